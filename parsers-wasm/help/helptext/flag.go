@@ -1,0 +1,135 @@
+package helptext
+
+import (
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// flag is one spelling as the page writes it, with the value written beside it.
+type flag struct {
+	name     string
+	negation string
+	// value is the notation for the value, less the "=" and the brackets of "[=WHEN]".
+	value string
+	// join is JoinEquals, JoinAttached or JoinSeparate where there is a value.
+	join     spec.Join
+	optional bool
+	repeat   bool
+	// separator is the mark before this spelling: ',', '|', '/' or ' '.
+	separator byte
+}
+
+func isLong(name string) bool  { return at(name, 1) == '-' }
+func isShort(name string) bool { return len(name) == 2 }
+
+// isWord reports whether name is a word behind a single dash.
+func isWord(name string) bool { return !isLong(name) && !isShort(name) }
+
+// startsFlag reports whether text starts with something that can be a flag.
+func startsFlag(text string) bool {
+	if at(text, 0) != '-' {
+		return false
+	}
+	c := at(text, 1)
+	if c == '-' {
+		c = at(text, 2)
+		return isAlnum(c) || c == '[' || c == '('
+	}
+	return isAlnum(c) || c == '[' && startsWith(text[2:], "no") || c == '#' ||
+		strings.IndexByte("?@.:$%!*_^~/+=", c) >= 0 && !isAlnum(at(text, 2)) && at(text, 2) != c
+}
+
+// readFlag reads the spelling that starts word, and returns what is left of the word:
+// nothing, or a separator and further spellings.
+func readFlag(word string) (f flag, rest string) {
+	dashes := word[:1]
+	if isLong(word) {
+		dashes = word[:2]
+	}
+	stem, negatable := cutAny(word[len(dashes):], "[no-]", "[no]", "(no-)", "(no)", "[no_]", "[dont-]")
+	end := nameEnd(stem)
+	f.name = word[:len(dashes)+end]
+	if negatable {
+		f.name = dashes + stem[:end]
+		f.negation = dashes + word[len(dashes)+1:len(word)-len(stem)-1] + stem[:end]
+	}
+	suffix := stem[end:]
+	if cut := nextSpelling(suffix); cut >= 0 {
+		suffix, rest = suffix[:cut], suffix[cut:]
+	}
+	f.readSuffix(suffix)
+	return f, rest
+}
+
+func nameEnd(stem string) int {
+	if stem != "" && !isAlnum(stem[0]) {
+		return span(stem, 1, func(c byte) bool { return c == '#' })
+	}
+	end := span(stem, 0, isNameByte)
+	for at(stem, end) == '.' && isAlnum(at(stem, end+1)) {
+		end = span(stem, end+1, isNameByte)
+	}
+	if strings.HasPrefix(stem[end:], "++") {
+		end = span(stem, end+2, isNameByte)
+	}
+	return end
+}
+
+// nextSpelling finds the separator in "=X,--long", "|-b" or a trailing comma.
+func nextSpelling(suffix string) int {
+	depth := 0
+	for i := range len(suffix) {
+		switch c := suffix[i]; {
+		case isOpener(c):
+			depth++
+		case isCloser(c):
+			depth--
+		case depth == 0 && isSeparator(c) && (i == len(suffix)-1 && c != '/' || startsFlag(suffix[i+1:])):
+			return i
+		}
+	}
+	return -1
+}
+
+func isSeparator(c byte) bool { return c == ',' || c == '|' || c == '/' }
+
+// readSuffix reads what is written against the name: "=FILE", "[=WHEN]", "<n>" or "...".
+func (f *flag) readSuffix(suffix string) {
+	switch {
+	case suffix == "" || suffix == ":":
+	case suffix == "..." || suffix == "*" || suffix == "+":
+		f.repeat = true
+	case suffix[0] == '=':
+		f.value, f.join = suffix[1:], spec.JoinEquals
+		if f.value == "" {
+			f.value = "VALUE"
+		}
+	case startsWith(suffix, "[:") && len(f.name) > 1 && isWrapped(suffix, '['):
+		// A qualifier that extends the name, not a value.
+	case isWrapped(strings.TrimSuffix(suffix, "..."), '['):
+		inner, repeat := strings.CutSuffix(suffix, "...")
+		f.value, f.join, f.optional, f.repeat = inner[1:len(inner)-1], spec.JoinAttached, true, repeat
+		if value, ok := strings.CutPrefix(f.value, "="); ok {
+			f.value, f.join = value, spec.JoinEquals
+		} else if isLong(f.name) && consistsOf(f.value, isNameByte) && !isCaps(f.value) {
+			*f = flag{name: f.name + f.value} // The brackets show an abbreviation.
+		}
+	case suffix[0] == ',' || suffix[0] == ':' && !isLong(f.name):
+		f.name, f.value, f.join = f.name+suffix[:1], suffix[1:], spec.JoinAttached
+	case startsWith(suffix, "[=]"):
+		f.value, f.join = suffix[3:], spec.JoinEquals
+	default:
+		f.value, f.join = suffix, spec.JoinAttached
+	}
+}
+
+// isNotation reports whether the flag stands for a family of flags, as -NUM and --<name> do.
+func (f *flag) isNotation() bool {
+	switch f.name {
+	case "-NUM", "-NUMBER", "-#", "-COLUMN", "-SIGNAL", "-WIDTH", "-DIGITS", "-LINES":
+		return true
+	}
+	return len(f.name) < 2 || lastByte(f.name) == '-' && f.value != "" && isLong(f.name) ||
+		f.name == "--" || !isAlnum(at(f.name, 2)) && isLong(f.name) || lastByte(f.name) == '-' && f.repeat
+}

@@ -1,0 +1,88 @@
+package helptext
+
+import "strings"
+
+// line is one line of the page, without its margins.
+type line struct {
+	text   string
+	indent int
+	// tabbed is set where the left margin ends in a tab.
+	tabbed bool
+}
+
+func splitLines(text string) []line {
+	lines := make([]line, 0, len(text)/32+1)
+	for text != "" {
+		var raw string
+		raw, text, _ = strings.Cut(text, "\n")
+		if at(raw, 0) >= 0x80 {
+			raw = unframe(raw)
+		}
+		start, end := skipSpace(raw, 0), len(raw)
+		for end > start && isSpace(raw[end-1]) {
+			end--
+		}
+		lines = append(lines, line{raw[start:end], advance(0, raw[:start]), at(raw, start-1) == '\t'})
+	}
+	return lines
+}
+
+// unframe turns a line of a drawn box into the heading or the row that it holds.
+func unframe(raw string) string {
+	if row, ok := strings.CutPrefix(raw, "│"); ok {
+		row = strings.TrimSuffix(strings.TrimRight(row, " "), "│")
+		return " " + strings.Replace(row, " *  ", "    ", 1)
+	}
+	if strings.HasPrefix(raw, "╭") || strings.HasPrefix(raw, "╰") {
+		if title := strings.Trim(raw, "╭╮╰╯─ "); title != "" {
+			return title + ":"
+		}
+		return ""
+	}
+	return raw
+}
+
+// advance returns the column reached by printing s from the given one.
+func advance(column int, s string) int {
+	for i := range len(s) {
+		if s[i] == '\t' {
+			column |= 7
+		}
+		column++
+	}
+	return column
+}
+
+// column returns the column at which the suffix rest of the line's text starts.
+func (l line) column(rest string) int {
+	return advance(l.indent, l.text[:len(l.text)-len(rest)])
+}
+
+// paragraph joins first and the lines up to the next blank one, and returns those that are left.
+func paragraph(first string, lines []line) (string, []line) {
+	for first == "" && len(lines) > 0 {
+		first, lines = lines[0].text, lines[1:]
+	}
+	count, size := 0, len(first)
+	for ; count < len(lines) && lines[count].text != ""; count++ {
+		size += 1 + len(lines[count].text)
+	}
+	if count == 0 {
+		return first, lines
+	}
+	var joined strings.Builder
+	joined.Grow(size)
+	joined.WriteString(first)
+	for _, l := range lines[:count] {
+		if !endsMidWord(joined.String()) {
+			joined.WriteByte(' ')
+		}
+		joined.WriteString(l.text)
+	}
+	return joined.String(), lines[count:]
+}
+
+// endsMidWord reports whether a line was wrapped at a hyphen.
+func endsMidWord(s string) bool {
+	return lastByte(s) == '-' && isLetter(at(s, len(s)-2))
+}

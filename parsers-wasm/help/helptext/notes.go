@@ -1,0 +1,174 @@
+package helptext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// notes is what a description says beyond its prose.
+type notes struct {
+	description  string
+	defaultValue string
+	choices      []string
+	// listed is set where the choices come from a library's annotation, not from a sentence.
+	listed bool
+	// typeTag is the word in a tag such as "[boolean]".
+	typeTag  string
+	aliases  []string
+	required bool
+	repeat   bool
+	// commaList is set where one value may hold several choices.
+	commaList bool
+}
+
+// readNotes reads an entry's description. Prose past the first paragraph is searched only if deep is set.
+func readNotes(e *entry, deep bool) notes {
+	var n notes
+	first, rest := paragraph(e.inline, e.body)
+	first = n.cutAnnotations(first)
+	n.readCues(first)
+	for len(rest) > 0 {
+		if rest[0].text == "" {
+			rest = rest[1:]
+			continue
+		}
+		lines := rest
+		if startsWith(lines[0].text, "possible values:") && len(lines) > 1 && startsWith(lines[1].text, "- ") {
+			rest = n.readBullets(lines[1:])
+			continue
+		}
+		if !deep && lines[0].text[0] != '[' {
+			rest = rest[1:]
+			continue
+		}
+		var text string
+		if text, rest = paragraph("", lines); text[0] == '[' {
+			text = n.cutAnnotations(text)
+		}
+		n.readCues(text)
+	}
+	n.description = clip(squeeze(first))
+	return n
+}
+
+// readBullets reads choices written as "- name: meaning", and returns the lines after them.
+func (n *notes) readBullets(lines []line) []line {
+	n.choices, n.listed = nil, true
+	indent := lines[0].indent
+	for ; len(lines) > 0 && lines[0].text != ""; lines = lines[1:] {
+		if item, ok := strings.CutPrefix(lines[0].text, "- "); ok && lines[0].indent == indent {
+			n.choices = append(n.choices, strings.TrimSuffix(firstWord(item), ":"))
+		}
+	}
+	return lines
+}
+
+// cutAnnotations takes the bracketed annotations out of text.
+func (n *notes) cutAnnotations(text string) string {
+	var kept []byte
+	from, unclosed := 0, 0
+	for i := 0; i < len(text) && unclosed < 4; i++ {
+		if c := text[i]; c != '[' && c != '(' || i > 0 && !isSpace(text[i-1]) || !isLetter(at(text, i+1)) {
+			continue
+		}
+		end := closing(text, i, len(text))
+		if end < 0 {
+			unclosed++
+			continue
+		}
+		if n.readAnnotation(text[i+1:end], text[i]) {
+			kept = append(kept, strings.TrimRight(text[from:i], " \t")...)
+			from = end + 1
+		}
+		i = end
+	}
+	if from == 0 {
+		return text
+	}
+	return string(kept) + text[from:]
+}
+
+// isTag reports whether a word is an annotation in square brackets.
+func isTag(word string) bool {
+	var n notes
+	return isWrapped(word, '[') && n.readAnnotation(word[1:len(word)-1], '[')
+}
+
+// readAnnotation records what one pair of brackets holds, and reports whether it was an annotation.
+func (n *notes) readAnnotation(text string, bracket byte) bool {
+	switch text {
+	case "boolean", "string", "number", "array", "count":
+		if bracket == '[' {
+			n.typeTag = text
+		}
+		return bracket == '['
+	case "required", "REQUIRED":
+		n.required = true
+		return true
+	}
+	if rest, ok := cutAny(text, "possible values:", "choices:"); ok {
+		list, value, _ := strings.Cut(rest, ", default:")
+		list, _, _ = strings.Cut(list, ", preset:")
+		list, _, _ = strings.Cut(list, ", env:")
+		n.choices, n.listed = splitList(list), true
+		n.setDefault(value)
+		return true
+	}
+	if rest, ok := cutAny(text, "aliases:", "alias:"); ok {
+		n.aliases = splitList(rest)
+		return true
+	}
+	if rest, ok := cutAny(text, "default:", "default=", "default is ", "defaults to ", "default "); ok {
+		rest, n.required = cutRequired(rest, n.required)
+		return n.setDefault(rest) || text[len("default")] == ':' && bracket == '['
+	}
+	return startsWithAny(text, "env:", "env var:")
+}
+
+func cutRequired(text string, required bool) (string, bool) {
+	text, rest, _ := strings.Cut(text, "; ")
+	return text, required || strings.HasSuffix(rest, "required")
+}
+
+// setDefault records a default that is a value, not a phrase about one.
+func (n *notes) setDefault(text string) bool {
+	text = strings.TrimSpace(text)
+	value := unquote(text)
+	if text == "" || value == text && strings.Contains(text, " ") || strings.Contains(value, `"`) {
+		return false
+	}
+	switch value {
+	case "[]", "None", "undefined", "null", "{}":
+		n.repeat = n.repeat || value == "[]"
+	default:
+		n.defaultValue = value
+	}
+	return true
+}
+
+func splitList(list string) []string {
+	var items []string
+	for item := range strings.SplitSeq(list, ",") {
+		if item = unquote(strings.TrimSpace(item)); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// apply adds the notes to what the placeholder said.
+func (n *notes) apply(a *spec.Argument, rules *format) {
+	a.Description = n.description
+	if a.Default == "" {
+		a.Default = n.defaultValue
+	}
+	if n.listed || a.Choices == nil {
+		a.Choices = n.choices
+		a.Exhaustive = n.listed && rules.exactChoices && len(n.choices) > 0
+	}
+	if n.commaList || slices.Contains(a.Choices, "...") {
+		a.Exhaustive = false
+	}
+}

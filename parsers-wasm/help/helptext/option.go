@@ -1,0 +1,134 @@
+package helptext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// newOption makes one option of spellings that mean the same.
+func newOption(flags []flag, rules *format) spec.Option {
+	o := spec.Option{Value: spec.NoValue, Names: make([]string, 0, len(flags))}
+	var valued *flag
+	for i := range flags {
+		f := &flags[i]
+		if !slices.Contains(o.Names, f.name) {
+			o.Names = append(o.Names, f.name)
+		}
+		if f.negation != "" && o.Negation == "" {
+			o.Negation = f.negation
+		}
+		o.Repeat = o.Repeat || f.repeat
+		if f.value != "" && (valued == nil || isLong(f.name) && !isLong(valued.name)) {
+			valued = f
+		}
+	}
+	if valued == nil {
+		return o
+	}
+	f := *valued
+	f.optional = f.optional || slices.ContainsFunc(flags, func(other flag) bool { return other.name == f.name && other.value == "" })
+	readValue(&o, &f, rules)
+	if o.Value != spec.NoValue {
+		o.Join = joinOf(&f, flags, rules)
+	}
+	return o
+}
+
+// joinOf says how the value is joined, or JoinUnknown if that is left to the page as a whole.
+func joinOf(f *flag, spellings []flag, rules *format) spec.Join {
+	hasLong := slices.ContainsFunc(spellings, func(f flag) bool { return isLong(f.name) })
+	switch {
+	case f.join == spec.JoinSeparate && f.optional && !rules.framework:
+		return spec.JoinSeparate
+	case f.join == spec.JoinSeparate || hasLong:
+		return spec.JoinUnknown
+	case f.join == spec.JoinEquals && rules != &kubectl:
+		return spec.JoinEquals
+	case f.optional || !rules.framework || !isShort(f.name):
+		return spec.JoinAttached
+	}
+	return spec.JoinUnknown
+}
+
+// describe adds what the description says to an option.
+func describe(o *spec.Option, n *notes, rules *format) {
+	if rules.tagged && o.Value == spec.NoValue {
+		applyTypeTag(o, n)
+	}
+	o.Required = n.required
+	o.Repeat = o.Repeat || n.repeat && !o.Variadic
+	n.apply(&o.Argument, rules)
+	for _, alias := range n.aliases {
+		if startsFlag(alias) && !slices.Contains(o.Names, alias) && len(o.Names) < maxSpellings {
+			o.Names = append(o.Names, alias)
+		}
+	}
+	if o.Value != spec.NoValue {
+		return
+	}
+	o.Choices, o.Exhaustive = nil, false
+	if !strings.EqualFold(o.Default, "true") {
+		o.Default = ""
+		return
+	}
+	o.Default = "true"
+	switch name := mainName(o); {
+	case o.Negation != "":
+	case rules.equalsFalse:
+		o.Negation = name + "=false"
+	case rules.tagged && isLong(name) && !startsWith(name, "--no-"):
+		o.Negation = "--no-" + name[2:]
+	}
+}
+
+// applyTypeTag decides a value's kind from its tag or, where the author gave no type, from other hints.
+func applyTypeTag(o *spec.Option, n *notes) {
+	switch n.typeTag {
+	case "boolean":
+	case "count":
+		o.Repeat = true
+	case "number":
+		o.Value, o.Type = spec.RequiredValue, spec.Number
+	case "array":
+		o.Value, o.Repeat = spec.RequiredValue, true
+	case "string":
+		o.Value = spec.RequiredValue
+	default:
+		if n.defaultValue == "true" || n.defaultValue == "false" {
+			return
+		}
+		if n.defaultValue != "" || n.listed || n.required || n.repeat || namesValue(n.description) {
+			o.Value = spec.RequiredValue
+		}
+	}
+}
+
+// namesValue reports whether a description opens by naming a thing, as that of a switch seldom does.
+func namesValue(description string) bool {
+	return startsWithAny(description, "a ", "an ", "the ", "path ", "comma", "specify ", "list of ", "name of ",
+		"number of ", "file ", "directory ", "location ")
+}
+
+// mainName is the spelling that a caller will use.
+func mainName(o *spec.Option) string {
+	if i := slices.IndexFunc(o.Names, isLong); i >= 0 {
+		return o.Names[i]
+	}
+	return o.Names[0]
+}
+
+// isCumulative reports whether an option's name says that each use adds to the last.
+func isCumulative(o *spec.Option) bool {
+	if o.Value != spec.RequiredValue || o.Variadic || o.Count > 0 || o.Exhaustive || o.Type != spec.Text {
+		return false
+	}
+	switch strings.TrimLeft(mainName(o), "-") {
+	case "exclude", "include", "exclude-dir", "include-dir", "exclude-from", "include-from", "define", "regexp", "expression":
+		return !containsAny(o.Description, "omma", "list of")
+	case "header":
+		return containsAny(strings.ToLower(o.Description+o.Placeholder), "http", "request", "header(s)", "custom", ":")
+	}
+	return false
+}

@@ -1,0 +1,74 @@
+// Package helptext reads a command model out of a program's help page.
+//
+// One layout reader cuts the page into usage forms, option entries, operands and subcommands.
+// The framework that printed the page is then recognised, and settles what the layout leaves open.
+//
+// The package runs in a WASM interpreter while a user waits, so it avoids regexp and fmt, and
+// takes time linear in the size of the page.
+package helptext
+
+import (
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+)
+
+// Parse answers a plugin request. Text that is not help gets the zero Reply.
+func Parse(request sdk.Request) sdk.Reply {
+	if request.Kind != sdk.Help || isBinary(request.Input) {
+		return sdk.Reply{}
+	}
+	page := readPage(request.Name, request.Input)
+	format := recognise(page)
+	synopsis := readSynopsis(page)
+	table := buildTable(page, format)
+	table.addSynopsis(synopsis)
+
+	command := spec.Command{
+		Name:        request.Name,
+		Aliases:     page.aliases,
+		Summary:     summarise(page),
+		Usage:       page.usageText(),
+		Options:     table.finish(),
+		Positionals: positionals(page, synopsis, format),
+		Subcommands: page.commands,
+		FullHelp:    fullHelp(page),
+	}
+	if len(request.Path) > 0 {
+		command.Name = request.Path[len(request.Path)-1]
+	}
+	command.OperandsFirst = table.operandsFirst(synopsis)
+	confidence := rate(page, format, &command)
+	if confidence == 0 {
+		return sdk.Reply{}
+	}
+	return sdk.Reply{Confidence: confidence, Format: format.name, Command: command}
+}
+
+// rate says how sure it is that the page is help, and was understood.
+func rate(p *page, f *format, command *spec.Command) float64 {
+	items := len(command.Options) + len(command.Subcommands)
+	hasUsage := len(p.usage) > 0
+	switch {
+	case items > 0 && f.framework:
+		return 0.9
+	case items > 0 && hasUsage:
+		return 0.7
+	case p.describedEntries() >= 2 || len(command.Subcommands) >= 2 || len(p.entries) >= 2 && p.hasOptionsHeading:
+		return 0.5
+	case hasUsage:
+		return 0.3
+	}
+	return 0
+}
+
+// isBinary reports whether the text starts with more control characters than any page has.
+func isBinary(text string) bool {
+	sample := text[:min(len(text), 512)]
+	noise := 0
+	for _, r := range sample {
+		if r < '\t' || r == '\uFFFD' {
+			noise++
+		}
+	}
+	return noise*20 > len(sample)
+}

@@ -1,0 +1,156 @@
+package helptext
+
+import "strings"
+
+// maxUsageLines bounds a usage block, which a hostile page could otherwise make of all its lines.
+const maxUsageLines = 400
+
+// readUsage takes the usage block that starts at l, if one does.
+func (r *reader) readUsage(l line) bool {
+	first, labelled := cutUsageLabel(l.text)
+	switch {
+	case labelled && r.section.kind == exampleSection && l.indent > r.section.indent:
+		return false
+	case labelled:
+		if r.usageLabel == "" {
+			r.usageLabel = l.text[:len(l.text)-len(first)]
+		}
+		if startsWith(l.text, "usage of ") {
+			r.usage = append(r.usage, strings.TrimSuffix(l.text[len("usage of "):], ":"))
+			return true
+		}
+	case !r.isBareUsage(l):
+		return false
+	}
+	if r.section.kind != noSection {
+		r.section = section{kind: groupSection}
+		if len(r.entries)+len(r.commands) == 0 {
+			r.section.kind = noSection
+		}
+	}
+	if first == "" {
+		if r.peek(0).text == "" && r.next < len(r.lines) {
+			r.next++
+		}
+		if l = r.peek(0); l.text == "" || startsFlag(l.text) || lastByte(l.text) == ':' {
+			return true
+		}
+		first = l.text
+		r.next++
+	}
+	r.readForms(first, l.indent)
+	return true
+}
+
+func cutUsageLabel(text string) (rest string, ok bool) {
+	rest, ok = cutAny(text, "usage", "synopsis", "syntax")
+	if !ok {
+		return text, false
+	}
+	if startsWith(rest, " of ") && lastByte(rest) == ':' && strings.Count(rest, " ") == 2 {
+		return "", true
+	}
+	rest = strings.TrimLeft(rest, " \t")
+	if rest == "" || rest[0] == ':' && isUsageStart(rest[1:]) {
+		return strings.TrimLeft(rest, ": \t"), true
+	}
+	return text, false
+}
+
+func isUsageStart(rest string) bool { return !startsWithAny(rest, " error", " invalid") }
+
+// isBareUsage reports whether l is a synopsis with no label: the program's name, then brackets.
+func (r *reader) isBareUsage(l line) bool {
+	if len(r.usage)+len(r.entries)+len(r.commands) > 0 || r.section.kind != noSection ||
+		!r.isProgram(firstWord(l.text)) {
+		return false
+	}
+	words := strings.SplitN(l.text, " ", 6)
+	for _, word := range words[1:] {
+		if c := at(word, 0); c == '[' || c == '<' {
+			return !startsWith(word, "[version")
+		}
+		if !isCommandName(word) {
+			break
+		}
+	}
+	return false
+}
+
+func (p *page) isProgram(word string) bool {
+	return word != "" && word[strings.LastIndexByte(word, '/')+1:] == p.program
+}
+
+// readForms collects the forms of a usage block, each joined into one line.
+func (r *reader) readForms(first string, indent int) {
+	invocation := firstWord(first)
+	form := []string{first}
+	for range maxUsageLines {
+		l := r.peek(0)
+		skip := 1
+		if l.text == "" {
+			l, skip = r.peek(1), 2
+		}
+		text, alternative := cutAny(l.text, "or:", "or ", "usage:")
+		text = strings.TrimLeft(text, " \t")
+		word := firstWord(text)
+		restart := word == invocation || r.isProgram(word)
+		if restart && (alternative || l.indent > 0 && l.indent >= indent || skip == 1) && !isSentence(text) {
+			r.addForm(form)
+			form = append(form[:0], text)
+		} else if skip == 1 && continuesForm(l, indent) {
+			form = append(form, l.text)
+		} else if skip == 2 || l.indent <= indent || l.text[0] != '(' {
+			break
+		}
+		r.next += skip
+	}
+	r.addForm(form)
+}
+
+func (r *reader) addForm(parts []string) {
+	if len(parts) == 1 {
+		// A form may have a comment beside it.
+		if form, comment := cutGap(parts[0]); isSentence(comment) || at(comment, 0) == '#' {
+			parts[0] = form
+		}
+	}
+	r.usage = append(r.usage, squeeze(strings.Join(parts, " ")))
+}
+
+// continuesForm reports whether l is the wrapped rest of a usage form.
+func continuesForm(l line, indent int) bool {
+	switch c := l.text[0]; {
+	case l.indent < indent || l.indent == 0 && c != '[':
+		return false
+	case startsFlag(l.text):
+		h, ok := readHead(l.text, 0)
+		return l.indent > indent+longColumn && (!ok || h.inline == "" || h.crowded && !isSentence(h.inline))
+	case c == '[' || c == '{' || c == '<' || c == '|' || c == '.':
+		_, comment := cutGap(l.text)
+		return !isSentence(comment)
+	case c == '(':
+		return !isSentence(l.text[1:])
+	}
+	return l.indent > indent+3 && !isSentence(l.text) && lastByte(l.text) != ':' &&
+		(l.indent > indent+longColumn || isCaps(firstWord(l.text)))
+}
+
+// isSentence reports whether text starts with three plain words, unlike the syntax of a command.
+func isSentence(text string) bool {
+	plain := 0
+	for word := range strings.SplitSeq(text, " ") {
+		if word = strings.TrimRight(word, ",.)"); !consistsOf(word, isLetter) || isCaps(word) && plain > 0 {
+			return false
+		}
+		if plain++; plain == 3 {
+			return !containsAny(text, " [", " <")
+		}
+	}
+	return false
+}
+
+func (p *page) usageText() string {
+	const maxForms = 12
+	return strings.Join(p.usage[:min(len(p.usage), maxForms)], "\n")
+}

@@ -1,0 +1,192 @@
+package helptext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// readValue fills in what the notation beside a flag says about its value.
+func readValue(o *spec.Option, f *flag, rules *format) {
+	value := f.value
+	o.Value = spec.RequiredValue
+	if rules.defaultValues {
+		readDefaultValue(o, strings.TrimSuffix(value, ":"))
+		return
+	}
+	if i := strings.Index(value, "[="); i > 0 && rules == &cobra {
+		value, f.optional = value[:i], true
+	}
+	value, many := cutDots(value)
+	if f.join == spec.JoinSeparate && isWrapped(value, '[') {
+		inner := strings.TrimSpace(value[1 : len(value)-1])
+		if isListType(inner) {
+			value, o.Repeat = inner, true
+		} else if !rules.bracketsRequire && (rules.framework || !strings.Contains(inner, "|")) {
+			var more bool
+			value, more = cutDots(inner)
+			many, f.optional = many || more, true
+		}
+	}
+	if f.optional {
+		o.Value = spec.OptionalValue
+	}
+	first := wordAt(value, 0)
+	if first.next < len(value) && !rules.oneValue {
+		if count, open := countValues(value); open || count > 1 {
+			value, many, o.Count = first.text, many || open, count
+		}
+	}
+	if inner, dotted := strings.CutSuffix(value, "...>"); dotted && !strings.Contains(inner, ",") {
+		value, many = inner+">", true
+	}
+	if many || o.Count < 2 {
+		o.Count = 0
+	}
+	if many && (rules.dotsRepeat || f.join != spec.JoinSeparate) {
+		o.Repeat = true
+	} else {
+		o.Variadic = many
+	}
+	o.Repeat = readPlaceholder(&o.Argument, value, rules) || o.Repeat
+}
+
+// cutDots removes a trailing "..." that stands for more of the same.
+func cutDots(value string) (string, bool) {
+	rest, dotted := strings.CutSuffix(value, "...")
+	if !dotted || rest == "" || isSeparator(lastByte(rest)) {
+		return value, false
+	}
+	return strings.TrimRight(rest, " "), true
+}
+
+// countValues counts the words that a notation such as "NAME VALUE" asks for.
+// The count is open for "X [X ...]", and for a command that runs up to a ";".
+func countValues(value string) (count int, open bool) {
+	for start := 0; start < len(value); {
+		w := wordAt(value, start)
+		switch start = w.next; {
+		case w.text == ";" || w.text == "+" || count > 0 && strings.HasSuffix(w.text, "...]") && !startsWith(w.text, "[,"):
+			return count, true
+		case w.text == "|":
+			return 1, false
+		case w.text[0] == '[' || w.text == "{}":
+		case w.text[0] == '(' || lastByte(w.text) == ',':
+			return 1, false
+		case isPlaceholder(w.text) || len(w.text) == 1:
+			count++
+		default:
+			return 1, false
+		}
+	}
+	return count, false
+}
+
+// readDefaultValue reads the notation "--name=default", where only the default hints at the type.
+func readDefaultValue(o *spec.Option, value string) {
+	switch value {
+	case "true", "false":
+		o.Value = spec.NoValue
+	case "[]":
+		o.Repeat = true
+		return
+	}
+	if consistsOf(strings.TrimPrefix(value, "-"), isDigit) && value != "0" {
+		o.Type = spec.Integer
+	}
+	if value != "false" {
+		o.Default = unquote(value)
+	}
+}
+
+// readPlaceholder sets the name, type and choices of a value, and reports whether its type is a list.
+func readPlaceholder(a *spec.Argument, value string, rules *format) (list bool) {
+	bracket := at(value, 0)
+	if isOpener(bracket) && isWrapped(value, bracket) {
+		value = value[1 : len(value)-1]
+	}
+	a.Placeholder = unquote(value)
+	if choices := splitChoices(value, bracket); choices != nil {
+		a.Choices, a.Placeholder = choices, ""
+		a.Exhaustive = rules == &argparse && bracket == '{' || rules == &click && bracket == '[' ||
+			rules == &commandLine && bracket == '<'
+		return false
+	}
+	if name, typeName, typed := strings.Cut(value, "::"); typed {
+		a.Placeholder, value = name, typeName
+	}
+	a.Type = valueType(value, rules)
+	if !rules.typeNames {
+		return false
+	}
+	return value == "list" || value == "map" || value == "strings" || value == "ints" || value == "uints" ||
+		strings.HasSuffix(value, "Array") || strings.HasSuffix(value, "Slice") || strings.HasPrefix(value, "stringTo")
+}
+
+// valueType trusts only the names of types: a placeholder such as NUM may also take "10M" or "auto".
+func valueType(name string, rules *format) spec.Type {
+	switch name {
+	case "+int", "Int":
+		return spec.Integer
+	case "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "INTEGER", "INTEGER RANGE":
+		if rules.typeNames {
+			return spec.Integer
+		}
+	case "float", "float32", "float64", "FLOAT", "FLOAT RANGE":
+		if rules.typeNames {
+			return spec.Number
+		}
+	}
+	return spec.Text
+}
+
+func isGoType(name string) bool {
+	switch name {
+	case "string", "strings", "stringArray", "stringToString", "duration", "int", "int32", "int64", "uint", "list":
+		return true
+	}
+	return false
+}
+
+// isListType reports whether "[name]" is a list of a type, not an optional value.
+func isListType(name string) bool {
+	if _, typeName, typed := strings.Cut(name, "::"); typed {
+		name = typeName
+	}
+	return name == "String" || name == "Int" || name == "Number" || name == "Object"
+}
+
+// splitChoices reads "a|b" or, in braces, "a,b". Alternative placeholders such as "FILE|DIR" are not choices.
+func splitChoices(value string, bracket byte) []string {
+	separator := "|"
+	if bracket == '{' && !strings.Contains(value, "|") {
+		separator = ","
+	} else if !strings.Contains(value, "|") {
+		return nil
+	}
+	choices := strings.Split(value, separator)
+	for i, choice := range choices {
+		choices[i] = unquote(strings.TrimSpace(choice))
+		if !isChoice(choices[i]) {
+			return nil
+		}
+	}
+	if bracket != '{' && bracket != '[' && slices.ContainsFunc(choices, isValueName) {
+		return nil
+	}
+	return choices
+}
+
+func isChoice(s string) bool {
+	return s != "..." && consistsOf(s, func(c byte) bool { return isNameByte(c) || c == '.' || c == '+' || c == '/' || c == ':' })
+}
+
+// isValueName reports whether a word names a kind of value, not a value.
+func isValueName(s string) bool {
+	switch strings.ToLower(s) {
+	case "file", "filename", "dir", "directory", "path", "name", "number", "num", "string", "url", "format", "data", "n":
+		return true
+	}
+	return false
+}
