@@ -1,0 +1,123 @@
+//go:build amd64 || arm64
+
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+
+	"github.com/cli2mcp/cli2mcp/sandbox/sysprog"
+)
+
+const (
+	readAccess  = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir
+	writeAccess = readAccess | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSRefer | ll.AccessFSIoctlDev |
+		ll.AccessFSRemoveDir | ll.AccessFSRemoveFile |
+		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSym | ll.AccessFSMakeFifo | ll.AccessFSMakeSock
+	// fileAccess is the part that a rule for something other than a folder may hold.
+	fileAccess = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate |
+		ll.AccessFSIoctlDev | ll.AccessFSResolveUnix
+)
+
+// landlockConfigs is indexed by ABI. BestEffort is never used: it can yield no sandbox and no error.
+var landlockConfigs = []landlock.Config{
+	{}, landlock.V1, landlock.V2, landlock.V3, landlock.V4, landlock.V5,
+	landlock.V6, landlock.V7, landlock.V8, landlock.V9, landlock.V10,
+}
+
+func (l *launch) landlockConfig() landlock.Config {
+	config := landlockConfigs[min(l.plan.ABI, len(landlockConfigs)-1)]
+	if l.Policy.has(Net) {
+		config.HandledAccessNet = 0
+	}
+	return config
+}
+
+// buildRuleset runs for each call, because a rule holds a file and not its name, and files get replaced.
+func (l *launch) buildRuleset() (err error) {
+	if l.ruleset, _, err = l.landlockConfig().NewRulesetFD(); err != nil {
+		return err
+	}
+	if l.ruleset < 0 {
+		return errors.New("the Landlock ruleset would restrict nothing")
+	}
+	// What is missing here stays denied, and the program says what it lacks.
+	following := &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC}
+	for _, group := range []struct {
+		paths  []string
+		access uint64
+		how    *unix.OpenHow
+		wanted bool
+	}{
+		{systemDirs(), readAccess, exactly, true},
+		{systemFiles(), readAccess, following, true},
+		{systemNetworkFiles(), readAccess, following, l.Policy.has(Net)},
+		{writableDevices, writeAccess, following, true},
+		{l.Policy.installed, readAccess, exactly, true},
+	} {
+		for _, path := range group.paths {
+			if group.wanted {
+				_ = l.grant(path, group.access, group.how)
+			}
+		}
+	}
+	for _, rule := range l.Policy.Rules {
+		switch rule.Kind {
+		case ReadOnly:
+			err = l.grant(rule.Path, readAccess, noLinks)
+		case ReadWrite:
+			err = l.grant(rule.Path, writeAccess, noLinks)
+		}
+		if errors.Is(err, unix.ELOOP) {
+			return fmt.Errorf("the granted path %s has been replaced by a link; restart the server if that was meant", rule.Path)
+		} else if err != nil {
+			return fmt.Errorf("the granted path %s cannot be opened: %w", rule.Path, err)
+		}
+	}
+	return nil
+}
+
+var noLinks = &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+
+func (l *launch) grant(path string, access uint64, how *unix.OpenHow) error {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, how)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	rule := ll.PathBeneathAttr{ParentFd: fd, AllowedAccess: access & uint64(l.landlockConfig().HandledAccessFS)}
+	if err = ll.LandlockAddPathBeneathRule(l.ruleset, &rule, 0); errors.Is(err, unix.EINVAL) {
+		rule.AllowedAccess &= fileAccess
+		err = ll.LandlockAddPathBeneathRule(l.ruleset, &rule, 0)
+	}
+	return err
+}
+
+// grantOwnPaths has the command add the paths that only it can open.
+func (l *launch) grantOwnPaths(b *sysprog.Block) {
+	grant := func(path string, access uint64, how *unix.OpenHow) (opened, added *sysprog.Step) {
+		rule := &struct {
+			access uint64
+			fd     uintptr
+		}{access: access & uint64(l.landlockConfig().HandledAccessFS)}
+		opened = b.Call("open "+path, unix.SYS_OPENAT2, unix.AT_FDCWD, path, unsafe.Pointer(how), unix.SizeofOpenHow).Into(&rule.fd)
+		return opened, b.Call("grant "+path, unix.SYS_LANDLOCK_ADD_RULE, l.ruleset, ll.RuleTypePathBeneath, unsafe.Pointer(rule), 0)
+	}
+	if l.plan.privateShm {
+		grant("/dev/shm", writeAccess, noLinks)
+	} else {
+		grant(l.private, writeAccess, noLinks)
+	}
+	if l.plan.privateProc {
+		grant("/proc", readAccess, noLinks)
+		return
+	}
+	opened, added := grant("/proc/self", readAccess, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC})
+	opened.OnError(nil)
+	added.OnError(nil)
+}

@@ -1,0 +1,275 @@
+//go:build amd64 || arm64
+
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/cli2mcp/cli2mcp/sandbox/sysprog"
+)
+
+// launch writes and starts the system calls of one run. Two processes follow them, both sharing
+// the server's memory, so that nothing is copied and no Go code runs in either:
+//
+//	server ── supervisor ── command
+//
+// The supervisor enters the namespaces, adopts orphans and reports the exit status. It is process
+// 1 there, so that the command is not and takes signals as it would outside. It stays out of the
+// Landlock domain, which is what keeps the command from reading the server's memory through it.
+// The command confines itself and calls execve.
+type launch struct {
+	*Sandbox
+	process    *process
+	exit       *sysprog.Block
+	supervisor *sysprog.Block
+
+	// The server closes these once the supervisor has its own copies.
+	doorbell int
+	ruleset  int
+	// private holds the call's HOME and TMPDIR.
+	private string
+}
+
+const signalSetSize = 8
+
+var launches atomic.Uint64
+
+func newLaunch(s *Sandbox) (*launch, error) {
+	var pipe [2]int
+	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
+		return nil, os.NewSyscallError("pipe", err)
+	}
+	p := &process{doorbell: os.NewFile(uintptr(pipe[0]), "doorbell"), ownsNamespace: s.plan.Namespaces}
+	l := &launch{Sandbox: s, process: p, doorbell: pipe[1], ruleset: -1, exit: p.program.Block(nil)}
+	exit := l.exit.Call("exit", unix.SYS_EXIT_GROUP, 127)
+	exit.OnError(exit)
+	l.supervisor = p.program.Block(l.exit)
+	l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
+	l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1)
+	return l, nil
+}
+
+func (l *launch) release() {
+	_ = unix.Close(l.doorbell)
+	if l.ruleset >= 0 {
+		_ = unix.Close(l.ruleset)
+	}
+	if l.process.pid == 0 {
+		l.process.cleanUp()
+	}
+}
+
+func (s *Sandbox) launch(command Command) (Process, error) {
+	l, err := newLaunch(s)
+	if err != nil {
+		return nil, err
+	}
+	defer l.release()
+	if !s.Policy.Off {
+		if err := l.choosePrivate(); err != nil {
+			return nil, err
+		}
+		if err := l.buildRuleset(); err != nil {
+			return nil, err
+		}
+	}
+	l.keepDescriptors(command)
+	if s.plan.Namespaces {
+		l.enterNamespaces()
+	}
+	child, err := l.command(command)
+	if err != nil {
+		return nil, err
+	}
+	l.supervise(child)
+	return l.start()
+}
+
+// start clones the supervisor with every signal blocked: a Go handler must never run in it.
+func (l *launch) start() (Process, error) {
+	flags := unix.CLONE_VM | int(unix.SIGCHLD)
+	if l.plan.Namespaces {
+		flags |= unix.CLONE_NEWNS | unix.CLONE_NEWPID
+	}
+	if l.plan.userNamespace {
+		flags |= unix.CLONE_NEWUSER
+	}
+	all, saved := new(^uint64(0)), new(uint64)
+	server := l.process.program.Block(nil)
+	server.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(all), unsafe.Pointer(saved), signalSetSize)
+	clone := server.Call("clone", unix.SYS_CLONE, flags).OnZero(l.supervisor.First()).OnError(nil)
+	server.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(saved), 0, signalSetSize)
+	server.Run()
+	if !clone.Ran() {
+		return nil, l.process.program.Err()
+	}
+	if clone.Result() < 0 {
+		return nil, os.NewSyscallError("clone", syscall.Errno(-clone.Result()))
+	}
+	l.process.pid = clone.Result()
+	return l.process, nil
+}
+
+// keepDescriptors leaves the supervisor with the call's own descriptors and no others.
+func (l *launch) keepDescriptors(command Command) {
+	for number, file := range []*os.File{command.Stdin, command.Stdout, command.Stderr} {
+		if file != nil {
+			l.supervisor.Call("dup", unix.SYS_DUP3, file.Fd(), number, 0)
+		}
+	}
+	first := 3
+	for _, kept := range slices.Sorted(slices.Values([]int{l.doorbell, l.ruleset})) {
+		if kept > first {
+			l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, first, kept-1, 0)
+		}
+		first = max(first, kept+1)
+	}
+	l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, first, -1, 0)
+}
+
+// command returns the steps from a new process to the running program.
+func (l *launch) command(command Command) (*sysprog.Block, error) {
+	b := l.process.program.Block(l.exit)
+	b.Call("setsid", unix.SYS_SETSID)
+	b.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
+	if command.Stdin == nil {
+		// Opened here, on the read-only mount: through the server's descriptor root could chmod it.
+		b.Call("close", unix.SYS_CLOSE, 0)
+		b.Call("open /dev/null", unix.SYS_OPENAT, unix.AT_FDCWD, os.DevNull, unix.O_RDONLY)
+	}
+	env, dir := l.env, l.Policy.Dir
+	if l.private != "" {
+		home := l.furnishPrivate(b)
+		env = environment{"HOME=" + home, "TMPDIR=" + l.private + "/tmp"}.with(env...)
+		if dir == "" {
+			dir = home
+		}
+	}
+	if dir != "" {
+		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)
+	}
+	if !l.Policy.Off {
+		l.confine(b)
+	}
+	l.setLimits(b)
+	defaultAction := unsafe.Pointer(new([4]uint64))
+	for signal := 1; signal <= 64; signal++ {
+		if signal != int(unix.SIGKILL) && signal != int(unix.SIGSTOP) {
+			b.Call("sigaction", unix.SYS_RT_SIGACTION, signal, defaultAction, 0, signalSetSize)
+		}
+	}
+	b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(new(uint64)), 0, signalSetSize)
+	argv, err := syscall.SlicePtrFromStrings(append([]string{l.argv0}, command.Args...))
+	if err != nil {
+		return nil, err
+	}
+	envp, err := syscall.SlicePtrFromStrings(env)
+	if err != nil {
+		return nil, err
+	}
+	b.Call("run "+l.Path, unix.SYS_EXECVE, l.Path, unsafe.Pointer(&argv[0]), unsafe.Pointer(&envp[0])).Then(l.exit.First())
+	return b, nil
+}
+
+// confine is the point of no return. With no_new_privs, root regains no capability at execve.
+func (l *launch) confine(b *sysprog.Block) {
+	l.grantOwnPaths(b)
+	header, none := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, new([2]unix.CapUserData)
+	b.Call("drop capabilities", unix.SYS_CAPSET, unsafe.Pointer(header), unsafe.Pointer(none))
+	b.Call("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
+	b.Call("enforce Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, l.ruleset, 0)
+	b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, unsafe.Pointer(l.plan.filter.compiled()))
+}
+
+func (l *launch) setLimits(b *sysprog.Block) {
+	set := func(resource int, limit unix.Rlimit) {
+		b.Call("set a limit", unix.SYS_PRLIMIT64, 0, resource, unsafe.Pointer(&limit), 0)
+	}
+	set(unix.RLIMIT_NOFILE, inheritedFileLimit())
+	set(unix.RLIMIT_CORE, unix.Rlimit{})
+	if l.limits.Memory > 0 {
+		set(unix.RLIMIT_DATA, unix.Rlimit{Cur: l.limits.Memory, Max: l.limits.Memory})
+	}
+}
+
+// inheritedFileLimit is the limit on open files before Go raised it for itself. Programs that
+// use select depend on it. Go reveals it only by restoring it for an execve, even a failed one.
+var inheritedFileLimit = sync.OnceValue(func() (inherited unix.Rlimit) {
+	var raised unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &raised)
+	_ = syscall.Exec("", nil, nil)
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &inherited)
+	_ = unix.Setrlimit(unix.RLIMIT_NOFILE, &raised)
+	return inherited
+})
+
+// supervise starts the command and reaps until it ends. The doorbell then closes if nothing is
+// left, or rings first if something is.
+func (l *launch) supervise(command *sysprog.Block) {
+	p := l.process
+	finish := p.program.Block(l.exit)
+	p.finished = finish.Call("getpid", unix.SYS_GETPID)
+	finish.Call("close", unix.SYS_CLOSE, l.doorbell).Then(l.exit.First())
+
+	linger := p.program.Block(l.exit)
+	linger.Call("ring", unix.SYS_WRITE, l.doorbell, "!", 1).OnError(nil)
+	drain := linger.Call("wait", unix.SYS_WAIT4, -1, 0, unix.WALL).OnError(finish.First())
+	drain.Then(drain)
+
+	check := p.program.Block(l.exit).Call("wait", unix.SYS_WAIT4, -1, 0, unix.WALL|unix.WNOHANG)
+	check.OnZero(linger.First()).OnError(finish.First()).Then(check)
+
+	ended := p.program.Block(l.exit)
+	p.commandEnded = ended.Call("getpid", unix.SYS_GETPID)
+	p.commandEnded.Then(check)
+
+	pid := l.supervisor.Call("clone", unix.SYS_CLONE, unix.CLONE_VM|int(unix.SIGCHLD)).OnZero(command.First())
+	l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, 0, 2, 0)
+	wait := l.supervisor.Call("wait", unix.SYS_WAIT4, -1, unsafe.Pointer(&p.status), unix.WALL)
+	wait.OnResultOf(pid, ended.First()).Then(wait)
+}
+
+func (l *launch) choosePrivate() (err error) {
+	if l.plan.privateShm {
+		l.private = "/dev/shm/call-" + strconv.FormatUint(launches.Add(1), 10)
+		return nil
+	}
+	l.private, err = os.MkdirTemp(l.layout.parent, "cli2mcp-")
+	if err != nil {
+		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
+	}
+	l.process.privateDir = l.private
+	return nil
+}
+
+// furnishPrivate makes the call's TMPDIR and HOME, and returns the latter.
+func (l *launch) furnishPrivate(b *sysprog.Block) string {
+	layout := l.layout
+	if l.plan.privateShm {
+		b.Call("make "+l.private, unix.SYS_MKDIRAT, unix.AT_FDCWD, l.private, 0o700)
+	}
+	dir := openExact(b, l.private)
+	b.Call("make TMPDIR", unix.SYS_MKDIRAT, dir, "tmp", 0o700)
+	if layout.realHome != "" {
+		return layout.realHome
+	}
+	b.Call("make HOME", unix.SYS_MKDIRAT, dir, "home", 0o700)
+	for _, link := range layout.links {
+		for i, char := range link.name {
+			if char == '/' {
+				b.Call("mkdir", unix.SYS_MKDIRAT, dir, "home/"+link.name[:i], 0o700).OnError(nil)
+			}
+		}
+		b.Call("link "+link.target, unix.SYS_SYMLINKAT, link.target, dir, "home/"+link.name)
+	}
+	return l.private + "/home"
+}

@@ -1,0 +1,14 @@
+package sandbox
+
+import (
+	"os"
+	"syscall"
+)
+
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+func signalGroup(leader *os.Process, _ syscall.Signal) { _ = leader.Kill() }
+
+func signalName(signal syscall.Signal) string { return signal.String() }

@@ -1,0 +1,148 @@
+// Package sandbox runs programs under a policy that the kernel enforces.
+//
+// Rules become a Policy (policy.go), which is fitted to this kernel (fit.go) and applied to each
+// process between clone and execve (launch_linux.go).
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Config describes one program's sandbox.
+type Config struct {
+	// Program is a path, or a name to find in PATH.
+	Program string
+	Rules   []Rule
+	// Dir is the working directory that the user named, if any.
+	Dir string
+	// Env holds KEY=VALUE pairs to add.
+	Env []string
+	// Trusted lists absolute paths that no call may change, whatever it is granted.
+	Trusted []string
+	Limits  Limits
+}
+
+// Limits caps what each process of a call may use. Zero means no cap.
+type Limits struct {
+	Memory uint64
+}
+
+// Sandbox starts one program, each time in a new confinement. It is safe for concurrent use.
+type Sandbox struct {
+	Policy Policy
+	// Path is the program's absolute path.
+	Path string
+
+	argv0  string
+	env    environment
+	limits Limits
+	plan   plan
+	layout privateLayout
+}
+
+// Command is one run of the program. A nil Stdin is the null device.
+type Command struct {
+	Args                  []string
+	Stdin, Stdout, Stderr *os.File
+}
+
+// Process is a running program and everything that it starts.
+type Process interface {
+	// Wait returns once all of them are gone. When ctx ends, or the program itself does, those
+	// that remain get TERM, and KILL after grace. An error means that the program never ran.
+	Wait(ctx context.Context, grace time.Duration) (Exit, error)
+}
+
+// Exit is how a program ended. After a signal, Code is 128 plus its number, as in a shell.
+type Exit struct {
+	Code   int
+	Signal string
+}
+
+func exitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: signalName(status.Signal())}
+	}
+	return Exit{Code: status.ExitStatus()}
+}
+
+// New checks a configuration against this machine. It fails rather than enforce less than was written.
+func New(config Config) (*Sandbox, error) {
+	go ThisKernel() // the probe takes a millisecond, and so does the rest
+	policy, err := newPolicy(config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{Policy: policy, argv0: config.Program, env: newEnvironment(policy.Off, config.Env), limits: config.Limits}
+	if s.Path, err = s.env.find(config.Program); err != nil {
+		return nil, err
+	}
+	if filepath.Base(s.argv0) != s.argv0 {
+		s.argv0 = s.Path
+	}
+	s.Policy.installed = installedPaths(s.Path, s.env)
+	if err := s.prepare(config.Trusted); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Sandbox) prepare(trusted []string) (err error) {
+	var shields []shield
+	if s.Policy.has(ReadWrite) {
+		for _, path := range trusted {
+			target, passed := trace(path)
+			shields = append(shields, shield{path, target, passed})
+		}
+	}
+	s.layout = newPrivateLayout(s.Policy)
+	s.plan, err = fit(s.Policy, shields, ThisKernel())
+	return err
+}
+
+// ForProbes returns a sandbox for help probes: it reads what s reads, writes nothing and has no
+// network. Where nothing can be confined it returns s, and false.
+func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
+	copied := *s
+	copied.Policy = s.Policy.forProbes()
+	if copied.prepare(nil) != nil {
+		return s, false
+	}
+	return &copied, true
+}
+
+// CanWrite reports whether a grant lets calls create or replace something on the way to path,
+// were it not shielded.
+func (s *Sandbox) CanWrite(path string) bool {
+	if !s.Policy.has(ReadWrite) {
+		return false
+	}
+	_, passed := trace(path)
+	return slices.ContainsFunc(passed, s.Policy.writable)
+}
+
+// Exposes reports whether calls can change a path from Config.Trusted after all.
+func (s *Sandbox) Exposes(trusted string) bool { return slices.Contains(s.plan.exposed, trusted) }
+
+// Gaps names the default protections that this machine cannot give.
+func (s *Sandbox) Gaps() []string { return s.plan.gaps }
+
+// Start runs the program. The caller keeps its files, and must call Wait.
+func (s *Sandbox) Start(command Command) (Process, error) {
+	for _, arg := range command.Args {
+		if strings.ContainsRune(arg, 0) {
+			return nil, fmt.Errorf("an argument cannot hold a NUL byte: %.40q", arg)
+		}
+	}
+	if s.plan.launcher {
+		return s.launch(command)
+	}
+	return s.startPortable(command)
+}

@@ -1,0 +1,94 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// systemTrees hold programs, libraries and their data. /usr is listed part by part, because
+// /usr/src and /usr/local/etc often hold applications and their secrets.
+var systemTrees = []string{
+	"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/usr/*", "/usr/local/*",
+	"/nix/store", "/gnu/store", "/var/lib/texmf", "/var/cache/fontconfig", "/var/lib/ghostscript",
+}
+
+var notSystemTrees = []string{
+	"/usr/src", "/usr/app", "/usr/home", "/usr/tmp",
+	"/usr/local", "/usr/local/etc", "/usr/local/src", "/usr/local/var",
+}
+
+// harmlessFiles are read by libc or by common programs, many of which stop if one is present
+// but denied. /etc as a whole is never granted: root can read the shadow file without capabilities.
+var harmlessFiles = []string{
+	"/etc/ld.so.cache", "/etc/ld.so.preload", "/etc/ld-musl-*", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
+	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/os-release", "/etc/debian_version", "/etc/lsb-release",
+	"/etc/gitconfig", "/etc/gitattributes", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies",
+	"/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/papersize", "/etc/texmf", "/etc/groff", "/etc/manpath.config",
+	"/etc/python3*", "/etc/perl", "/etc/java-*", "/etc/ImageMagick-*", "/etc/ghostscript",
+	"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
+	"/sys/devices/system/cpu", "/dev/random", "/dev/urandom",
+}
+
+// networkFiles are what name resolution and TLS read.
+var networkFiles = []string{
+	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
+}
+
+var writableDevices = []string{"/dev/null", "/dev/zero", "/dev/full"}
+
+// systemDirs returns the system trees of this machine, resolved, with none inside another.
+var systemDirs = sync.OnceValue(func() []string {
+	var dirs []string
+	for _, dir := range present(systemTrees) {
+		if target := resolve(dir); !slices.Contains(notSystemTrees, dir) && !holdsHome(target) && isDir(target) {
+			dirs = append(dirs, target)
+		}
+	}
+	return outermost(dirs)
+})
+
+// systemFiles are not resolved: only root can redirect them, and does, as with resolv.conf.
+var (
+	systemFiles        = sync.OnceValue(func() []string { return present(harmlessFiles) })
+	systemNetworkFiles = sync.OnceValue(func() []string { return present(networkFiles) })
+)
+
+// present returns the paths that exist. A pattern may end in *.
+func present(patterns []string) []string {
+	var paths []string
+	listings := map[string][]os.DirEntry{}
+	for _, pattern := range patterns {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		if !wild {
+			if exists(pattern) {
+				paths = append(paths, pattern)
+			}
+			continue
+		}
+		dir, start := filepath.Split(prefix)
+		if _, ok := listings[dir]; !ok {
+			listings[dir], _ = os.ReadDir(dir)
+		}
+		for _, entry := range listings[dir] {
+			if strings.HasPrefix(entry.Name(), start) {
+				paths = append(paths, dir+entry.Name())
+			}
+		}
+	}
+	return paths
+}
+
+// outermost drops each path that another covers.
+func outermost(paths []string) []string {
+	var kept []string
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if !withinAny(path, kept) {
+			kept = append(kept, path)
+		}
+	}
+	return kept
+}
