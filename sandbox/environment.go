@@ -16,6 +16,9 @@ const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 // the common variables.
 var unattended = []string{"TERM=dumb", "PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=false"}
 
+// plainHelp asks for help in English, unwrapped and without colour.
+var plainHelp = []string{"LC_ALL=C.UTF-8", "LANGUAGE=en", "COLUMNS=200", "NO_COLOR=1"}
+
 // environment is a list of KEY=VALUE pairs with unique keys.
 type environment []string
 

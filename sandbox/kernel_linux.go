@@ -69,11 +69,11 @@ func tryNamespaces(kernel Kernel) error {
 	if err != nil {
 		return err
 	}
-	defer l.release()
 	l.enterNamespaces()
 	l.process.finished = l.supervisor.Call("close", unix.SYS_CLOSE, l.doorbell)
 	l.process.finished.Then(l.exit.First())
 	process, err := l.start()
+	l.release()
 	if err == nil {
 		_, err = process.Wait(context.Background(), 0)
 	}

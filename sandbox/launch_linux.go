@@ -4,11 +4,11 @@ package sandbox
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"unsafe"
 
@@ -40,8 +40,6 @@ type launch struct {
 }
 
 const signalSetSize = 8
-
-var launches atomic.Uint64
 
 func newLaunch(s *Sandbox) (*launch, error) {
 	var pipe [2]int
@@ -149,7 +147,7 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	env, dir := l.env, l.Policy.Dir
 	if l.private != "" {
 		home := l.furnishPrivate(b)
-		env = environment{"HOME=" + home, "TMPDIR=" + l.private + "/tmp"}.with(env...)
+		env = env.with("HOME="+home, "TMPDIR="+l.private+"/tmp").with(l.added...)
 		if dir == "" {
 			dir = home
 		}
@@ -240,10 +238,10 @@ func (l *launch) supervise(command *sysprog.Block) {
 
 func (l *launch) choosePrivate() (err error) {
 	if l.plan.privateShm {
-		l.private = "/dev/shm/call-" + strconv.FormatUint(launches.Add(1), 10)
+		l.private = "/dev/shm/call-" + strconv.FormatUint(uint64(rand.Uint32()), 10)
 		return nil
 	}
-	l.private, err = os.MkdirTemp(l.layout.parent, "cli2mcp-")
+	l.private, err = os.MkdirTemp(l.layout.parent, privatePrefix)
 	if err != nil {
 		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
 	}

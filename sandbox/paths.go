@@ -41,6 +41,14 @@ var homes = sync.OnceValue(func() []string {
 	return found
 })
 
+// Home returns the user's home, or "" if there is none. Desktop clients may leave $HOME unset.
+func Home() string {
+	if len(homes()) == 0 {
+		return ""
+	}
+	return homes()[0]
+}
+
 // holdsHome reports whether dir is the root, the home or one of its parents.
 func holdsHome(dir string) bool {
 	return filepath.Dir(dir) == dir || slices.ContainsFunc(homes(), func(home string) bool { return within(home, dir) })
@@ -49,10 +57,10 @@ func holdsHome(dir string) bool {
 // absolute also expands a leading ~, because desktop clients start servers without a shell.
 func absolute(path string) (string, error) {
 	if path == "~" || strings.HasPrefix(path, "~/") {
-		if len(homes()) == 0 {
+		if Home() == "" {
 			return "", errors.New("there is no home directory for ~ to stand for")
 		}
-		path = homes()[0] + path[1:]
+		path = Home() + path[1:]
 	}
 	return filepath.Abs(path)
 }

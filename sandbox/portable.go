@@ -27,9 +27,11 @@ func (p portableProcess) Wait(ctx context.Context, grace time.Duration) (Exit, e
 	exited := make(chan error, 1)
 	go func() { exited <- p.cmd.Wait() }()
 	var err error
+	stopped := false
 	select {
 	case err = <-exited:
 	case <-ctx.Done():
+		stopped = true
 		signalGroup(p.cmd.Process, syscall.SIGTERM)
 		kill := time.AfterFunc(grace, func() { signalGroup(p.cmd.Process, syscall.SIGKILL) })
 		err = <-exited
@@ -39,5 +41,5 @@ func (p portableProcess) Wait(ctx context.Context, grace time.Duration) (Exit, e
 	if p.cmd.ProcessState == nil {
 		return Exit{}, err
 	}
-	return exitOf(p.cmd.ProcessState.Sys().(syscall.WaitStatus)), nil
+	return exitOf(p.cmd.ProcessState.Sys().(syscall.WaitStatus), stopped), nil
 }

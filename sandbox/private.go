@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const privatePrefix = "cli2mcp-call-"
+
 // maxHomeLinks bounds the links made for each call when the whole home is readable.
 const maxHomeLinks = 256
 
@@ -33,10 +35,10 @@ func newPrivateLayout(policy Policy) privateLayout {
 			break
 		}
 	}
-	if policy.Off || len(homes()) == 0 {
+	if policy.Off || Home() == "" {
 		return layout
 	}
-	home, resolvedHome := homes()[0], homes()[1]
+	home, resolvedHome := Home(), resolve(Home())
 	var names []string
 	if rule, granted := policy.ruleFor(resolvedHome); granted {
 		entries, _ := os.ReadDir(home)

@@ -42,7 +42,8 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (Exit, error) {
 	if !stop() {
 		<-interrupted
 	}
-	if rang > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
+	stopped := errors.Is(err, os.ErrDeadlineExceeded)
+	if rang > 0 || stopped {
 		p.terminate(grace)
 	}
 	if p.finished != nil && p.finished.Ran() {
@@ -54,9 +55,9 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (Exit, error) {
 		return Exit{}, err
 	}
 	if p.commandEnded != nil && !p.commandEnded.Ran() {
-		return exitOf(syscall.WaitStatus(unix.SIGKILL)), nil
+		return exitOf(syscall.WaitStatus(unix.SIGKILL), stopped), nil
 	}
-	return exitOf(p.status), nil
+	return exitOf(p.status, stopped), nil
 }
 
 func (p *process) reap() {

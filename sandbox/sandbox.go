@@ -42,6 +42,7 @@ type Sandbox struct {
 
 	argv0  string
 	env    environment
+	added  []string // the part of env that the user gave, which may replace HOME or TMPDIR
 	limits Limits
 	plan   plan
 	layout privateLayout
@@ -64,13 +65,15 @@ type Process interface {
 type Exit struct {
 	Code   int
 	Signal string
+	// Stopped is set where the context ended before the program did.
+	Stopped bool
 }
 
-func exitOf(status syscall.WaitStatus) Exit {
+func exitOf(status syscall.WaitStatus, stopped bool) Exit {
 	if status.Signaled() {
-		return Exit{Code: 128 + int(status.Signal()), Signal: signalName(status.Signal())}
+		return Exit{Code: 128 + int(status.Signal()), Signal: signalName(status.Signal()), Stopped: stopped}
 	}
-	return Exit{Code: status.ExitStatus()}
+	return Exit{Code: status.ExitStatus(), Stopped: stopped}
 }
 
 // New checks a configuration against this machine. It fails rather than enforce less than was written.
@@ -80,7 +83,7 @@ func New(config Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{Policy: policy, argv0: config.Program, env: newEnvironment(policy.Off, config.Env), limits: config.Limits}
+	s := &Sandbox{Policy: policy, argv0: config.Program, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits}
 	if s.Path, err = s.env.find(config.Program); err != nil {
 		return nil, err
 	}
@@ -108,12 +111,14 @@ func (s *Sandbox) prepare(trusted []string) (err error) {
 }
 
 // ForProbes returns a sandbox for help probes: it reads what s reads, writes nothing and has no
-// network. Where nothing can be confined it returns s, and false.
+// network. Under `off`, on a machine that can confine nothing, confined is false.
 func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
 	copied := *s
+	copied.env = s.env.with(plainHelp...)
+	unconfined := copied
 	copied.Policy = s.Policy.forProbes()
 	if copied.prepare(nil) != nil {
-		return s, false
+		return &unconfined, false
 	}
 	return &copied, true
 }
@@ -130,6 +135,9 @@ func (s *Sandbox) CanWrite(path string) bool {
 
 // Exposes reports whether calls can change a path from Config.Trusted after all.
 func (s *Sandbox) Exposes(trusted string) bool { return slices.Contains(s.plan.exposed, trusted) }
+
+// AddedEnv returns the variables from Config.Env.
+func (s *Sandbox) AddedEnv() []string { return s.added }
 
 // Gaps names the default protections that this machine cannot give.
 func (s *Sandbox) Gaps() []string { return s.plan.gaps }

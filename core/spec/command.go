@@ -28,6 +28,8 @@ type Option struct {
 	Count int `json:"count,omitempty"`
 	// Variadic is set where the flag takes every following word that is not a flag.
 	Variadic bool `json:"variadic,omitempty"`
+	// Greedy is set where an optional value may also be the next word, as in `--color [WHEN]`.
+	Greedy   bool `json:"greedy,omitempty"`
 	Repeat   bool `json:"repeat,omitempty"`
 	Required bool `json:"required,omitempty"`
 	Join     Join `json:"join,omitempty"`

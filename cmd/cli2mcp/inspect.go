@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins"
+)
+
+func inspect(in *invocation) func(context.Context) error {
+	in.options.Register(in.flags)
+	asJSON := in.flags.Bool("json", false, "Print the command model as JSON")
+	helpFile := in.flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
+	return func(ctx context.Context) error {
+		if _, err := in.readCommand(0); err != nil {
+			return err
+		}
+		model, err := in.learn(ctx, *helpFile)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(model, "  ")
+		}
+		return printModel(model)
+	}
+}
+
+func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Model, error) {
+	if helpFile == "" {
+		program, err := config.Open(in.options, in.log)
+		if err != nil {
+			return discover.Model{}, err
+		}
+		return program.Model(ctx), ctx.Err()
+	}
+	page, err := readHelpFile(helpFile)
+	if err != nil {
+		return discover.Model{}, err
+	}
+	return discover.ParsePage(ctx, discover.NameOf(in.options.Command), page, []plugins.Plugin{plugins.BuiltinHelp}, in.log), ctx.Err()
+}
+
+func readHelpFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	page, err := io.ReadAll(io.LimitReader(file, discover.MaxHelp+1))
+	if len(page) > discover.MaxHelp {
+		return nil, fmt.Errorf("%s: %w", path, discover.ErrTooLarge)
+	}
+	return page, err
+}
+
+func printModel(model discover.Model) error {
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, printable(strings.TrimSuffix(model.Name+": "+model.Summary, ": ")))
+	if model.Plugin == "" {
+		fmt.Fprintln(out, "No plugin recognised its help, so the tool takes only args and stdin.")
+		return out.Flush()
+	}
+	fmt.Fprintf(out, "Read by %s with confidence %.2f\n", printable(strings.TrimSuffix(model.Plugin+" ("+model.Format+")", " ()")), model.Confidence)
+	fmt.Fprintln(out, "\nKEY\tTYPE\tFLAG\tDESCRIPTION")
+	for _, row := range binding.New(&model.Command).Rows() {
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", row.Key, row.Type, printable(row.Flags), printable(row.Description))
+	}
+	if len(model.Subcommands) > 0 {
+		fmt.Fprintln(out, "\nSUBCOMMAND\tFLAGS\tDESCRIPTION")
+		printSubcommands(out, "", model.Subcommands)
+	}
+	return out.Flush()
+}
+
+func printSubcommands(out io.Writer, prefix string, commands []spec.Command) {
+	for _, command := range commands {
+		fmt.Fprintf(out, "%s\t%d\t%s\n", prefix+command.Name, len(command.Options), printable(binding.Sentence(command.Summary, 80)))
+		printSubcommands(out, prefix+command.Name+" ", command.Subcommands)
+	}
+}
+
+// printable keeps a plugin's text from steering the terminal or breaking the table.
+func printable(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+}

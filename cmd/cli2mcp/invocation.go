@@ -1,0 +1,42 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/pflag"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+)
+
+// invocation is one command line.
+type invocation struct {
+	flags   *pflag.FlagSet
+	options config.Options
+	log     hclog.Logger
+}
+
+// readCommand takes COMMAND and its fixed arguments into the options, and returns up to
+// `extra` operands that follow COMMAND.
+func (in *invocation) readCommand(extra int) ([]string, error) {
+	operands := in.flags.Args()
+	if dash := in.flags.ArgsLenAtDash(); dash >= 0 {
+		dash = min(max(dash, 1), len(operands)) // `cli2mcp -- rg` names the command too
+		operands, in.options.FixedArgs = operands[:dash], operands[dash:]
+	}
+	if len(operands) == 0 {
+		operands = []string{cmp.Or(os.Getenv("CLI_COMMAND"), os.Getenv("CLI2MCP_COMMAND"))}
+	}
+	if in.options.Command, operands = operands[0], operands[1:]; in.options.Command == "" {
+		return nil, errors.New("name the program to serve, as in: cli2mcp --sandbox ro:/data rg")
+	}
+	if len(operands) > extra {
+		return nil, fmt.Errorf("unexpected argument %q. Fixed arguments go after --, as in: cli2mcp %s -- %s",
+			operands[extra], in.options.Command, strings.Join(operands[extra:], " "))
+	}
+	return operands, nil
+}

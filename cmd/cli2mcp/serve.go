@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/server"
+)
+
+func serve(in *invocation) func(context.Context) error {
+	in.options.Register(in.flags)
+	var maxConcurrent int
+	config.Count(in.flags, &maxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
+	return func(ctx context.Context) error {
+		if _, err := in.readCommand(0); err != nil {
+			return err
+		}
+		program, err := config.Open(in.options, in.log)
+		if err != nil {
+			return err
+		}
+		s := server.New(server.Config{Name: "cli2mcp", Version: version(), MaxConcurrent: maxConcurrent, Log: in.log})
+		var discovery sync.WaitGroup
+		defer discovery.Wait()
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		discovery.Go(func() {
+			program.Watch(ctx, func(model discover.Model) { s.SetTools(program.Tools(model)) })
+		})
+		return s.ServeStdio(ctx, os.Stdin, os.Stdout)
+	}
+}

@@ -1,0 +1,107 @@
+// Package config turns a user's options into tools.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// Options describes how one program is served. It is inert until Open checks it.
+type Options struct {
+	Command   string
+	FixedArgs []string
+
+	Name, Description string
+	Timeout           time.Duration
+	Dir               string
+	Env               []string
+	Stderr            tool.StderrMode
+	OKExit            []int
+	MaxOutput         uint64
+	Rules             []sandbox.Rule
+
+	Refresh bool
+}
+
+// Register defines each option, with its default.
+func (o *Options) Register(flags *pflag.FlagSet) {
+	o.Timeout, o.Stderr, o.MaxOutput = time.Minute, tool.IncludeStderr, 40_000
+	flags.Func("sandbox", "Add a `RULE`: ro:PATH, rw:PATH, net or off (repeatable)", func(text string) error {
+		rule, err := sandbox.ParseRule(text)
+		o.Rules = append(o.Rules, rule)
+		return err
+	})
+	flags.StringVar(&o.Dir, "cwd", "", "Run calls in `DIR`, which is writable unless a rule says otherwise")
+	flags.Func("env", "Set `KEY=VALUE` for calls, or pass on the server's own KEY (repeatable)", o.addEnv)
+	flags.StringVar(&o.Name, "name", "", "The tool's `NAME` (default: the program's)")
+	flags.StringVar(&o.Description, "description", "", "The tool's description, as `TEXT` (default: from the help)")
+	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", durationInto(&o.Timeout))
+	flags.Func("stderr", "The `MODE` for standard error: include, drop or error (default include)", o.setStderr)
+	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "Exit `CODES` that are not failures, as in 1,2")
+	flags.Func("max-output", "Keep `SIZE` of each stream: its head and its tail (default 40KB)", sizeInto(&o.MaxOutput))
+	flags.BoolVar(&o.Refresh, "refresh", false, "Read the program's help again, whatever is cached")
+}
+
+func (o *Options) addEnv(text string) error {
+	key, _, hasValue := strings.Cut(text, "=")
+	if key == "" {
+		return errors.New("write KEY=VALUE, or KEY to pass on the server's own")
+	}
+	if hasValue {
+		o.Env = append(o.Env, text)
+	} else if value, set := os.LookupEnv(key); set {
+		o.Env = append(o.Env, key+"="+value)
+	}
+	return nil
+}
+
+func (o *Options) setStderr(text string) error {
+	switch o.Stderr = tool.StderrMode(text); o.Stderr {
+	case tool.IncludeStderr, tool.DropStderr, tool.FailOnStderr:
+		return nil
+	}
+	return errors.New("use include, drop or error")
+}
+
+func durationInto(target *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if _, err := strconv.ParseUint(text, 10, 64); err == nil {
+			text += "ms"
+		}
+		if *target, err = time.ParseDuration(text); err != nil || *target <= 0 {
+			return errors.New("use a positive number of milliseconds, or a time such as 90s or 5m")
+		}
+		return nil
+	}
+}
+
+func sizeInto(target *uint64) func(string) error {
+	return func(text string) (err error) {
+		if *target, err = humanize.ParseBytes(text); err != nil || *target == 0 || *target > math.MaxInt64 {
+			return errors.New("use a positive number of bytes, or a size such as 64KB or 2GiB")
+		}
+		return nil
+	}
+}
+
+// Count defines an option that takes a positive whole number.
+func Count(flags *pflag.FlagSet, target *int, name string, value int, usage string) {
+	*target = value
+	flags.Func(name, fmt.Sprintf("%s (default %d)", usage, value), func(text string) (err error) {
+		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
+			return errors.New("use a positive whole number")
+		}
+		return nil
+	})
+}

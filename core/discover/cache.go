@@ -1,0 +1,95 @@
+package discover
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/hashicorp/go-hclog"
+)
+
+// cacheEntry is the file for one way of starting a program. Its first line is the stamp of
+// everything that the model was made from, so an upgrade replaces the entry and leaves no other.
+type cacheEntry struct {
+	path  string
+	stamp []byte
+}
+
+func (p Program) cacheEntry() cacheEntry {
+	self, err := os.Executable()
+	if p.CacheDir == "" || err != nil {
+		return cacheEntry{}
+	}
+	dir := p.Probes.Policy.Dir
+	if dir == "" {
+		dir, _ = os.Getwd()
+	}
+	files := []string{self, p.Probes.Path}
+	for _, plugin := range p.Plugins {
+		files = append(files, plugin.Files()...)
+	}
+	// An argument may be the real program, as in `python -- tool.py`.
+	for _, arg := range p.FixedArgs {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(dir, arg)
+		}
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+			files = append(files, arg)
+		}
+	}
+	var versions []string
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			versions = append(versions, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano(), changeStamp(info)))
+		}
+	}
+	name := digest(p.Probes.Path, p.FixedArgs, p.HelpCommands, p.TopHelpOnly, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
+	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(digest(versions) + "\n")}
+}
+
+func digest(values ...any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
+	return hex.EncodeToString(sum[:16])
+}
+
+// load treats an entry that is damaged as missing.
+func (e cacheEntry) load() (model Model, age time.Duration, found bool) {
+	info, err := os.Stat(e.path)
+	if err != nil {
+		return Model{}, 0, false
+	}
+	data, _ := os.ReadFile(e.path)
+	data, current := bytes.CutPrefix(data, e.stamp)
+	if !current || json.Unmarshal(data, &model) != nil || model.Name == "" || model.Check() != nil {
+		return Model{}, 0, false
+	}
+	return model, time.Since(info.ModTime()).Abs(), true
+}
+
+func (e cacheEntry) store(model Model, log hclog.Logger) {
+	if e.path == "" {
+		return
+	}
+	data, err := json.Marshal(model)
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(e.path), 0o700)); err == nil {
+		err = maybe.WriteFile(e.path, slices.Concat(e.stamp, data), 0o600)
+	}
+	if err != nil {
+		log.Warn("the parsed help could not be cached, so the next start will be as slow as this one", "error", err)
+	}
+}
+
+func sameModel(a, b Model) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}

@@ -1,0 +1,106 @@
+// Package discover learns what a program accepts: it probes its help, has plugins read it, and
+// caches the result.
+package discover
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// Program is a program to learn about.
+type Program struct {
+	// Probes is the sandbox that its help runs in.
+	Probes *sandbox.Sandbox
+	// TopHelpOnly allows no probe but the program's own --help, where probes cannot be confined.
+	TopHelpOnly bool
+	FixedArgs   []string
+	// HelpCommands, if set, replace the usual ways to ask for help. Each follows FixedArgs.
+	HelpCommands [][]string
+	Plugins      []plugins.Plugin
+	// CacheDir is empty for no cache.
+	CacheDir string
+	Refresh  bool
+	Log      hclog.Logger
+}
+
+// Model is a command, and how it was learned.
+type Model struct {
+	spec.Command
+	Plugin     string  `json:"plugin,omitempty"`
+	Format     string  `json:"format,omitempty"`
+	Confidence float64 `json:"confidence"`
+}
+
+// Name is the program's base name.
+func (p Program) Name() string { return NameOf(p.Probes.Path) }
+
+// NameOf returns the base name of a program.
+func NameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
+
+// recheckAge is when a cached model is checked again: a shim stays the same when its program is upgraded.
+const recheckAge = time.Hour
+
+// Watch publishes the model as soon as there is one to serve, and again if it learns better:
+// after a slow tree of subcommands is complete, or an old cache entry proves out of date.
+func (p Program) Watch(ctx context.Context, publish func(Model)) {
+	entry := p.cacheEntry()
+	cached, age, found := entry.load()
+	if !found || p.Refresh {
+		publish(p.learn(ctx, entry, publish))
+		return
+	}
+	publish(cached)
+	if age > recheckAge {
+		if model, sound := p.walk(ctx, nil); sound {
+			if entry.store(model, p.Log); !sameModel(model, cached) {
+				publish(model)
+			}
+		}
+	}
+}
+
+// Model returns the whole model, for a command that will not run long enough to watch it.
+func (p Program) Model(ctx context.Context) Model {
+	entry := p.cacheEntry()
+	if cached, age, found := entry.load(); found && !p.Refresh && age <= recheckAge {
+		return cached
+	}
+	return p.learn(ctx, entry, nil)
+}
+
+func (p Program) learn(ctx context.Context, entry cacheEntry, partial func(Model)) Model {
+	model, sound := p.walk(ctx, partial)
+	if sound {
+		entry.store(model, p.Log)
+	}
+	return model
+}
+
+// ParsePage reads one saved help page.
+func ParsePage(ctx context.Context, name string, raw []byte, parsers []plugins.Plugin, log hclog.Logger) Model {
+	session := plugins.Start(ctx, parsers, warnOfPlugin(log))
+	defer session.Close()
+	reading := session.Parse([]sdk.Request{{Kind: sdk.Help, Name: name, Input: Clean(raw)}})[0]
+	return modelOf(name, reading)
+}
+
+func modelOf(name string, reading plugins.Reading) Model {
+	model := Model{Command: reading.Command, Plugin: reading.Plugin, Format: reading.Format, Confidence: reading.Confidence}
+	model.Name = name // a reply can never name the program
+	return model
+}
+
+func warnOfPlugin(log hclog.Logger) func(plugins.Plugin, error) {
+	return func(plugin plugins.Plugin, err error) {
+		log.Warn("a plugin is passed over; fix it or remove it", "plugin", plugin.Name, "cause", err)
+	}
+}

@@ -1,0 +1,120 @@
+package proc
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxEncoded bounds one stream as a JSON string. A reply holds two streams twice, and clients
+// drop the connection at 10 MiB.
+const MaxEncoded = 2 << 20
+
+// Capture keeps the head and the tail of a stream, in memory that does not grow with it.
+type Capture struct {
+	limit      int
+	head, tail []byte
+	total      int64
+}
+
+// NewCapture keeps up to limit bytes.
+func NewCapture(limit int) *Capture { return &Capture{limit: min(limit, MaxEncoded)} }
+
+func (c *Capture) Write(data []byte) (int, error) {
+	size := len(data)
+	c.total += int64(size)
+	room := min(c.limit-len(c.head), size)
+	c.head, data = append(c.head, data[:room]...), data[room:]
+	keep := c.limit / 2
+	if len(data) >= keep {
+		c.tail, data = c.tail[:0], data[len(data)-keep:]
+	} else if len(c.tail) > 2*keep {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keep:]...)
+	}
+	c.tail = append(c.tail, data...)
+	return size, nil
+}
+
+// Total is the number of bytes written.
+func (c *Capture) Total() int64 { return c.total }
+
+// Output is a captured stream as text.
+type Output struct {
+	Text string
+	// Missing is the number of bytes left out of the middle.
+	Missing int64
+	// Escaped is set where bytes that are not UTF-8 stand as \xNN, and so backslashes as \\.
+	Escaped bool
+}
+
+// Output renders what was kept, cutting only between characters.
+func (c *Capture) Output() Output {
+	for keep := c.limit; ; keep /= 2 {
+		if output := c.render(keep); encodedSize(output.Text) <= MaxEncoded {
+			return output
+		}
+	}
+}
+
+func (c *Capture) render(keep int) Output {
+	if c.total <= int64(keep) {
+		escaped := !utf8.Valid(c.head)
+		return Output{Text: text(c.head, escaped), Escaped: escaped}
+	}
+	const markerRoom = 48
+	if keep > 4*markerRoom {
+		keep -= markerRoom
+	}
+	end := c.tail
+	if len(end) < keep/2 { // then the tail was never cut, and continues the head
+		end = append(c.head[:len(c.head):len(c.head)], c.tail...)
+	}
+	head, tail := c.head[:keep-keep/2], end[len(end)-keep/2:]
+	for i := len(head) - 1; i >= 0 && i > len(head)-utf8.UTFMax; i-- {
+		if utf8.RuneStart(head[i]) && !utf8.FullRune(head[i:]) {
+			head = head[:i]
+			break
+		}
+	}
+	for i := 1; i < utf8.UTFMax && len(tail) > 0 && !utf8.RuneStart(tail[0]); i++ {
+		tail = tail[1:]
+	}
+	missing := c.total - int64(len(head)+len(tail))
+	escaped := !utf8.Valid(head) || !utf8.Valid(tail)
+	return Output{fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", text(head, escaped), missing, text(tail, escaped)), missing, escaped}
+}
+
+func text(data []byte, escape bool) string {
+	if !escape {
+		return string(data)
+	}
+	const hex = "0123456789abcdef"
+	var out strings.Builder
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			out.Write([]byte{'\\', 'x', hex[data[0]>>4], hex[data[0]&15]})
+		case r == '\\':
+			out.WriteString(`\\`)
+		default:
+			out.Write(data[:size])
+		}
+		data = data[size:]
+	}
+	return out.String()
+}
+
+// encodedSize is the length of text as encoding/json writes it.
+func encodedSize(text string) int {
+	size := len(text)
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\' || r == '\n' || r == '\t' || r == '\r':
+			size++
+		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':
+			size += 5
+		}
+	}
+	return size
+}

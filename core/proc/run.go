@@ -1,0 +1,136 @@
+// Package proc runs a process to its end: its streams, its time limit and its tree.
+package proc
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// DefaultGrace is how long KILL waits after TERM.
+const DefaultGrace = time.Second
+
+// drainTime bounds the wait for output once the tree is gone. It matters only where a process
+// outside the tree holds a pipe.
+const drainTime = 2 * time.Second
+
+// Job is one run. A nil Stdin is the null device, and a zero Timeout is none.
+type Job struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Timeout, Grace time.Duration
+}
+
+// Outcome is how a run ended.
+type Outcome struct {
+	sandbox.Exit
+	TimedOut bool
+	Duration time.Duration
+}
+
+var errTimedOut = errors.New("timed out")
+
+// Run returns when the process and all that it started are gone and their output is written.
+// An error means that the program never ran.
+func Run(ctx context.Context, box *sandbox.Sandbox, job Job) (Outcome, error) {
+	started := time.Now()
+	if job.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, job.Timeout, errTimedOut)
+		defer cancel()
+	}
+	var streams pipes
+	defer streams.finish()
+	command := sandbox.Command{Args: job.Args, Stdout: streams.output(job.Stdout), Stderr: streams.output(job.Stderr)}
+	if job.Stdin != nil {
+		command.Stdin = streams.input(job.Stdin)
+	}
+	if err := errors.Join(streams.err, ctx.Err()); err != nil {
+		return Outcome{}, err
+	}
+	process, err := box.Start(command)
+	if err != nil {
+		return Outcome{}, err
+	}
+	streams.start()
+	exit, err := process.Wait(ctx, job.Grace)
+	return Outcome{Exit: exit, TimedOut: exit.Stopped && errors.Is(context.Cause(ctx), errTimedOut), Duration: time.Since(started)}, err
+}
+
+// pipes connects a child's streams to readers and writers.
+type pipes struct {
+	ours, theirs []*os.File
+	copies       []func()
+	draining     sync.WaitGroup
+	err          error
+}
+
+func (p *pipes) open() (r, w *os.File) {
+	r, w, err := os.Pipe()
+	p.err = errors.Join(p.err, err)
+	return r, w
+}
+
+func (p *pipes) output(to io.Writer) *os.File {
+	r, w := p.open()
+	p.ours, p.theirs = append(p.ours, r), append(p.theirs, w)
+	p.copies = append(p.copies, func() { p.draining.Go(func() { drain(r, to) }) })
+	return w
+}
+
+func (p *pipes) input(from io.Reader) *os.File {
+	r, w := p.open()
+	p.ours, p.theirs = append(p.ours, w), append(p.theirs, r)
+	p.copies = append(p.copies, func() {
+		go func() {
+			_, _ = io.Copy(w, from) // a program need not read all its input
+			w.Close()
+		}()
+	})
+	return r
+}
+
+func (p *pipes) start() {
+	closeAll(p.theirs)
+	p.theirs = nil
+	for _, begin := range p.copies {
+		begin()
+	}
+}
+
+func (p *pipes) finish() {
+	closeAll(p.theirs)
+	giveUp := time.AfterFunc(drainTime, func() { closeAll(p.ours) })
+	p.draining.Wait()
+	giveUp.Stop()
+	closeAll(p.ours)
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// drain reads to the end even if the writer fails, so that the program never blocks on its output.
+func drain(from *os.File, to io.Writer) {
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	for {
+		n, err := from.Read(buffer[:])
+		if n > 0 {
+			_, _ = to.Write(buffer[:n])
+		}
+		if err != nil {
+			return
+		}
+	}
+}

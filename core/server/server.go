@@ -1,0 +1,131 @@
+// Package server speaks MCP. It is the only importer of mcp-go.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/mark3labs/mcp-go/mcp"
+	mcpserver "github.com/mark3labs/mcp-go/server"
+
+	"github.com/cli2mcp/cli2mcp/core/tool"
+)
+
+// Config describes a server.
+type Config struct {
+	Name, Version string
+	MaxConcurrent int
+	Log           hclog.Logger
+}
+
+// Server serves a list of tools that may arrive, and change, after it has started.
+type Server struct {
+	mcp   *mcpserver.MCPServer
+	log   hclog.Logger
+	queue *queue
+
+	tools     atomic.Pointer[[]tool.Tool]
+	ready     chan struct{}
+	markReady func()
+}
+
+// dispatcher is the one tool that mcp-go knows. Its own registry sorts the list, decodes every
+// schema twice at start-up and cannot wait for discovery, so hooks route around it.
+const dispatcher = "dispatcher"
+
+// call is a request on its way through the dispatcher.
+type call struct {
+	name      string
+	arguments json.RawMessage
+}
+
+// New returns a server with no tools yet. Requests that need them wait for SetTools.
+func New(config Config) *Server {
+	s := &Server{log: config.Log, queue: &queue{slots: config.MaxConcurrent}, ready: make(chan struct{})}
+	s.markReady = sync.OnceFunc(func() { close(s.ready) })
+	hooks := &mcpserver.Hooks{}
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+		result.Tools = listing(s.await(ctx))
+	})
+	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
+		request.Params.Arguments = call{request.Params.Name, request.Params.RawArguments}
+		request.Params.Name = dispatcher
+	})
+	s.mcp = mcpserver.NewMCPServer(config.Name, config.Version, mcpserver.WithToolCapabilities(true), mcpserver.WithHooks(hooks))
+	s.mcp.AddTool(mcp.Tool{Name: dispatcher}, s.dispatch)
+	return s
+}
+
+// SetTools replaces the list, and tells clients if they may have seen another.
+func (s *Server) SetTools(tools []tool.Tool) {
+	if s.tools.Swap(&tools) != nil {
+		s.mcp.SendNotificationToAllClients(mcp.MethodNotificationToolsListChanged, nil)
+	}
+	s.markReady()
+}
+
+func (s *Server) await(ctx context.Context) []tool.Tool {
+	select {
+	case <-s.ready:
+		return *s.tools.Load()
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func listing(tools []tool.Tool) []mcp.Tool {
+	listed := []mcp.Tool{}
+	for _, t := range tools {
+		if !t.Unlisted {
+			listed = append(listed, mcp.Tool{
+				Name: t.Name, Description: t.Description, RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
+				Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
+			})
+		}
+	}
+	return listed
+}
+
+func (s *Server) dispatch(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	c := request.Params.Arguments.(call)
+	if arguments, ok := ctx.Value(argumentsKey{}).(json.RawMessage); ok {
+		c.arguments = arguments
+	}
+	return resultOf(s.call(ctx, c)), nil
+}
+
+func resultOf(result tool.Result) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(result.Text)}, StructuredContent: result.Structured, IsError: result.IsError}
+}
+
+func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error("a call panicked", "tool", c.name, "cause", cause, "stack", string(debug.Stack()))
+			result = tool.Result{Text: fmt.Sprintf("Internal error: %v", cause), IsError: true}
+		}
+	}()
+	place, reserved := ctx.Value(ticketKey{}).(*ticket)
+	if !reserved {
+		place = s.queue.join(len(c.arguments))
+	}
+	defer place.leave()
+	tools := s.await(ctx)
+	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == c.name })
+	if i < 0 {
+		return tool.Result{Text: fmt.Sprintf("Unknown tool: %.200s", c.name), IsError: true}
+	}
+	if err := place.wait(ctx); err != nil {
+		return tool.Refusal(err)
+	}
+	return tools[i].Call(ctx, c.arguments)
+}
+
+// Encode returns a result as a client receives it.
+func Encode(result tool.Result) json.Marshaler { return resultOf(result) }

@@ -1,0 +1,33 @@
+// Package tool defines tools, and runs those that wrap a program.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Tool is what a client lists and calls.
+type Tool struct {
+	Name         string
+	Description  string
+	InputSchema  json.RawMessage
+	OutputSchema json.RawMessage
+	ReadOnly     bool
+	OpenWorld    bool
+	// Unlisted tools can be called, but did not fit in the list.
+	Unlisted bool
+	// Call never fails: whatever goes wrong is a Result for the caller to read.
+	Call func(ctx context.Context, arguments json.RawMessage) Result
+	// Argv, where set, says what Call would run.
+	Argv func(arguments json.RawMessage) ([]string, error)
+}
+
+// Result answers a call. Text and Structured are each complete, since some clients show only one.
+type Result struct {
+	Text       string
+	Structured any
+	IsError    bool
+}
+
+// Refusal answers a call for which nothing ran.
+func Refusal(err error) Result { return Result{Text: "Nothing was run: " + err.Error(), IsError: true} }

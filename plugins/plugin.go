@@ -1,0 +1,118 @@
+// Package plugins finds WASM plugins and runs them in wazero, each in a confined child process.
+package plugins
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/plugins/builtin"
+)
+
+const (
+	maxModule  = 64 << 20
+	maxPlugins = 64
+	pinSuffix  = ".sha256"
+)
+
+// Plugin is a module that has been found but not yet read.
+type Plugin struct {
+	// Name is the file's path, or "built-in".
+	Name    string
+	builtin string
+}
+
+// BuiltinHelp reads the common help formats.
+var BuiltinHelp = Plugin{Name: "built-in", builtin: builtin.Help}
+
+// IsBuiltin reports whether the plugin ships with cli2mcp.
+func (p Plugin) IsBuiltin() bool { return p.builtin != "" }
+
+// Files lists what decides how the plugin behaves: its module and its pin, which need not exist.
+func (p Plugin) Files() []string {
+	if p.IsBuiltin() {
+		return nil
+	}
+	return []string{p.Name, p.Name + pinSuffix}
+}
+
+// Find lists the .wasm files in dirs, in order. A folder that does not exist holds none.
+func Find(dirs []string) ([]Plugin, error) {
+	var found []Plugin
+	for _, dir := range dirs {
+		entries, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("reading the plugins folder: %w", err)
+		}
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasSuffix(name, ".wasm") && !strings.HasPrefix(name, ".") {
+				found = append(found, Plugin{Name: filepath.Join(dir, name)})
+			}
+		}
+	}
+	if len(found) > maxPlugins {
+		return nil, fmt.Errorf("%d plugins are more than the limit of %d: remove some from %s", len(found), maxPlugins, strings.Join(dirs, ", "))
+	}
+	return found, nil
+}
+
+// Module is a plugin's content.
+type Module struct {
+	Bytes  []byte
+	SHA256 string
+	Pinned bool
+}
+
+// Read returns the module, if it matches its pin or has none. The pin is the file's name plus
+// .sha256, as sha256sum writes it.
+func (p Plugin) Read() (Module, error) {
+	module := Module{Bytes: builtin.Module(p.builtin)}
+	var pin []byte
+	if !p.IsBuiltin() {
+		var err error
+		if module.Bytes, err = readLimited(p.Name, maxModule); err != nil {
+			return Module{}, err
+		}
+		pin, err = readLimited(p.Name+pinSuffix, 1<<20)
+		if module.Pinned = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Module{}, err
+		}
+	}
+	sum := sha256.Sum256(module.Bytes)
+	module.SHA256 = hex.EncodeToString(sum[:])
+	words := strings.Fields(strings.TrimPrefix(string(pin), "\ufeff"))
+	if module.Pinned && (len(words) == 0 || !strings.EqualFold(words[0], module.SHA256)) {
+		return Module{}, fmt.Errorf("its SHA-256 is %s, which is not what %s holds", module.SHA256, filepath.Base(p.Name)+pinSuffix)
+	}
+	return module, nil
+}
+
+func (p Plugin) source() (load, error) {
+	if p.IsBuiltin() {
+		return load{Builtin: p.builtin}, nil
+	}
+	module, err := p.Read()
+	return load{Module: module.Bytes}, err
+}
+
+func readLimited(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", filepath.Base(path))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", filepath.Base(path), limit>>20)
+	}
+	return data, err
+}

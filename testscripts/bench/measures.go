@@ -1,0 +1,90 @@
+package main
+
+import (
+	"log"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/testscripts/wire"
+)
+
+const trueProgram = "/usr/bin/true"
+
+func (b bench) measures() []measure {
+	const gigabyte = `{"args":["-c","1000000000","/dev/zero"]}`
+	bare := b.spawns(100, trueProgram)
+	return []measure{
+		b.both(measure{name: "call round trip, true", unit: "ms", rounds: 10, ref: bare, refName: "bare spawn"}, roundTrips(100, "{}", trueProgram)),
+		b.both(measure{name: "calls a second, 16 in flight", unit: "/s", rounds: 5}, throughput),
+		b.both(measure{name: "call with 1 MB of stdin, wc", unit: "ms", rounds: 5},
+			roundTrips(10, `{"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
+		b.both(measure{name: "call with 35 KB of output, seq", unit: "ms", rounds: 5}, roundTrips(50, `{"args":["7000"]}`, "seq")),
+		b.both(measure{name: "warm start to tools/list, rg", unit: "ms", rounds: 15}, startUp("rg")),
+		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 7}, func(c contender) []float64 {
+			check(os.RemoveAll(b.path("cache")))
+			return timeToList(c, "rg")
+		}),
+		b.both(measure{name: "memory when ready, rg", unit: "MB", rounds: 3}, func(c contender) []float64 {
+			client, _ := c.start("rg")
+			defer stop(client)
+			return megabytes(client, "VmRSS")
+		}),
+		{
+			name: "1 GB of output", unit: "ms", rounds: 3, ours: func() []float64 { return roundTrips(1, gigabyte, "head")(b.ours) },
+			refName: "pipe to cat", ref: b.spawns(1, "sh", "-c", "head -c 1000000000 /dev/zero | cat >/dev/null"),
+		},
+		{name: "1 GB of output, peak memory", unit: "MB", rounds: 1, ours: func() []float64 {
+			client, tool := b.ours.start("head")
+			defer stop(client)
+			succeed(client, tool, gigabyte)
+			return megabytes(client, "VmHWM")
+		}},
+	}
+}
+
+func roundTrips(count int, arguments string, args ...string) func(contender) []float64 {
+	return func(c contender) []float64 {
+		client, tool := c.start(args...)
+		defer stop(client)
+		call := func() { succeed(client, tool, arguments) }
+		timed(count/4, call) // lets a JIT warm up
+		return timed(count, call)
+	}
+}
+
+func throughput(c contender) []float64 {
+	const inFlight, total = 16, 600
+	client, tool := c.start(trueProgram)
+	defer stop(client)
+	started := time.Now()
+	for i := range total + inFlight {
+		if i >= inFlight {
+			if message := must(client.Receive()); message.Error != nil || message.Result.IsError {
+				log.Fatalf("a call failed: %s", client.LastLine)
+			}
+		}
+		if i < total {
+			must(client.Send("tools/call", wire.CallParams(tool, "{}")))
+		}
+	}
+	return []float64{total / time.Since(started).Seconds()}
+}
+
+// startUp times a start that follows another.
+func startUp(args ...string) func(contender) []float64 {
+	return func(c contender) []float64 {
+		timeToList(c, args...)
+		return timeToList(c, args...)
+	}
+}
+
+func timeToList(c contender, args ...string) []float64 {
+	var client *wire.Client
+	defer func() { stop(client) }()
+	return timed(1, func() { client, _ = c.start(args...) })
+}
+
+func megabytes(client *wire.Client, field string) []float64 {
+	return []float64{float64(must(client.Status(field))) * 1024 / 1e6}
+}
