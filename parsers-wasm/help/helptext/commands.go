@@ -13,6 +13,7 @@ type commandList struct {
 	position map[string]int
 	// rowIndent is the margin of the rows in the current section, once one has been read.
 	rowIndent int
+	inGrid    bool
 }
 
 func (c *commandList) addCommand(command spec.Command) {
@@ -22,6 +23,9 @@ func (c *commandList) addCommand(command spec.Command) {
 		}
 		return
 	}
+	if len(c.commands) == spec.MaxSubcommands {
+		return
+	}
 	if c.position == nil {
 		c.position = map[string]int{}
 	}
@@ -29,9 +33,23 @@ func (c *commandList) addCommand(command spec.Command) {
 	c.commands = append(c.commands, command)
 }
 
+func (c *commandList) addCommands(names []string) {
+	for _, name := range names {
+		c.addCommand(spec.Command{Name: name})
+	}
+}
+
 func isCommandName(s string) bool {
-	return (isLower(at(s, 0)) || isDigit(at(s, 0)) && isLower(lastByte(s))) && isAlnum(lastByte(s)) &&
+	return (isLower(at(s, 0)) || isDigit(at(s, 0)) && isLower(lastByte(s))) && isAlnum(lastByte(s)) && len(s) <= maxName &&
 		consistsOf(s, func(c byte) bool { return isNameByte(c) || c == ':' })
+}
+
+// commandNames keeps the names that a subcommand can have.
+func commandNames(names []string) []string {
+	if names = slices.DeleteFunc(names, func(name string) bool { return !isCommandName(name) }); len(names) == 0 {
+		return nil
+	}
+	return names
 }
 
 // expectsCommands reports whether rows in the current section are subcommands.
@@ -53,13 +71,10 @@ func (r *reader) expectsCommands() bool {
 
 // readCommandSet reads argparse's "{a,b}" line, which the usage shows with "..." if it names subcommands.
 func (r *reader) readCommandSet(l line) bool {
-	set, inline := cutGap(l.text)
+	set, _ := cutGap(l.text)
 	if !isWrapped(set, '{') || len(r.usage) == 0 || len(r.commands) > 0 || !strings.HasSuffix(r.usage[0], "...") ||
 		r.section.kind != commandSection && !strings.HasSuffix(r.usage[0], set+" ...") {
 		return false
-	}
-	if below := r.peek(0); inline == "" && below.indent > l.indent+longColumn {
-		r.next++
 	}
 	for below := r.peek(0); below.indent > l.indent+longColumn; below = r.peek(0) {
 		r.next++
@@ -85,8 +100,11 @@ func (r *reader) readCommandSet(l line) bool {
 
 // readCommand takes a row such as "build, b   Compile" with the lines that describe it.
 func (r *reader) readCommand(l line) bool {
-	if l.indent <= r.section.indent && (r.section.kind != commandSection || !strings.Contains(l.text, "  ")) || r.rowIndent > 0 && l.indent > r.rowIndent+2 {
+	if l.indent <= r.section.indent && (r.section.kind != commandSection || !strings.Contains(l.text, "  ") && !r.inGrid) || r.rowIndent > 0 && l.indent > r.rowIndent+2 {
 		return false
+	}
+	if r.section.kind == commandSection && r.readCommandGrid(l.text) {
+		return true
 	}
 	cell, inline := cutCommandCell(l.text)
 	cell, prefixed := r.cutInvocation(cell)
@@ -95,7 +113,7 @@ func (r *reader) readCommand(l line) bool {
 		return true
 	}
 	names, rest := cutCommandNames(cell)
-	if len(names) == 0 || isSentence(cell) && !prefixed {
+	if len(names) == 0 || len(names[0]) == 1 || isSentence(cell) && !prefixed || cell == r.program && inline == "" {
 		return false
 	}
 	if inline == "" && below.indent <= l.indent && (rest != "" && !isPlaceholder(firstWord(rest)) || prefixed && below.text != "" && !r.isProgram(firstWord(below.text)) || r.section.kind != commandSection) {
@@ -105,7 +123,10 @@ func (r *reader) readCommand(l line) bool {
 	r.readBody(l, &e)
 	n := readNotes(&e, false)
 	r.rowIndent = l.indent
-	r.addCommand(spec.Command{Name: names[0], Aliases: append(names[1:], n.aliases...), Summary: firstSentence(n.description)})
+	if cell == "help [command]" {
+		return true // A library's own row, not a command of the program.
+	}
+	r.addCommand(spec.Command{Name: names[0], Aliases: commandNames(append(names[1:], n.aliases...)), Summary: firstSentence(n.description)})
 	return true
 }
 
@@ -165,8 +186,50 @@ func (r *reader) readCommandNames(text string) bool {
 	if len(names) < 4 && !continued || slices.ContainsFunc(names, func(name string) bool { return !isCommandName(name) }) {
 		return false
 	}
-	for _, name := range names {
-		r.addCommand(spec.Command{Name: name})
-	}
+	r.addCommands(names)
 	return true
+}
+
+// readCommandGrid takes a line of bare names set in columns.
+func (r *reader) readCommandGrid(text string) bool {
+	var names []string
+	for text != "" {
+		var name string
+		if name, text = cutGap(text); !isCommandName(name) {
+			return false
+		}
+		names = append(names, name)
+	}
+	// Only the last line of a grid may be short.
+	if r.inGrid = len(names) > 2 || r.inGrid && r.peek(-2).text != ""; r.inGrid {
+		r.addCommands(names)
+	}
+	return r.inGrid
+}
+
+// addUsageCommands finds subcommands that have no list, only a usage form each.
+func (p *page) addUsageCommands() {
+	if len(p.commands) > 0 || len(p.usage) == 0 {
+		return
+	}
+	paths := make([][]string, len(p.usage))
+	shared := 0
+	for i, form := range p.usage {
+		if paths[i], _ = cutPath(form); i == 0 {
+			shared = len(paths[0])
+		}
+		shared = min(shared, len(paths[i]))
+		for !slices.Equal(paths[i][:shared], paths[0][:shared]) {
+			shared--
+		}
+	}
+	for _, path := range paths {
+		if len(path) > shared {
+			p.addCommand(spec.Command{Name: path[shared]})
+		}
+	}
+	// Two forms may be those of sibling commands that share a page.
+	if len(p.commands) < 3 {
+		p.commandList = commandList{}
+	}
 }

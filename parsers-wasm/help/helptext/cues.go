@@ -21,6 +21,10 @@ func (n *notes) readCues(text string) {
 			}
 		case 'o'<<8 | 'n':
 			n.readChoicesAfter(rest, "one of the following", "one of", "one or more of", "one or more:")
+		case 'i'<<8 | 's':
+			if isQuote(at(rest, 3)) {
+				n.readChoicesAfter(rest, "is ")
+			}
 		case 'e'<<8 | 'i':
 			n.readChoicesAfter(rest, "either")
 		case 'c'<<8 | 'h':
@@ -42,6 +46,9 @@ func (n *notes) readCues(text string) {
 
 // saysRepeat reports whether the phrase at the start of rest allows a flag to be given again.
 func saysRepeat(before, rest string) bool {
+	if startsWith(rest, "multiple ") && containsAny(rest[:min(len(rest), 48)], "flags may", "flags can", "options may", "options can") {
+		return true
+	}
 	if !startsWithAny(rest, "multiple times", "more than once", "several times", "repeatable", "repeated", "repeatedly", "multiple allowed") {
 		return false
 	}
@@ -63,10 +70,12 @@ func (n *notes) readProseDefault(text string) {
 }
 
 func (n *notes) readChoicesAfter(text string, cues ...string) {
-	if n.choices != nil {
+	const maxTries = 8
+	if n.choices != nil || n.listTries == maxTries {
 		return
 	}
 	if list, ok := cutAny(text, cues...); ok {
+		n.listTries++
 		n.choices = readProseList(strings.TrimLeft(list[:min(len(list), bracketReach)], ": "))
 	}
 }

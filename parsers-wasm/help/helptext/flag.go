@@ -18,6 +18,8 @@ type flag struct {
 	repeat   bool
 	// separator is the mark before this spelling: ',', '|', '/' or ' '.
 	separator byte
+	// colon is set where a colon ends the spelling.
+	colon bool
 }
 
 func isLong(name string) bool  { return at(name, 1) == '-' }
@@ -25,6 +27,14 @@ func isShort(name string) bool { return len(name) == 2 }
 
 // isWord reports whether name is a word behind a single dash.
 func isWord(name string) bool { return !isLong(name) && !isShort(name) }
+
+// maxName is the longest flag or subcommand that is taken for one.
+const maxName = 120
+
+// isSpelling reports whether name can be passed as a flag.
+func isSpelling(name string) bool {
+	return startsFlag(name) && len(name) <= maxName && consistsOf(name, func(c byte) bool { return c > ' ' && c < 0x7f })
+}
 
 // startsFlag reports whether text starts with something that can be a flag.
 func startsFlag(text string) bool {
@@ -55,10 +65,17 @@ func readFlag(word string) (f flag, rest string) {
 		f.negation = dashes + word[len(dashes)+1:len(word)-len(stem)-1] + stem[:end]
 	}
 	suffix := stem[end:]
+	if at(suffix, 0) == '[' && isLower(at(suffix, 1)) && at(suffix, 2) == ']' && isLower(at(suffix, 3)) && isLong(word) {
+		// An optional letter, as in "--colo[u]r".
+		end = span(suffix, 3, isNameByte)
+		f.name, suffix = f.name+suffix[3:end], suffix[end:]
+	}
 	if cut := nextSpelling(suffix); cut >= 0 {
 		suffix, rest = suffix[:cut], suffix[cut:]
 	}
+	suffix, f.colon = strings.CutSuffix(suffix, ":")
 	f.readSuffix(suffix)
+	f.splitGluedValue()
 	return f, rest
 }
 
@@ -97,13 +114,18 @@ func isSeparator(c byte) bool { return c == ',' || c == '|' || c == '/' }
 // readSuffix reads what is written against the name: "=FILE", "[=WHEN]", "<n>" or "...".
 func (f *flag) readSuffix(suffix string) {
 	switch {
-	case suffix == "" || suffix == ":":
+	case suffix == "":
+	case suffix[0] == '/' && len(f.name) > 2:
+		// Siblings that share the dashes, as in "--min/max".
 	case suffix == "..." || suffix == "*" || suffix == "+":
 		f.repeat = true
 	case suffix[0] == '=':
 		f.value, f.join = suffix[1:], spec.JoinEquals
 		if f.value == "" {
 			f.value = "VALUE"
+		}
+		if isWrapped(f.value, '[') && isCaps(f.value) && !strings.ContainsAny(f.value, "|,") {
+			f.value, f.optional = f.value[1:len(f.value)-1], true
 		}
 	case startsWith(suffix, "[:") && len(f.name) > 1 && isWrapped(suffix, '['):
 		// A qualifier that extends the name, not a value.
@@ -120,16 +142,29 @@ func (f *flag) readSuffix(suffix string) {
 	case startsWith(suffix, "[=]"):
 		f.value, f.join = suffix[3:], spec.JoinEquals
 	default:
-		f.value, f.join = suffix, spec.JoinAttached
+		// A bracket that is still open closes on a later line.
+		f.value, f.join, f.optional = suffix, spec.JoinAttached, suffix[0] == '[' && !strings.Contains(suffix, "]")
 	}
 }
 
-// isNotation reports whether the flag stands for a family of flags, as -NUM and --<name> do.
+// isNotation reports whether the flag stands for a family of flags, as -NUM, --no-OPTION and --<name> do.
 func (f *flag) isNotation() bool {
 	switch f.name {
-	case "-NUM", "-NUMBER", "-#", "-COLUMN", "-SIGNAL", "-WIDTH", "-DIGITS", "-LINES":
+	case "-", "--", "-*", "-NUM", "-NUMBER", "-COLUMN", "-SIGNAL", "-WIDTH", "-DIGITS", "-LINES":
 		return true
 	}
-	return len(f.name) < 2 || lastByte(f.name) == '-' && f.value != "" && isLong(f.name) ||
-		f.name == "--" || !isAlnum(at(f.name, 2)) && isLong(f.name) || lastByte(f.name) == '-' && f.repeat
+	if stem, negative := strings.CutPrefix(f.name, "--no-"); negative && len(stem) > 4 && isCaps(stem) {
+		return true
+	}
+	if first, rest, _ := strings.Cut(strings.TrimLeft(f.name, "-"), "-"); len(first) > 4 && isCaps(first) && isLower(at(rest, 0)) {
+		return true
+	}
+	return isLong(f.name) && !isAlnum(at(f.name, 2)) || lastByte(f.name) == '-' && (isLong(f.name) || f.repeat)
+}
+
+// splitGluedValue reads "-Idirectory" as the flag -I with its value's name written against it.
+func (f *flag) splitGluedValue() {
+	if isWord(f.name) && f.value == "" && isUpper(at(f.name, 1)) && len(f.name) > 4 && isValueName(f.name[2:]) {
+		f.name, f.value, f.join = f.name[:2], f.name[2:], spec.JoinAttached
+	}
 }

@@ -36,17 +36,18 @@ var (
 	argp        = format{name: "argp", framework: true, join: either, oneValue: true}
 	argparse    = format{name: "argparse", framework: true, join: either, exactChoices: true}
 	clap        = format{name: "clap", framework: true, join: either, exactChoices: true, dotsRepeat: true}
-	click       = format{name: "click", framework: true, join: either, exactChoices: true, typeNames: true, bracketsRequire: true, dotsRepeat: true}
+	click       = format{name: "click", framework: true, join: either, exactChoices: true, typeNames: true, bracketsRequire: true, oneValue: true}
 	cobra       = format{name: "cobra", framework: true, join: either, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
 	commander   = format{name: "commander", framework: true, join: either, exactChoices: true, oneValue: true}
 	commandLine = format{name: "System.CommandLine", framework: true, join: either, exactChoices: true, oneValue: true}
 	getopt      = format{name: "getopt", framework: true, join: either, dotsRepeat: true}
 	git         = format{name: "git", framework: true, join: either, oneValue: true}
 	goFlag      = format{name: "goflag", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
-	kubectl     = format{name: "cobra", framework: true, join: either, oneValue: true, defaultValues: true, equalsFalse: true}
-	optparse    = format{name: "optparse", framework: true, join: either, oneValue: true, bracketsRequire: true}
-	spectre     = format{name: "Spectre.Console", framework: true, join: either, oneValue: true}
-	yargs       = format{name: "yargs", framework: true, join: either, exactChoices: true, tagged: true}
+	// This layout hides which values are optional, and only "=" joins those.
+	kubectl  = format{name: "cobra", framework: true, join: spec.JoinEquals, oneValue: true, defaultValues: true, equalsFalse: true}
+	optparse = format{name: "optparse", framework: true, join: either, oneValue: true, bracketsRequire: true}
+	spectre  = format{name: "Spectre.Console", framework: true, join: either, oneValue: true}
+	yargs    = format{name: "yargs", framework: true, join: either, exactChoices: true, tagged: true}
 
 	perl     = format{name: "perl", dotsRepeat: true}
 	bsd      = format{name: "bsd", dotsRepeat: true}
@@ -67,10 +68,14 @@ func recognise(p *page) *format {
 	case c.goFlagRows > half || startsWith(p.usageLabel, "usage of ") && c.equals == 0 && c.longs == 0:
 		return &goFlag
 	}
-	if f := formatByHelpFlag(p, c.help); f != nil {
+	if f := formatByHelpFlag(p, c.help); f != nil && c.words <= c.longs {
 		return f
 	}
 	switch {
+	case p.hasArgparseHeading:
+		return &argparse
+	case c.clapTags > 0 && c.equals <= c.values/2:
+		return &clap
 	case c.goTypes > 0 && c.longs > half && (p.hasFlagsHeading || c.goTypes*2 > c.values):
 		return &cobra
 	case startsWith(p.usageLabel, "usage:") && isLower(p.usageLabel[0]) && c.gitRows > half:
@@ -90,21 +95,21 @@ func formatByHelpFlag(p *page, help string) *format {
 		return &optparse
 	case startsWith(help, "show this help message and exit"), lowerLabel && len(p.usage) > 0 && strings.Contains(p.usage[0], " [-h] ") && p.hasOptionsHeading:
 		return &argparse
-	case startsWith(help, "show this message and exit"):
+	case help == "Show this message and exit.":
 		return &click
 	case startsWith(help, "give this help list"):
 		return &argp
-	case startsWith(help, "help for "):
+	case startsWithAny(help, "help for ", "show help for command"):
 		return &cobra
 	case startsWithAny(help, "display help for command", "output usage information"):
 		return &commander
-	case startsWith(help, "show help and usage information"):
+	case startsWithAny(help, "show help and usage information", "show command line help"):
 		return &commandLine
 	case help == "Prints help information" && p.usageLabel == "USAGE:" && !p.hasClapSections():
 		return &spectre
 	case help == "Print help", startsWithAny(help, "print help (see", "print help information", "prints help information"):
 		return &clap
-	case startsWithAny(help, "display this help and exit", "display this help"):
+	case startsWith(help, "display this help"):
 		return &getopt
 	}
 	return nil
@@ -122,9 +127,10 @@ func (p *page) hasClapSections() bool {
 
 // clues counts the entries that show each trait.
 type clues struct {
-	longs, words, values, equals     int
-	typeTags, goTypes, colonDefaults int
-	goFlagRows, gitRows, podRows     int
+	longs, words, values, equals int
+	typeTags, clapTags           int
+	goTypes, colonDefaults       int
+	goFlagRows, gitRows, podRows int
 	// help is the description of the help flag.
 	help string
 }
@@ -149,8 +155,9 @@ func gatherClues(p *page) clues {
 		count(&c.values, f.value != "")
 		count(&c.equals, isLong(f.name) && f.join == spec.JoinEquals)
 		count(&c.typeTags, lastByte(ending) == ']' && containsAny(ending, "[boolean]", "[string]", "[number]", "[array]"))
+		count(&c.clapTags, lastByte(ending) == ']' && containsAny(ending, "[possible values: ", "[env: "))
 		count(&c.goTypes, f.join == spec.JoinSeparate && isGoType(f.value))
-		count(&c.colonDefaults, f.join == spec.JoinEquals && lastByte(f.value) == ':')
+		count(&c.colonDefaults, f.join == spec.JoinEquals && f.colon && e.inline == "")
 		count(&c.goFlagRows, e.indent == 2 && len(e.flags) == 1 && !isLong(f.name) && e.column == 8 && (tabbedBelow || isShort(f.name)))
 		count(&c.gitRows, e.indent == 4 && e.column == 26)
 		count(&c.podRows, e.indent == 4 && e.inline == "" && e.described())

@@ -8,7 +8,7 @@ func fullHelp(p *page) []string {
 	consider := func(args []string, context string) {
 		context = strings.ToLower(context)
 		if args == nil || !containsAny(context, "all options", "more options", "full help", "all the options", "long help",
-			"all available options", "advanced options", "complete list of options", "full list of options", "all possible", "all flags") {
+			"all available", "advanced options", "complete list of options", "full list of options", "all possible", "all flags") {
 			return
 		}
 		// Of two pointers the first is the smaller page.
@@ -56,7 +56,8 @@ func findHelpArgs(text string) []string {
 
 func helpArgs(name, value string) []string {
 	switch name {
-	case "--help-all", "--long-help", "--longhelp", "--full-help", "--fullhelp", "--help-full", "--helpfull", "--help=all", "--all-help", "-hh":
+	case "--help-all", "--long-help", "--longhelp", "--full-help", "--fullhelp", "--help-full",
+		"--help=all", "--help=verbose", "--help=full", "--all-help", "-hh":
 		return []string{name}
 	case "-h", "--help", "-help":
 		switch value {

@@ -15,6 +15,9 @@ type head struct {
 	inline string
 	// crowded is set where only one space parts the description from the flags.
 	crowded bool
+	// continued is set where a comma after the last spelling promises another on the next line.
+	continued bool
+	required  bool
 }
 
 const (
@@ -36,14 +39,21 @@ type word struct {
 func wordAt(s string, start int) word {
 	end := start
 	for balanced := true; end < len(s) && !isSpace(s[end]); end++ {
-		if balanced && isOpener(s[end]) {
+		switch c := s[end]; {
+		case balanced && isOpener(c):
 			closed := closing(s, end, bracketReach)
 			end, balanced = max(end, closed), closed >= 0
-		} else if isQuote(s[end]) && (end == start || s[end-1] == '=') {
-			end += 1 + strings.IndexByte(s[end+1:min(len(s), end+bracketReach)], s[end])
+		case isQuote(c) && (end == start || s[end-1] == '='):
+			end += 1 + strings.IndexByte(s[end+1:min(len(s), end+bracketReach)], c)
+		case c == ',' && startsWith(s[end+1:], "--"):
+			return word{s[start : end+1], start, end + 1, false}
 		}
 	}
 	next := skipSpace(s, end)
+	if strings.HasPrefix(s[next:], "....") {
+		// A leader of dots is a gap.
+		next = skipSpace(s, span(s, next, func(c byte) bool { return c == '.' }))
+	}
 	return word{s[start:end], start, next, next == len(s) || next > end+1 || s[end] == '\t'}
 }
 
@@ -68,7 +78,7 @@ func readHead(text string, column int) (head, bool) {
 		}
 		w, separator = following, mark
 	}
-	h.inline = text[w.next:]
+	h.inline, h.continued = text[w.next:], separator != 0
 	h.crowded = !w.last && w.next != column && lastByte(w.text) != ':'
 	if rest, marked := cutAny(h.inline, "- ", ": ", "-- ", "= ", "# ", "– ", ":\t", "-\t"); marked {
 		h.inline, h.crowded = strings.TrimLeft(rest, " \t"), false
@@ -130,140 +140,4 @@ func isFlagCell(text string, w word) bool {
 		}
 	}
 	return true
-}
-
-// addValue reads the value words that follow the spelling in w.
-// It returns the last word taken, and the separator that ends it, if any.
-func (h *head) addValue(text string, w word, column int) (word, byte) {
-	f := &h.flags[len(h.flags)-1]
-	words := valueWords(text, w, column, f.value != "")
-	if len(words) == 0 {
-		return w, 0
-	}
-	end := words[len(words)-1]
-	value := text[words[0].start : end.start+len(end.text)]
-	separator := byte(0)
-	if c := lastByte(value); c == ',' || c == ':' {
-		if value = value[:len(value)-1]; c == ',' {
-			separator = c
-		}
-	}
-	switch {
-	case f.value != "":
-		f.value += " " + value
-	case value == "...":
-		f.repeat = true
-		if isDigit(at(f.name, 1)) {
-			separator = ' '
-		}
-	case startsWith(value, "[=") && isWrapped(value, '['):
-		f.readSuffix(value)
-	case at(value, 0) == '=':
-		f.readSuffix("=" + strings.TrimLeft(value[1:], " "))
-	default:
-		f.value, f.join = value, spec.JoinSeparate
-	}
-	return end, separator
-}
-
-// valueWords returns the words after w that name its values.
-func valueWords(text string, w word, column int, hasValue bool) []word {
-	if w.next == len(text) {
-		return nil
-	}
-	if w.last {
-		return valueColumn(text, w, hasValue)
-	}
-	var words []word
-	closed := false
-	for !closed && len(words) < maxValueWords {
-		following := wordAt(text, w.next)
-		if endsValues(text, following) {
-			closed = len(words) < 3
-			break
-		}
-		w = following
-		words = append(words, w)
-		c := lastByte(w.text)
-		closed = w.last || c == ':' && len(words) == 1 || c == ',' && startsFlag(text[w.next:])
-	}
-	marked := 0
-	for marked < len(words) && isPlaceholder(words[marked].text) {
-		marked++
-	}
-	if closed && (marked == len(words) || isValueCell(text, words, marked, hasValue)) {
-		return words
-	}
-	return crowdedValues(words, marked, column, hasValue)
-}
-
-func endsValues(text string, w word) bool {
-	switch w.text {
-	case "-", "--", ":", "#", "–":
-		return true
-	case "|", "/", ",", "or":
-		return startsFlag(text[w.next:])
-	}
-	return startsFlag(w.text)
-}
-
-// isValueCell reports whether plain words that fill the rest of the flags' column are values.
-func isValueCell(text string, words []word, marked int, hasValue bool) bool {
-	end := words[len(words)-1]
-	if lastByte(end.text) == '.' && !strings.HasSuffix(end.text, "..") {
-		return false
-	}
-	if end.next < len(text) {
-		return len(words) <= 3 || marked > 0 && isPlaceholder(end.text)
-	}
-	return len(words) == 1 && !hasValue || len(words) == 3 && words[1].text == "|"
-}
-
-// crowdedValues picks the values from words that run into the description.
-func crowdedValues(words []word, marked, column int, hasValue bool) []word {
-	for i, w := range words[:min(len(words), max(marked, 1)+1)] {
-		if w.start == column && (i > 0 || w.text[0] != '<') && (i >= marked || !isOpener(w.text[0])) {
-			return words[:i]
-		}
-	}
-	if marked == 0 {
-		if len(words) > 1 && !hasValue && isLower(words[0].text[0]) && isCapitalised(words[1].text) && words[0].start < column {
-			return words[:1]
-		}
-		return nil
-	}
-	// Capitals after a bracketed value, or a lone "A", open the description.
-	taken := 1
-	if first := words[0].text; hasValue && !isOpener(first[0]) || first == "A" || first[0] == '(' && !strings.Contains(first, "|") {
-		return nil
-	}
-	for taken < marked && words[taken].text[0] != '(' &&
-		(words[taken].text[0] == '<' || isCaps(words[0].text) && !isOpener(words[0].text[0]) && len(words[taken].text) > 1 && words[taken].start < column) {
-		taken++
-	}
-	return words[:taken]
-}
-
-// valueColumn returns the placeholder that has a column of its own, between the flags and the description.
-func valueColumn(text string, w word, hasValue bool) []word {
-	cell := wordAt(text, w.next)
-	if hasValue || !cell.last || !isPlaceholder(cell.text) || cell.text[0] == '(' ||
-		cell.next == len(text) && cell.text[0] != '<' || isTag(cell.text) {
-		return nil
-	}
-	return []word{cell}
-}
-
-func isCapitalised(s string) bool { return isUpper(at(s, 0)) && isLower(at(s, 1)) }
-
-// isPlaceholder reports whether a word is marked as a value by its brackets, capitals or punctuation.
-func isPlaceholder(s string) bool {
-	s = strings.TrimRight(s, ",:")
-	if s == "" {
-		return false
-	}
-	if isOpener(s[0]) || s == "..." || s == ";" || s == "+" || isCaps(s) {
-		return true
-	}
-	return strings.ContainsAny(s, "|=<") && len(s) > 1
 }

@@ -10,6 +10,7 @@ type line struct {
 	tabbed bool
 }
 
+// splitLines reduces each run of blank lines to one.
 func splitLines(text string) []line {
 	lines := make([]line, 0, len(text)/32+1)
 	for text != "" {
@@ -21,6 +22,9 @@ func splitLines(text string) []line {
 		start, end := skipSpace(raw, 0), len(raw)
 		for end > start && isSpace(raw[end-1]) {
 			end--
+		}
+		if start == end && (len(lines) == 0 || lines[len(lines)-1].text == "") {
+			continue
 		}
 		lines = append(lines, line{raw[start:end], advance(0, raw[:start]), at(raw, start-1) == '\t'})
 	}
@@ -85,4 +89,10 @@ func paragraph(first string, lines []line) (string, []line) {
 // endsMidWord reports whether a line was wrapped at a hyphen.
 func endsMidWord(s string) bool {
 	return lastByte(s) == '-' && isLetter(at(s, len(s)-2))
+}
+
+// isRule reports whether a line only underlines the one above.
+func isRule(text string) bool {
+	c := at(text, 0)
+	return len(text) > 2 && (c == '-' || c == '=' || c == "─"[0]) && strings.Trim(text, "-=─━═") == ""
 }

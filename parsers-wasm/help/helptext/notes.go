@@ -11,7 +11,13 @@ import (
 type notes struct {
 	description  string
 	defaultValue string
-	choices      []string
+	// hasDefault is set even where the default is no single value.
+	hasDefault bool
+	// inverse is the flag that the description names as this one's opposite.
+	inverse string
+	choices []string
+	// asides is a bracketed list in the prose, which serves as the choices if nothing else does.
+	asides []string
 	// listed is set where the choices come from a library's annotation, not from a sentence.
 	listed bool
 	// typeTag is the word in a tag such as "[boolean]".
@@ -21,12 +27,14 @@ type notes struct {
 	repeat   bool
 	// commaList is set where one value may hold several choices.
 	commaList bool
+	// listTries counts the attempts to read choices from prose.
+	listTries int
 }
 
 // readNotes reads an entry's description. Prose past the first paragraph is searched only if deep is set.
 func readNotes(e *entry, deep bool) notes {
 	var n notes
-	first, rest := paragraph(e.inline, e.body)
+	first, rest := paragraph(e.inline, n.cutFields(e.body))
 	first = n.cutAnnotations(first)
 	n.readCues(first)
 	for len(rest) > 0 {
@@ -49,8 +57,29 @@ func readNotes(e *entry, deep bool) notes {
 		}
 		n.readCues(text)
 	}
+	if n.choices == nil {
+		n.choices = n.asides
+	}
 	n.description = clip(squeeze(first))
 	return n
+}
+
+// cutFields takes lines such as "type: boolean" and "one of: a, b" from the end of a description.
+func (n *notes) cutFields(body []line) []line {
+	for len(body) > 1 {
+		text := body[len(body)-1].text
+		if value, ok := strings.CutPrefix(text, "type: "); ok {
+			n.typeTag = value
+		} else if value, ok := strings.CutPrefix(text, "default: "); ok && !isCloser(lastByte(text)) {
+			n.setDefault(value)
+		} else if strings.HasPrefix(text, "one of: ") || strings.HasPrefix(text, "one or more: ") {
+			n.readCues(text)
+		} else {
+			break
+		}
+		body = body[:len(body)-1]
+	}
+	return body
 }
 
 // readBullets reads choices written as "- name: meaning", and returns the lines after them.
@@ -70,7 +99,7 @@ func (n *notes) cutAnnotations(text string) string {
 	var kept []byte
 	from, unclosed := 0, 0
 	for i := 0; i < len(text) && unclosed < 4; i++ {
-		if c := text[i]; c != '[' && c != '(' || i > 0 && !isSpace(text[i-1]) || !isLetter(at(text, i+1)) {
+		if c := text[i]; c != '[' && (c != '(' || i > 0 && !isSpace(text[i-1])) || !isLetter(at(text, i+1)) {
 			continue
 		}
 		end := closing(text, i, len(text))
@@ -121,8 +150,21 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		return true
 	}
 	if rest, ok := cutAny(text, "default:", "default=", "default is ", "defaults to ", "default "); ok {
-		rest, n.required = cutRequired(rest, n.required)
+		if rest, n.required = cutRequired(rest, n.required); startsWithAny(rest, "behavio", "mode", "action", "for ") {
+			return false
+		}
 		return n.setDefault(rest) || text[len("default")] == ':' && bracket == '['
+	}
+	if alias, ok := cutAny(text, "aka "); ok && isLong(alias) && consistsOf(alias, isNameByte) {
+		n.aliases = append(n.aliases, alias)
+		return true
+	}
+	if name, ok := cutAny(text, "inverse: "); ok && isLong(name) && consistsOf(name, isNameByte) {
+		n.inverse = name
+		return true
+	}
+	if list := readProseList(text); n.choices == nil && (len(list) > 2 || strings.Contains(text, " (default)")) {
+		n.asides = list
 	}
 	return startsWithAny(text, "env:", "env var:")
 }
@@ -136,6 +178,8 @@ func cutRequired(text string, required bool) (string, bool) {
 func (n *notes) setDefault(text string) bool {
 	text = strings.TrimSpace(text)
 	value := unquote(text)
+	n.hasDefault = n.hasDefault || text != "" && (isOpener(text[0]) || isQuote(text[0]) || !strings.Contains(text, " "))
+	n.repeat = n.repeat || startsWith(text, `["`)
 	if text == "" || value == text && strings.Contains(text, " ") || strings.Contains(value, `"`) {
 		return false
 	}
@@ -171,4 +215,15 @@ func (n *notes) apply(a *spec.Argument, rules *format) {
 	if n.commaList || slices.Contains(a.Choices, "...") {
 		a.Exhaustive = false
 	}
+}
+
+// suggestsValue reports whether the notes are those of a flag with a value, on a page that shows no placeholders.
+func (n *notes) suggestsValue() bool {
+	switch strings.ToLower(n.defaultValue) {
+	case "true", "false", "on", "off":
+		return false
+	}
+	return n.hasDefault || n.choices != nil || n.required ||
+		startsWithAny(n.description, "<", "a ", "an ", "the ", "path ", "comma-", "comma ", "specify ", "list of ", "name of ",
+			"number of ", "file ", "directory ", "location ")
 }

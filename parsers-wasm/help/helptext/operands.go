@@ -10,43 +10,65 @@ import (
 func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 	var operands []spec.Positional
 	index := map[string]int{}
-	add := func(notation string, optional, repeat bool) *spec.Positional {
-		notation, dotted := cutDots(notation)
-		if isWrapped(notation, '[') {
-			notation, optional = notation[1:len(notation)-1], true
-		}
-		operand := spec.Positional{Required: !optional}
-		readPlaceholder(&operand.Argument, notation, rules)
-		name, inside := cutDots(operand.Placeholder)
-		operand.Placeholder = name
-		key := strings.ToLower(name)
-		if isOptionsWord(key) || len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key)) {
-			return nil
-		}
-		i, known := index[key]
-		if !known {
-			i = len(operands)
-			index[key] = i
-			operands = append(operands, operand)
-		}
-		operands[i].Repeat = operands[i].Repeat || repeat || dotted || inside
-		return &operands[i]
-	}
 	if len(forms) > 0 {
 		for _, t := range forms[0] {
-			if t.name == "" {
-				add(t.value, t.bracketed, t.repeat)
+			operand, ok := newOperand(t.value, t.bracketed, rules)
+			if t.name != "" || !ok {
+				continue
 			}
+			key := strings.ToLower(operand.Placeholder)
+			if len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key)) {
+				break // The rest belongs to the subcommand.
+			}
+			i, known := index[key]
+			if !known {
+				i, index[key], operands = len(operands), len(operands), append(operands, operand)
+			}
+			operands[i].Repeat = operands[i].Repeat || operand.Repeat || t.repeat
 		}
 	}
+	inUsage := len(operands)
 	for i := range p.operands {
 		e := &p.operands[i]
-		if operand := add(e.label, e.label[0] != '<', false); operand != nil {
-			n := readNotes(e, false)
-			n.apply(&operand.Argument, rules)
+		operand, ok := newOperand(e.label, e.label[0] != '<', rules)
+		key := strings.ToLower(operand.Placeholder)
+		k, known := index[key]
+		switch {
+		case !ok || len(p.commands) > 0 && isCommandWord(key):
+			continue
+		case known:
+		case inUsage == len(p.operands):
+			k = i // The list has other names for the same operands.
+		case inUsage == 0:
+			k, operands = len(operands), append(operands, operand)
+		default:
+			continue
 		}
+		n := readNotes(e, false)
+		n.apply(&operands[k].Argument, rules)
+		operands[k].Repeat = operands[k].Repeat || operand.Repeat
 	}
 	return operands
+}
+
+// newOperand reads a notation such as "[FILE]...". It fails where that stands for flags.
+func newOperand(notation string, optional bool, rules *format) (spec.Positional, bool) {
+	notation, dotted := cutDots(strings.TrimSuffix(notation, ","))
+	if isWrapped(notation, '[') {
+		notation, optional = notation[1:len(notation)-1], true
+	}
+	if isWrapped(notation, '<') {
+		notation = notation[1 : len(notation)-1]
+	}
+	name := strings.TrimRight(notation, ". ")
+	operand := spec.Positional{Required: !optional, Repeat: dotted || strings.HasSuffix(notation, "..")}
+	if isWrapped(name, '{') {
+		readPlaceholder(&operand.Argument, name, rules)
+	} else {
+		operand.Placeholder = strings.ReplaceAll(strings.ReplaceAll(name, "<", ""), ">", "")
+	}
+	isFlags := isOptionsWord(name) || name == "" || name[0] == '-' || containsAny(name, "|-", "(-", "[-", " -")
+	return operand, !isFlags
 }
 
 // isOptionsWord reports whether a word of the usage stands for the flags.
@@ -58,3 +80,6 @@ func isOptionsWord(word string) bool {
 func isCommandWord(word string) bool {
 	return word == "command" || word == "subcommand" || word == "cmd"
 }
+
+// isExpression reports whether an operand is the expression that the flags make up.
+func isExpression(name string) bool { return strings.EqualFold(name, "expression") }

@@ -42,10 +42,10 @@ func joinOf(f *flag, spellings []flag, rules *format) spec.Join {
 	switch {
 	case f.join == spec.JoinSeparate && f.optional && !rules.framework:
 		return spec.JoinSeparate
+	case f.join == spec.JoinEquals:
+		return spec.JoinEquals
 	case f.join == spec.JoinSeparate || hasLong:
 		return spec.JoinUnknown
-	case f.join == spec.JoinEquals && rules != &kubectl:
-		return spec.JoinEquals
 	case f.optional || !rules.framework || !isShort(f.name):
 		return spec.JoinAttached
 	}
@@ -96,19 +96,14 @@ func applyTypeTag(o *spec.Option, n *notes) {
 	case "string":
 		o.Value = spec.RequiredValue
 	default:
-		if n.defaultValue == "true" || n.defaultValue == "false" {
-			return
-		}
-		if n.defaultValue != "" || n.listed || n.required || n.repeat || namesValue(n.description) {
+		switch {
+		case n.suggestsValue():
 			o.Value = spec.RequiredValue
+		case n.defaultValue == "" && !startsWith(mainName(o), "--no-"):
+			// The library takes an untyped flag with a value or without.
+			o.Value, o.Greedy = spec.OptionalValue, true
 		}
 	}
-}
-
-// namesValue reports whether a description opens by naming a thing, as that of a switch seldom does.
-func namesValue(description string) bool {
-	return startsWithAny(description, "a ", "an ", "the ", "path ", "comma", "specify ", "list of ", "name of ",
-		"number of ", "file ", "directory ", "location ")
 }
 
 // mainName is the spelling that a caller will use.
@@ -124,6 +119,9 @@ func isCumulative(o *spec.Option) bool {
 	if o.Value != spec.RequiredValue || o.Variadic || o.Count > 0 || o.Exhaustive || o.Type != spec.Text {
 		return false
 	}
+	if isPair(o.Placeholder) {
+		return true
+	}
 	switch strings.TrimLeft(mainName(o), "-") {
 	case "exclude", "include", "exclude-dir", "include-dir", "exclude-from", "include-from", "define", "regexp", "expression":
 		return !containsAny(o.Description, "omma", "list of")
@@ -131,4 +129,14 @@ func isCumulative(o *spec.Option) bool {
 		return containsAny(strings.ToLower(o.Description+o.Placeholder), "http", "request", "header(s)", "custom", ":")
 	}
 	return false
+}
+
+// isPair reports whether a placeholder names one setting of many, as "KEY=VALUE" does.
+func isPair(placeholder string) bool {
+	key, value, found := strings.Cut(placeholder, "=")
+	if !found {
+		key, value, _ = strings.Cut(placeholder, ":")
+		found = startsWithAny(key, "key", "name") && startsWith(value, "val")
+	}
+	return found && consistsOf(strings.Trim(key, "<>["), isLetter) && consistsOf(strings.Trim(value, "<>]"), isLetter)
 }

@@ -8,6 +8,8 @@
 package helptext
 
 import (
+	"slices"
+
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
@@ -19,9 +21,13 @@ func Parse(request sdk.Request) sdk.Reply {
 	}
 	page := readPage(request.Name, request.Input)
 	format := recognise(page)
+	page.addUsageCommands()
 	synopsis := readSynopsis(page)
 	table := buildTable(page, format)
 	table.addSynopsis(synopsis)
+	if len(table.options)+len(page.commands) > 0 {
+		table.addMentions(request.Input)
+	}
 
 	command := spec.Command{
 		Name:        request.Name,
@@ -36,7 +42,9 @@ func Parse(request sdk.Request) sdk.Reply {
 	if len(request.Path) > 0 {
 		command.Name = request.Path[len(request.Path)-1]
 	}
-	command.OperandsFirst = table.operandsFirst(synopsis)
+	if command.OperandsFirst = table.operandsFirst(synopsis); command.OperandsFirst {
+		command.Positionals = slices.DeleteFunc(command.Positionals, func(p spec.Positional) bool { return isExpression(p.Placeholder) })
+	}
 	confidence := rate(page, format, &command)
 	if confidence == 0 {
 		return sdk.Reply{}
@@ -47,13 +55,13 @@ func Parse(request sdk.Request) sdk.Reply {
 // rate says how sure it is that the page is help, and was understood.
 func rate(p *page, f *format, command *spec.Command) float64 {
 	items := len(command.Options) + len(command.Subcommands)
-	hasUsage := len(p.usage) > 0
+	hasUsage := len(p.usage) > 0 && !isDigit(at(p.usage[0], 0))
 	switch {
 	case items > 0 && f.framework:
 		return 0.9
 	case items > 0 && hasUsage:
 		return 0.7
-	case p.describedEntries() >= 2 || len(command.Subcommands) >= 2 || len(p.entries) >= 2 && p.hasOptionsHeading:
+	case len(command.Subcommands) >= 2, items >= 2 && (p.hasOptionsHeading || p.plainEntries() >= 2):
 		return 0.5
 	case hasUsage:
 		return 0.3

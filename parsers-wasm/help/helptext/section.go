@@ -23,6 +23,8 @@ type section struct {
 	kind      sectionKind
 	indent    int
 	inherited bool
+	// takesValues is set where the heading says that every option below takes a value.
+	takesValues bool
 }
 
 const maxHeading = 100
@@ -33,7 +35,11 @@ func (r *reader) readHeading(l line) bool {
 	if len(text) > maxHeading || !isLetter(text[0]) {
 		return false
 	}
-	labelled := lastByte(text) == ':' || isCaps(text) && !strings.ContainsAny(text, "[<=.")
+	if text == "DEFAULT" && l.indent > 0 {
+		r.defaultColumn = l.indent
+		return true
+	}
+	labelled := isRule(r.peek(0).text) && len(r.usage)+len(r.intro) > 0 || lastByte(text) == ':' || isUpper(text[0]) && strings.HasSuffix(text, " commands") && strings.Count(text, " ") < 3 || isCaps(text) && !strings.ContainsAny(text, "[<=.")
 	below := r.peek(0)
 	if below.text == "" {
 		below = r.peek(1)
@@ -54,9 +60,12 @@ func (r *reader) readHeading(l line) bool {
 		}
 	}
 	r.section = section{kind: kind, indent: l.indent}
-	r.rowIndent = 0
+	r.rowIndent, r.defaultColumn = 0, 0
+	r.hasArgparseHeading = r.hasArgparseHeading || text == "positional arguments:" || text == "optional arguments:"
 	if kind == optionSection {
 		r.hasOptionsHeading = true
+		r.section.takesValues = containsAny(title, "that take ", "that require ", "taking ", "requiring ", "with arg", "with value") &&
+			!strings.Contains(title, " no ")
 		r.hasFlagsHeading = r.hasFlagsHeading || strings.HasSuffix(text, "Flags:")
 		r.section.inherited = startsWithAny(title, "inherited ", "options inherited") ||
 			title == "global flags" || title == "global options" && r.isSubcommandPage()
@@ -106,5 +115,5 @@ func readAliases(text string) []string {
 		return nil // Whole command lines are not aliases at this level.
 	}
 	names := strings.Split(text, ", ")
-	return names[1:]
+	return commandNames(names[1:])
 }

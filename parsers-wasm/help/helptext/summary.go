@@ -8,26 +8,47 @@ const maxIntro = 40
 // summarise returns the first sentence of the page that says what the command does.
 func summarise(p *page) string {
 	intro := p.intro[:min(len(p.intro), maxIntro)]
-	skipTo := 0
-	for k, i := range intro {
-		if i < skipTo {
-			continue
-		}
+	for len(intro) > 0 {
+		i, count := intro[0], p.proseRun(intro)
 		text, titled := p.cutTitle(p.lines[i].text)
-		if isBoilerplate(text) || p.isBanner(text) {
-			if startsWithAny(text, "copyright", "this is free", "this program is free", "mandatory arg") || containsAny(text, "WARRANTY") {
-				skipTo = i + p.proseRun(intro[k:])
-			}
+		if titled || isBanner(text) {
+			count = 1
+		}
+		intro = intro[count:]
+		text, _ = paragraph(text, p.lines[i+1:i+count])
+		text = firstSentence(trimDecoration(squeeze(text)))
+		heading := lastByte(text) != '.' && i+1 < len(p.lines) && startsFlag(p.lines[i+1].text)
+		if isBoilerplate(text) || isBanner(text) || heading || !strings.Contains(text, " ") || lastByte(text) == ':' {
 			continue
 		}
-		if !titled {
-			text, _ = paragraph(text, p.lines[i+1:i+p.proseRun(intro[k:])])
+		if p.isDetail(text) {
+			break
 		}
-		if text = firstSentence(squeeze(text)); strings.Contains(text, " ") && lastByte(text) != ':' {
-			return text
-		}
+		return text
 	}
 	return ""
+}
+
+// trimDecoration removes a leading emoji and a trailing address.
+func trimDecoration(text string) string {
+	if emoji, rest, _ := strings.Cut(text, " "); at(emoji, 0) >= 0xe2 && len(emoji) <= 8 {
+		text = rest
+	}
+	for _, mark := range []string{" - http", " <http", " (http"} {
+		text, _, _ = strings.Cut(text, mark)
+	}
+	return text
+}
+
+// isDetail reports whether a sentence is about the arguments, which shows that the page has no summary.
+func (p *page) isDetail(text string) bool {
+	subject := strings.Trim(firstWord(text), "[]<>'")
+	if len(p.usage) > 0 && len(subject) > 2 && !strings.EqualFold(subject, p.program) {
+		if _, operands := cutPath(p.usage[0]); containsAny(text, subject+" is ", subject+" may ", subject+" can ") && strings.Contains(operands, subject) {
+			return true
+		}
+	}
+	return startsWithAny(text, "by default", "default ", "defaults ", "the default", "to ", "if ", "when ", "note", "arguments ", "given ", "the '")
 }
 
 // proseRun counts the adjacent lines at the start of indexes that make one wrapped passage.
@@ -60,17 +81,17 @@ func (p *page) cutTitle(text string) (string, bool) {
 }
 
 func isBoilerplate(text string) bool {
-	return !isLetter(at(text, 0)) && !isQuote(at(text, 0)) ||
-		startsWithAny(text, "copyright", "error", "warning", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
-			"try ", "see ", "use ", "for more ", "report bugs", "written by", "author", "license", "version", "mandatory arg",
-			"this is free", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:", "default ",
+	return !isLetter(at(text, 0)) && !isLetter(at(text, 1)) || isOpener(text[0]) || text[0] == '-' || strings.HasSuffix(text, "(1)") ||
+		startsWithAny(text, "copyright", "error", "warn", "run \"", "run '", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
+			"try ", "see ", "use -", "use '", "use \"", "use `", "or ", "for more ", "report bugs", "written by", "author", "license", "version", "mandatory arg",
+			"this is free", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:",
 			"example", "built with", "compiled ") ||
-		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", "option --", "option '") ||
+		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", " | ", " [-", "www.", "option --", "option '") ||
 		strings.Contains(text, "@") && containsAny(text, "<", ".com", ".org")
 }
 
 // isBanner reports whether a line is mostly a name and a version number.
-func (p *page) isBanner(text string) bool {
+func isBanner(text string) bool {
 	words := strings.Fields(text[:min(len(text), maxHeading)])
 	for _, word := range words[:min(len(words), 5)] {
 		word = strings.TrimLeft(word, "v(")

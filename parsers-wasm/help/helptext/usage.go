@@ -2,8 +2,8 @@ package helptext
 
 import "strings"
 
-// maxUsageLines bounds a usage block, which a hostile page could otherwise make of all its lines.
-const maxUsageLines = 400
+// maxUsage bounds the bytes of usage that are kept, since nested brackets make them costly to read.
+const maxUsage = 32 << 10
 
 // readUsage takes the usage block that starts at l, if one does.
 func (r *reader) readUsage(l line) bool {
@@ -16,18 +16,13 @@ func (r *reader) readUsage(l line) bool {
 			r.usageLabel = l.text[:len(l.text)-len(first)]
 		}
 		if startsWith(l.text, "usage of ") {
-			r.usage = append(r.usage, strings.TrimSuffix(l.text[len("usage of "):], ":"))
+			r.addForm([]string{strings.TrimSuffix(l.text[len("usage of "):], ":")})
 			return true
 		}
 	case !r.isBareUsage(l):
 		return false
 	}
-	if r.section.kind != noSection {
-		r.section = section{kind: groupSection}
-		if len(r.entries)+len(r.commands) == 0 {
-			r.section.kind = noSection
-		}
-	}
+	r.section = section{}
 	if first == "" {
 		if r.peek(0).text == "" && r.next < len(r.lines) {
 			r.next++
@@ -35,7 +30,7 @@ func (r *reader) readUsage(l line) bool {
 		if l = r.peek(0); l.text == "" || startsFlag(l.text) || lastByte(l.text) == ':' {
 			return true
 		}
-		first = l.text
+		first = strings.TrimPrefix(l.text, "$ ")
 		r.next++
 	}
 	r.readForms(first, l.indent)
@@ -52,7 +47,7 @@ func cutUsageLabel(text string) (rest string, ok bool) {
 	}
 	rest = strings.TrimLeft(rest, " \t")
 	if rest == "" || rest[0] == ':' && isUsageStart(rest[1:]) {
-		return strings.TrimLeft(rest, ": \t"), true
+		return strings.TrimLeft(rest, ":$ \t"), true
 	}
 	return text, false
 }
@@ -70,7 +65,7 @@ func (r *reader) isBareUsage(l line) bool {
 		if c := at(word, 0); c == '[' || c == '<' {
 			return !startsWith(word, "[version")
 		}
-		if !isCommandName(word) {
+		if !isCommandName(word) && !startsFlag(word) {
 			break
 		}
 	}
@@ -85,37 +80,56 @@ func (p *page) isProgram(word string) bool {
 func (r *reader) readForms(first string, indent int) {
 	invocation := firstWord(first)
 	form := []string{first}
-	for range maxUsageLines {
+	for {
 		l := r.peek(0)
 		skip := 1
 		if l.text == "" {
 			l, skip = r.peek(1), 2
 		}
-		text, alternative := cutAny(l.text, "or:", "or ", "usage:")
+		text, alternative := cutAny(l.text, "or:", "or ", "usage:", "$ ")
 		text = strings.TrimLeft(text, " \t")
 		word := firstWord(text)
 		restart := word == invocation || r.isProgram(word)
-		if restart && (alternative || l.indent > 0 && l.indent >= indent || skip == 1) && !isSentence(text) {
+		switch {
+		case restart && (alternative || startsForm(l, indent, skip > 1)):
 			r.addForm(form)
 			form = append(form[:0], text)
-		} else if skip == 1 && continuesForm(l, indent) {
+		case skip == 1 && continuesForm(l, indent):
 			form = append(form, l.text)
-		} else if skip == 2 || l.indent <= indent || l.text[0] != '(' {
-			break
+		case skip == 1 && l.indent > indent && l.text[0] == '(':
+			// A remark between two forms.
+		default:
+			r.addForm(form)
+			return
 		}
 		r.next += skip
 	}
-	r.addForm(form)
 }
 
 func (r *reader) addForm(parts []string) {
 	if len(parts) == 1 {
 		// A form may have a comment beside it.
-		if form, comment := cutGap(parts[0]); isSentence(comment) || at(comment, 0) == '#' {
+		if form, comment := cutGap(parts[0]); isSentence(comment) || at(comment, 0) == '#' ||
+			len(form) > len(firstWord(form)) && consistsOf(firstWord(comment), isLetter) && !isCaps(firstWord(comment)) {
 			parts[0] = form
 		}
 	}
-	r.usage = append(r.usage, squeeze(strings.Join(parts, " ")))
+	form := squeeze(strings.Join(parts, " "))
+	if r.usageSize += len(form) + 1; r.usageSize <= maxUsage {
+		r.usage = append(r.usage, form)
+	}
+}
+
+// startsForm reports whether a line that opens with the program's name is another form, not prose about it.
+func startsForm(l line, indent int, afterBlank bool) bool {
+	cell, comment := cutGap(l.text)
+	if afterBlank && (l.indent == 0 || l.indent < indent) {
+		return false
+	}
+	if l.indent > indent && !afterBlank || comment != "" {
+		return true
+	}
+	return !isSentence(cell) && !startsWithAny(cell[len(firstWord(cell)):], " -- ", " - ")
 }
 
 // continuesForm reports whether l is the wrapped rest of a usage form.
@@ -136,14 +150,14 @@ func continuesForm(l line, indent int) bool {
 		(l.indent > indent+longColumn || isCaps(firstWord(l.text)))
 }
 
-// isSentence reports whether text starts with three plain words, unlike the syntax of a command.
+// isSentence reports whether text starts with plain words, unlike the syntax of a command.
 func isSentence(text string) bool {
 	plain := 0
 	for word := range strings.SplitSeq(text, " ") {
 		if word = strings.TrimRight(word, ",.)"); !consistsOf(word, isLetter) || isCaps(word) && plain > 0 {
 			return false
 		}
-		if plain++; plain == 3 {
+		if plain++; plain == 3 || plain == 2 && (word == "is" || word == "the" || word == "a" || word == "are") {
 			return !containsAny(text, " [", " <")
 		}
 	}

@@ -12,12 +12,13 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 	value := f.value
 	o.Value = spec.RequiredValue
 	if rules.defaultValues {
-		readDefaultValue(o, strings.TrimSuffix(value, ":"))
+		readDefaultValue(o, value)
 		return
 	}
 	if i := strings.Index(value, "[="); i > 0 && rules == &cobra {
 		value, f.optional = value[:i], true
 	}
+	f.optional = f.optional || value == "count" && rules == &cobra
 	value, many := cutDots(value)
 	if f.join == spec.JoinSeparate && isWrapped(value, '[') {
 		inner := strings.TrimSpace(value[1 : len(value)-1])
@@ -30,24 +31,28 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 		}
 	}
 	if f.optional {
-		o.Value = spec.OptionalValue
+		o.Value, o.Greedy = spec.OptionalValue, f.join == spec.JoinSeparate && !rules.equalsFalse
+	}
+	if rules == &click && many && isWrapped(value, '<') {
+		// A tuple, which is written "<TEXT INTEGER>...".
+		o.Count, many = min(len(strings.Fields(value)), maxValueWords), false
 	}
 	first := wordAt(value, 0)
 	if first.next < len(value) && !rules.oneValue {
 		if count, open := countValues(value); open || count > 1 {
-			value, many, o.Count = first.text, many || open, count
+			value, o.Variadic, o.Count = first.text, open, count
 		}
 	}
 	if inner, dotted := strings.CutSuffix(value, "...>"); dotted && !strings.Contains(inner, ",") {
 		value, many = inner+">", true
 	}
-	if many || o.Count < 2 {
+	if many || o.Variadic || o.Count < 2 {
 		o.Count = 0
 	}
 	if many && (rules.dotsRepeat || f.join != spec.JoinSeparate) {
 		o.Repeat = true
 	} else {
-		o.Variadic = many
+		o.Variadic = o.Variadic || many
 	}
 	o.Repeat = readPlaceholder(&o.Argument, value, rules) || o.Repeat
 }
@@ -64,21 +69,24 @@ func cutDots(value string) (string, bool) {
 // countValues counts the words that a notation such as "NAME VALUE" asks for.
 // The count is open for "X [X ...]", and for a command that runs up to a ";".
 func countValues(value string) (count int, open bool) {
-	for start := 0; start < len(value); {
+	phrase := false
+	for start := skipSpace(value, 0); start < len(value); {
 		w := wordAt(value, start)
 		switch start = w.next; {
 		case w.text == ";" || w.text == "+" || count > 0 && strings.HasSuffix(w.text, "...]") && !startsWith(w.text, "[,"):
 			return count, true
-		case w.text == "|":
+		case w.text == "|" || count == maxValueWords:
 			return 1, false
 		case w.text[0] == '[' || w.text == "{}":
 		case w.text[0] == '(' || lastByte(w.text) == ',':
 			return 1, false
-		case isPlaceholder(w.text) || len(w.text) == 1:
-			count++
 		default:
-			return 1, false
+			count++
+			phrase = phrase || !isPlaceholder(w.text) && len(w.text) > 1 && strings.Count(value, w.text) == 1
 		}
+	}
+	if phrase {
+		return 1, false
 	}
 	return count, false
 }
@@ -92,8 +100,8 @@ func readDefaultValue(o *spec.Option, value string) {
 		o.Repeat = true
 		return
 	}
-	if consistsOf(strings.TrimPrefix(value, "-"), isDigit) && value != "0" {
-		o.Type = spec.Integer
+	if consistsOf(strings.TrimPrefix(value, "-"), isDigit) {
+		o.Type = spec.Number
 	}
 	if value != "false" {
 		o.Default = unquote(value)
@@ -107,7 +115,7 @@ func readPlaceholder(a *spec.Argument, value string, rules *format) (list bool) 
 		value = value[1 : len(value)-1]
 	}
 	a.Placeholder = unquote(value)
-	if choices := splitChoices(value, bracket); choices != nil {
+	if choices := splitChoices(value, bracket); len(choices) > 1 || len(choices) == 1 && rules == &argparse {
 		a.Choices, a.Placeholder = choices, ""
 		a.Exhaustive = rules == &argparse && bracket == '{' || rules == &click && bracket == '[' ||
 			rules == &commandLine && bracket == '<'
@@ -172,7 +180,7 @@ func splitChoices(value string, bracket byte) []string {
 			return nil
 		}
 	}
-	if bracket != '{' && bracket != '[' && slices.ContainsFunc(choices, isValueName) {
+	if bracket != '{' && bracket != '[' && len(choices) < 6 && slices.ContainsFunc(choices, isValueName) {
 		return nil
 	}
 	return choices
@@ -185,7 +193,7 @@ func isChoice(s string) bool {
 // isValueName reports whether a word names a kind of value, not a value.
 func isValueName(s string) bool {
 	switch strings.ToLower(s) {
-	case "file", "filename", "dir", "directory", "path", "name", "number", "num", "string", "url", "format", "data", "n":
+	case "file", "filename", "dir", "directory", "path", "name", "number", "num", "string", "url", "format", "data", "level", "n":
 		return true
 	}
 	return false

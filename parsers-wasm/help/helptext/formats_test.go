@@ -1,0 +1,49 @@
+package helptext_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// fixture is a file in testdata: a page, a divider, and what must be read from the page.
+type fixture struct{ name, page, want string }
+
+func fixtures(t testing.TB) []fixture {
+	t.Helper()
+	paths, err := filepath.Glob("testdata/*.txt")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no fixtures: %v", err)
+	}
+	var all []fixture
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page, want, _ := strings.Cut(string(data), "== want ==\n")
+		all = append(all, fixture{strings.TrimSuffix(filepath.Base(path), ".txt"), page, strings.TrimSpace(want)})
+	}
+	return all
+}
+
+func TestFormats(t *testing.T) {
+	for _, f := range fixtures(t) {
+		t.Run(f.name, func(t *testing.T) {
+			reply := parse(f.page)
+			c := reply.Command
+			got := traits{"format " + reply.Format}
+			got.add(c.Summary != "", "summary %s", c.Summary)
+			got.add(c.Aliases != nil, "aliases %s", strings.Join(c.Aliases, ","))
+			got.add(c.OperandsFirst, "operands first")
+			got.add(c.FullHelp != nil, "full help %s", strings.Join(c.FullHelp, " "))
+			if got := strings.Join(append(got, outline(c)), "\n"); got != f.want {
+				t.Errorf("got\n%s\n\nwant\n%s", got, f.want)
+			}
+			if reply.Confidence <= 0 || reply.Confidence > 0.9 {
+				t.Errorf("confidence = %v", reply.Confidence)
+			}
+		})
+	}
+}

@@ -1,0 +1,149 @@
+package helptext
+
+import (
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// addValue reads the value words that follow the spelling in w.
+// It returns the last word taken, and the separator that ends it, if any.
+func (h *head) addValue(text string, w word, column int) (word, byte) {
+	f := &h.flags[len(h.flags)-1]
+	words := valueWords(text, w, column, f.value != "")
+	if len(words) == 0 {
+		return w, 0
+	}
+	end := words[len(words)-1]
+	value := text[words[0].start : end.start+len(end.text)]
+	separator := byte(0)
+	if c := lastByte(value); c == ',' || c == ':' {
+		if value = value[:len(value)-1]; c == ',' {
+			separator = c
+		}
+	}
+	if rest, marked := strings.CutSuffix(value, "(REQUIRED)"); marked {
+		value, h.required = strings.TrimSpace(rest), true
+	}
+	switch {
+	case value == "":
+	case isDigit(at(f.name, 1)) && (value == "to" || startsWith(value, "..")):
+		separator = ' ' // A range, as in "-1 ... -9".
+	case f.value != "":
+		f.value += " " + value
+	case isWrapped(value, '(') && !strings.Contains(value, "|"):
+		// A remark, such as a footnote mark.
+	case value == "...":
+		f.repeat = true
+	case startsWith(value, "[=") && isWrapped(value, '['):
+		f.readSuffix(value)
+	case at(value, 0) == '=':
+		f.readSuffix("=" + strings.TrimLeft(value[1:], " "))
+	default:
+		f.value, f.join = value, spec.JoinSeparate
+	}
+	return end, separator
+}
+
+// valueWords returns the words after w that name its values.
+func valueWords(text string, w word, column int, hasValue bool) []word {
+	if w.next == len(text) {
+		return nil
+	}
+	if w.last {
+		return valueColumn(text, w, hasValue)
+	}
+	var words []word
+	closed := false
+	for !closed && len(words) < maxValueWords {
+		following := wordAt(text, w.next)
+		if endsValues(text, following) {
+			closed = len(words) < 3 && !isCapitalised(w.text) || w.text == "+"
+			break
+		}
+		w = following
+		words = append(words, w)
+		c := lastByte(w.text)
+		closed = w.last || c == ':' && len(words) == 1 || c == ',' && startsFlag(text[w.next:])
+	}
+	marked := 0
+	for marked < len(words) && isPlaceholder(words[marked].text) {
+		marked++
+	}
+	if closed && (marked == len(words) || isValueCell(text, words, marked, hasValue)) {
+		return words
+	}
+	return crowdedValues(words, marked, column, hasValue)
+}
+
+func endsValues(text string, w word) bool {
+	switch w.text {
+	case "-", "--", ":", "–":
+		return true
+	case "|", "/", ",", "or":
+		return startsFlag(text[w.next:])
+	}
+	return startsFlag(w.text)
+}
+
+// isValueCell reports whether plain words that fill the rest of the flags' column are values.
+func isValueCell(text string, words []word, marked int, hasValue bool) bool {
+	end := words[len(words)-1]
+	if lastByte(end.text) == '.' && !strings.HasSuffix(end.text, "..") {
+		return false
+	}
+	if end.next < len(text) {
+		return len(words) <= 3 || marked > 0 && isPlaceholder(end.text)
+	}
+	return len(words) == 1 && !hasValue || len(words) == 3 && words[1].text == "|" ||
+		len(words) == 2 && words[1].text[0] == '[' && !isTag(words[1].text)
+}
+
+// crowdedValues picks the values from words that run into the description.
+func crowdedValues(words []word, marked, column int, hasValue bool) []word {
+	for i, w := range words[:min(len(words), max(marked, 1)+1)] {
+		if w.start == column && (i > 0 || w.text[0] != '<') && (i >= marked || !isOpener(w.text[0])) {
+			return words[:i]
+		}
+	}
+	if marked == 0 {
+		if len(words) > 1 && !hasValue && isLower(words[0].text[0]) && isCapitalised(words[1].text) && words[0].start < column {
+			return words[:1]
+		}
+		return nil
+	}
+	// Capitals after a bracketed value, or a lone "A", open the description.
+	taken := 1
+	if first := words[0].text; hasValue && !isOpener(first[0]) || first == "A" || first[0] == '(' && !strings.Contains(first, "|") {
+		return nil
+	}
+	for taken < marked && words[taken].text[0] != '(' &&
+		(words[taken].text[0] == '<' || isCaps(words[0].text) && !isOpener(words[0].text[0]) && len(words[taken].text) > 1 && words[taken].start < column) {
+		taken++
+	}
+	return words[:taken]
+}
+
+// valueColumn returns the placeholder that has a column of its own, between the flags and the description.
+func valueColumn(text string, w word, hasValue bool) []word {
+	cell := wordAt(text, w.next)
+	if hasValue || !cell.last || !isPlaceholder(cell.text) || cell.text[0] == '(' ||
+		cell.next == len(text) && cell.text[0] != '<' || isTag(cell.text) {
+		return nil
+	}
+	return []word{cell}
+}
+
+func isCapitalised(s string) bool { return isUpper(at(s, 0)) && isLower(at(s, 1)) }
+
+// isPlaceholder reports whether a word is marked as a value by its brackets, capitals or punctuation.
+func isPlaceholder(s string) bool {
+	s = strings.TrimRight(s, ",:")
+	if s == "" {
+		return false
+	}
+	if isOpener(s[0]) || s == "..." || s == "#" || s == ";" || s == "+" || isCaps(s) {
+		return true
+	}
+	return strings.ContainsAny(s, "|=<") && len(s) > 1
+}

@@ -1,0 +1,46 @@
+package helptext
+
+import (
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// addMentions adds the switches that have no entry, yet are named in prose in a way that leaves no doubt:
+// the opposite of a listed flag, as in "disable this with --no-crlf", and the help flag.
+func (t *table) addMentions(text string) {
+	listed := len(t.options)
+	for {
+		i := strings.Index(text, "--")
+		if i < 0 {
+			return
+		}
+		end := span(text, i, isNameByte)
+		name, before := text[i:end], at(text, i-1)
+		if text = text[end:]; isNameByte(before) || t.has(name) || at(text, 0) == '=' || strings.HasPrefix(text, " <") {
+			continue
+		}
+		if name == "--help" {
+			t.add(spec.Option{Names: []string{name}, Value: spec.NoValue, Argument: spec.Argument{Description: "Show help."}})
+			continue
+		}
+		if k, known := t.index[opposite(name)]; known && k < listed {
+			t.addOpposite(name, &t.options[k])
+		}
+	}
+}
+
+// addOpposite lists a negation that the page spells out, so that it can be looked up like any other flag.
+func (t *table) addOpposite(name string, of *spec.Option) {
+	t.add(spec.Option{
+		Names: []string{name}, Value: spec.NoValue, Inherited: of.Inherited,
+		Argument: spec.Argument{Description: "Undo " + mainName(of) + "."},
+	})
+}
+
+func opposite(name string) string {
+	if stem, negative := strings.CutPrefix(name, "--no-"); negative {
+		return "--" + stem
+	}
+	return "--no-" + name[2:]
+}
