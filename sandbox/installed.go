@@ -164,7 +164,7 @@ func (in *installation) interpreterOf(script string) string {
 	if !isScript {
 		return ""
 	}
-	for _, word := range strings.Fields(string(line)) {
+	for word := range strings.FieldsSeq(string(line)) {
 		if filepath.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
 			interpreter, _ := in.env.find(word)
 			return interpreter

@@ -46,26 +46,6 @@ func (l *launch) buildRuleset() (err error) {
 	if l.ruleset < 0 {
 		return errors.New("the Landlock ruleset would restrict nothing")
 	}
-	// What is missing here stays denied, and the program says what it lacks.
-	following := &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC}
-	for _, group := range []struct {
-		paths  []string
-		access uint64
-		how    *unix.OpenHow
-		wanted bool
-	}{
-		{systemDirs(), readAccess, exactly, true},
-		{systemFiles(), readAccess, following, true},
-		{systemNetworkFiles(), readAccess, following, l.Policy.has(Net)},
-		{writableDevices, writeAccess, following, true},
-		{l.Policy.installed, readAccess, exactly, true},
-	} {
-		for _, path := range group.paths {
-			if group.wanted {
-				_ = l.grant(path, group.access, group.how)
-			}
-		}
-	}
 	for _, rule := range l.Policy.Rules {
 		switch rule.Kind {
 		case ReadOnly:
@@ -82,7 +62,40 @@ func (l *launch) buildRuleset() (err error) {
 	return nil
 }
 
-var noLinks = &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+// finishRuleset adds the base grants while the supervisor is busy with mounts, then lets the
+// command go on. What cannot be added stays denied, and the program says what it lacks.
+func (l *launch) finishRuleset() {
+	grantAll := func(paths []string, access uint64, how *unix.OpenHow) {
+		for _, path := range paths {
+			_ = l.grant(path, access, how)
+		}
+	}
+	grantAll(systemDirs(), readAccess, noLinks)
+	grantAll(l.Policy.installed, readAccess, noLinks)
+	grantAll(systemFiles(), readAccess, following)
+	grantAll(writableDevices, writeAccess, following)
+	if l.Policy.has(Net) {
+		grantAll(systemNetworkFiles(), readAccess, following)
+	}
+	l.process.rulesetDone.Store(1)
+	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&l.process.rulesetDone)), futexWake, 1)
+}
+
+// enforceRuleset has the command wait for finishRuleset, and enter the domain.
+func (l *launch) enforceRuleset(b *sysprog.Block) {
+	l.grantOwnPaths(b)
+	wait := b.Call("futex", unix.SYS_FUTEX, unsafe.Pointer(&l.process.rulesetDone), futexWait, 0)
+	wait.OnZero(wait).OnError(nil) // it fails once the word has changed
+	b.Call("enforce Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, l.ruleset, 0)
+}
+
+// The private forms of FUTEX_WAIT and FUTEX_WAKE, which work wherever memory is shared.
+const futexWait, futexWake = 128, 129
+
+var (
+	following = &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC}
+	noLinks   = &unix.OpenHow{Flags: following.Flags, Resolve: unix.RESOLVE_NO_SYMLINKS}
+)
 
 func (l *launch) grant(path string, access uint64, how *unix.OpenHow) error {
 	fd, err := unix.Openat2(unix.AT_FDCWD, path, how)
@@ -117,7 +130,7 @@ func (l *launch) grantOwnPaths(b *sysprog.Block) {
 		grant("/proc", readAccess, noLinks)
 		return
 	}
-	opened, added := grant("/proc/self", readAccess, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC})
+	opened, added := grant("/proc/self", readAccess, following)
 	opened.OnError(nil)
 	added.OnError(nil)
 }

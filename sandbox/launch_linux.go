@@ -114,6 +114,9 @@ func (l *launch) start() (Process, error) {
 		return nil, os.NewSyscallError("clone", syscall.Errno(-clone.Result()))
 	}
 	l.process.pid = clone.Result()
+	if l.ruleset >= 0 {
+		l.finishRuleset()
+	}
 	return l.process, nil
 }
 
@@ -180,11 +183,10 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 
 // confine is the point of no return. With no_new_privs, root regains no capability at execve.
 func (l *launch) confine(b *sysprog.Block) {
-	l.grantOwnPaths(b)
 	header, none := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, new([2]unix.CapUserData)
 	b.Call("drop capabilities", unix.SYS_CAPSET, unsafe.Pointer(header), unsafe.Pointer(none))
 	b.Call("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
-	b.Call("enforce Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, l.ruleset, 0)
+	l.enforceRuleset(b)
 	b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, unsafe.Pointer(l.plan.filter.compiled()))
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -24,6 +25,7 @@ type process struct {
 	doorbell      *os.File
 	ownsNamespace bool
 	privateDir    string
+	rulesetDone   atomic.Uint32
 
 	// The supervisor writes these through the shared memory.
 	status       syscall.WaitStatus

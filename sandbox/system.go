@@ -26,16 +26,16 @@ var harmlessFiles = []string{
 	"/etc/ld.so.cache", "/etc/ld.so.preload", "/etc/ld-musl-*", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
 	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/os-release", "/etc/debian_version", "/etc/lsb-release",
 	"/etc/gitconfig", "/etc/gitattributes", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
 	"/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/papersize", "/etc/texmf", "/etc/groff", "/etc/manpath.config",
 	"/etc/python3*", "/etc/perl", "/etc/java-*", "/etc/ImageMagick-*", "/etc/ghostscript",
 	"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
 	"/sys/devices/system/cpu", "/dev/random", "/dev/urandom",
 }
 
-// networkFiles are what name resolution and TLS read.
+// networkFiles are what name resolution reads.
 var networkFiles = []string{
 	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
-	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
 }
 
 var writableDevices = []string{"/dev/null", "/dev/zero", "/dev/full"}

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -67,7 +68,7 @@ func (c *Capture) render(keep int) Output {
 	}
 	end := c.tail
 	if len(end) < keep/2 { // then the tail was never cut, and continues the head
-		end = append(c.head[:len(c.head):len(c.head)], c.tail...)
+		end = slices.Concat(c.head, c.tail)
 	}
 	head, tail := c.head[:keep-keep/2], end[len(end)-keep/2:]
 	for i := len(head) - 1; i >= 0 && i > len(head)-utf8.UTFMax; i-- {

@@ -104,7 +104,7 @@ func (b bench) both(m measure, sample func(contender) []float64) measure {
 func (b bench) spawns(count int, argv ...string) sampler {
 	return func() (readings []float64) {
 		output := must(exec.Command(b.path("spawn"), append([]string{strconv.Itoa(count)}, argv...)...).Output())
-		for _, field := range strings.Fields(string(output)) {
+		for field := range strings.FieldsSeq(string(output)) {
 			readings = append(readings, must(strconv.ParseFloat(field, 64))/1e6)
 		}
 		return readings
@@ -131,12 +131,10 @@ func timed(count int, action func()) (readings []float64) {
 	return readings
 }
 
-func succeed(client *wire.Client, tool, arguments string) wire.Result {
-	result := must(client.Request("tools/call", wire.CallParams(tool, arguments)))
-	if result.IsError {
-		log.Fatalf("a call failed: %.300s", result.Text())
+func succeed(client *wire.Client, tool, arguments string) {
+	if result := must(client.Request("tools/call", wire.CallParams(tool, arguments))); result.IsError {
+		log.Panicf("a call failed: %.300s", result.Text())
 	}
-	return result
 }
 
 func must[T any](value T, err error) T {

@@ -61,7 +61,7 @@ func throughput(c contender) []float64 {
 	for i := range total + inFlight {
 		if i >= inFlight {
 			if message := must(client.Receive()); message.Error != nil || message.Result.IsError {
-				log.Fatalf("a call failed: %s", client.LastLine)
+				log.Panicf("a call failed: %s", client.LastLine)
 			}
 		}
 		if i < total {

@@ -1,0 +1,124 @@
+//go:build linux
+
+package testscripts
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// machine is the conditions that the server is started under.
+type machine struct {
+	ordinaryUser bool
+	noNamespaces bool
+	maxABI       int
+}
+
+const ordinaryID = 54321
+
+func machines() []machine {
+	all := []machine{{}, {noNamespaces: true}, {noNamespaces: true, maxABI: 1}}
+	if os.Geteuid() == 0 {
+		for _, m := range all {
+			m.ordinaryUser = true
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+func (m machine) String() string {
+	name := "self"
+	if m.ordinaryUser {
+		name = "user"
+	}
+	if m.noNamespaces {
+		name += "-no-namespaces"
+	}
+	if m.maxABI > 0 {
+		name += "-abi" + strconv.Itoa(m.maxABI)
+	}
+	return name
+}
+
+func (m machine) environment() (env []string) {
+	if m.ordinaryUser {
+		env = append(env, "AS_USER=1")
+	}
+	if m.noNamespaces {
+		env = append(env, "WITHOUT=namespaces")
+	}
+	if m.maxABI > 0 {
+		env = append(env, "CLI2MCP_MAX_LANDLOCK_ABI="+strconv.Itoa(m.maxABI))
+	}
+	return env
+}
+
+// condition answers [namespaces], [root], and [abi:N] for N or later.
+func (m machine) condition(name string) (bool, error) {
+	kernel := sandbox.ThisKernel()
+	switch name {
+	case "namespaces":
+		return kernel.Namespaces && !m.noNamespaces, nil
+	case "root":
+		return os.Geteuid() == 0 && !m.ordinaryUser, nil
+	}
+	least, err := strconv.Atoi(strings.TrimPrefix(name, "abi:"))
+	if err != nil {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return min(kernel.ABI, cmp.Or(m.maxABI, kernel.ABI)) >= least, nil
+}
+
+// runAsConfigured replaces this process with a real binary, under the conditions of AS_USER and WITHOUT.
+func runAsConfigured(name string) {
+	runtime.LockOSThread()
+	if os.Getenv("AS_USER") != "" {
+		_ = filepath.WalkDir(os.Getenv("WORK"), func(path string, _ fs.DirEntry, _ error) error {
+			_ = os.Lchown(path, ordinaryID, ordinaryID)
+			return nil
+		})
+		fatalIf(syscall.Setgroups(nil), syscall.Setgid(ordinaryID), syscall.Setuid(ordinaryID))
+	}
+	switch os.Getenv("WITHOUT") {
+	case "landlock":
+		refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
+	case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
+		refuseCall(unix.SYS_MOUNT, unix.EPERM)
+	}
+	path := filepath.Join(os.Getenv("BIN"), name)
+	fatalIf(syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))
+}
+
+func refuseCall(number uint32, errno unix.Errno) {
+	code := []unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	}
+	program := &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
+	fatalIf(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program))); errno != 0 {
+		log.Fatal(errno)
+	}
+}
+
+func fatalIf(errs ...error) {
+	if err := cmp.Or(errs...); err != nil {
+		log.Fatal(err)
+	}
+}
