@@ -142,6 +142,15 @@ func cutCommandCell(text string) (cell, inline string) {
 	if name := firstWord(cell); inline == "" && len(name) > 12 && isCapitalised(text[skipSpace(text, len(name)):]) {
 		return name, text[len(name)+1:]
 	}
+	// Arguments may fill the column, and leave one space before the summary.
+	for w := wordAt(cell, len(firstWord(cell))); inline == "" && w.next < len(cell); {
+		if w = wordAt(cell, w.next); !isPlaceholder(w.text) {
+			break
+		}
+		if isCapitalised(cell[w.next:]) {
+			return cell[:w.next-1], cell[w.next:]
+		}
+	}
 	inline, _ = cutAny(inline, "- ", ": ", "-- ", "# ")
 	return cell, inline
 }
@@ -205,31 +214,4 @@ func (r *reader) readCommandGrid(text string) bool {
 		r.addCommands(names)
 	}
 	return r.inGrid
-}
-
-// addUsageCommands finds subcommands that have no list, only a usage form each.
-func (p *page) addUsageCommands() {
-	if len(p.commands) > 0 || len(p.usage) == 0 {
-		return
-	}
-	paths := make([][]string, len(p.usage))
-	shared := 0
-	for i, form := range p.usage {
-		if paths[i], _ = cutPath(form); i == 0 {
-			shared = len(paths[0])
-		}
-		shared = min(shared, len(paths[i]))
-		for !slices.Equal(paths[i][:shared], paths[0][:shared]) {
-			shared--
-		}
-	}
-	for _, path := range paths {
-		if len(path) > shared {
-			p.addCommand(spec.Command{Name: path[shared]})
-		}
-	}
-	// Two forms may be those of sibling commands that share a page.
-	if len(p.commands) < 3 {
-		p.commandList = commandList{}
-	}
 }

@@ -8,6 +8,9 @@ func (n *notes) readCues(text string) {
 		if i > 0 && text[i-1] != ' ' && text[i-1] != '(' {
 			continue
 		}
+		if isQuote(text[i]) && at(text, i-2) == ':' {
+			n.readQuotedList(text[:i], text[i:])
+		}
 		// Two letters rule out most words cheaply.
 		switch rest := text[i:]; uint16(text[i]|0x20)<<8 | uint16(at(text, i+1)) {
 		case 'm'<<8 | 'u', 'm'<<8 | 'o', 'r'<<8 | 'e', 's'<<8 | 'e':
@@ -56,6 +59,9 @@ func saysRepeat(before, rest string) bool {
 	if containsAny(before, "not ", "n't ") {
 		return false
 	}
+	if after, ok := cutAny(rest, "repeatable "); ok && isLower(at(after, 0)) && !startsWithAny(after, "option", "flag") {
+		return strings.HasSuffix(before, "is ") // Otherwise it describes the noun after it.
+	}
 	return startsWithAny(rest, "repeatable", "multiple allowed") ||
 		containsAny(before, " be ", "pecif", "given", "used", "Use ", "use ", "passed", "option", "flag", "argument")
 }
@@ -66,6 +72,16 @@ func (n *notes) readProseDefault(text string) {
 	ends := value != w.text || w.next == len(text)
 	if value != unquote(value) || ends && (isDigit(at(value, 0)) || isChoice(value)) {
 		n.setDefault(value)
+	}
+}
+
+// readQuotedList takes three or more quoted words after a colon for choices, unless they are examples or defaults.
+func (n *notes) readQuotedList(before, text string) {
+	if n.asides != nil || containsAny(before[max(0, len(before)-16):], "xample", "e.g", "efault", "such as", "like") {
+		return
+	}
+	if list := readProseList(text[:min(len(text), maxDescription)]); len(list) > 2 && !containsAny(strings.Join(list, ""), "/", ".") {
+		n.asides = list
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/cli2mcp/cli2mcp/parsers-wasm/help/helptext"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
 
 // fixture is a file in testdata: a page, a divider, and what must be read from the page.
@@ -45,5 +48,29 @@ func TestFormats(t *testing.T) {
 				t.Errorf("confidence = %v", reply.Confidence)
 			}
 		})
+	}
+}
+
+func TestSubcommandThatPrintsItsParentsPage(t *testing.T) {
+	const page = `usage: kiln shelf list [--all]
+   or: kiln shelf [--verbose] show [-n] <name>
+   or: kiln shelf clear (--every| [--] <name>...)
+`
+	for name, want := range map[string]string{
+		"show":  "--verbose\n-n\noperand name needed",
+		"clear": "--every\noperand name needed repeat",
+	} {
+		reply := helptext.Parse(sdk.Request{ABI: sdk.ABI, Kind: sdk.Help, Name: "kiln", Path: []string{"shelf", name}, Input: page})
+		if got := outline(reply.Command); got != want {
+			t.Errorf("%s: got\n%s\n\nwant\n%s", name, got, want)
+		}
+	}
+}
+
+func TestProgramThatItsHostRunsAsASubcommand(t *testing.T) {
+	const page = "kiln glaze <command>\n\nkiln glaze mix:\n  Stir a batch.\n"
+	reply := helptext.Parse(sdk.Request{ABI: sdk.ABI, Kind: sdk.Help, Name: "kiln-glaze", Input: page})
+	if got, want := outline(reply.Command), `command mix "Stir a batch."`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -88,6 +88,7 @@ func readHead(text string, column int) (head, bool) {
 
 // addSpellings adds the flags in one word, and returns the separator that ends the word, if any.
 func (h *head) addSpellings(word string, separator byte) (byte, bool) {
+	word = dashSiblings(word)
 	for len(h.flags) < maxSpellings {
 		f, rest := readFlag(word)
 		if f.join == spec.JoinAttached && strings.IndexByte(".;)'\"`]", at(f.value, 0)) >= 0 {
@@ -101,6 +102,22 @@ func (h *head) addSpellings(word string, separator byte) (byte, bool) {
 		separator, word = rest[0], rest[1:]
 	}
 	return 0, true
+}
+
+// dashSiblings gives their own dashes to flags that share the first one's: "-sA/sB", "--min-heat/max-heat".
+func dashSiblings(word string) string {
+	first, rest, found := strings.Cut(word, "/")
+	if !found || !consistsOf(first, isNameByte) || !isLetter(at(rest, 0)) {
+		return word
+	}
+	second := rest[:span(rest, 0, isNameByte)]
+	switch {
+	case len(first) == 3 && len(second) == 2 && first[1] == second[0]:
+		return strings.ReplaceAll(word, "/", "/-")
+	case isLong(first) && strings.HasSuffix(second, first[strings.LastIndexByte(first, '-'):]):
+		return strings.ReplaceAll(word, "/", "/--")
+	}
+	return word
 }
 
 // nextFlagWord finds the spelling that follows w, and the mark that parts the two. The mark is zero if none does.

@@ -9,6 +9,11 @@ type page struct {
 
 	usage      []string
 	usageLabel string
+	// ownForms replaces usage as the source of flags where splitUsage is set: the other forms are subcommands'.
+	ownForms   []string
+	splitUsage bool
+	// flagGroups holds pieces of a synopsis that stand outside the usage.
+	flagGroups []string
 	entries    []entry
 	operands   []entry
 	commandList
@@ -63,6 +68,8 @@ type reader struct {
 	defaultColumn int
 	// usageSize is the number of bytes in the usage forms so far.
 	usageSize int
+	// invocation holds the words that start the first usage form, once they are needed.
+	invocation []string
 }
 
 func readPage(program, text string) *page {
@@ -70,7 +77,8 @@ func readPage(program, text string) *page {
 	for r.next < len(r.lines) {
 		l := r.lines[r.next]
 		r.next++
-		if l.text == "" || isRule(l.text) || r.readUsage(l) || r.readOption(l) || r.readRow(l) || r.readHeading(l) {
+		if l.text == "" || isRule(l.text) || r.readUsage(l) || r.readDefinition(l) || r.readFlagGroups(l) ||
+			r.readGridRow(l) || r.readOption(l) || r.readInvocation(l) || r.readRow(l) || r.readHeading(l) {
 			continue
 		}
 		r.readProse(l)
@@ -101,6 +109,9 @@ func (r *reader) readProse(l line) {
 func (r *reader) readRow(l line) bool {
 	if l.text[0] == '{' && r.readCommandSet(l) {
 		return true
+	}
+	if r.section.kind == operatorSection {
+		return r.readOperators(l)
 	}
 	if r.section.kind == operandSection {
 		return r.readOperand(l)

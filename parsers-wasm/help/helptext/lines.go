@@ -16,8 +16,13 @@ func splitLines(text string) []line {
 	for text != "" {
 		var raw string
 		raw, text, _ = strings.Cut(text, "\n")
-		if at(raw, 0) >= 0x80 {
-			raw = unframe(raw)
+		switch {
+		case at(raw, 0) < 0x80:
+		case startsWithAny(raw, "╭", "┌"):
+			lines, text = appendBox(lines, raw, text)
+			continue
+		case startsWithAny(raw, "╰", "└"):
+			raw = ""
 		}
 		start, end := skipSpace(raw, 0), len(raw)
 		for end > start && isSpace(raw[end-1]) {
@@ -29,21 +34,6 @@ func splitLines(text string) []line {
 		lines = append(lines, line{raw[start:end], advance(0, raw[:start]), at(raw, start-1) == '\t'})
 	}
 	return lines
-}
-
-// unframe turns a line of a drawn box into the heading or the row that it holds.
-func unframe(raw string) string {
-	if row, ok := strings.CutPrefix(raw, "│"); ok {
-		row = strings.TrimSuffix(strings.TrimRight(row, " "), "│")
-		return " " + strings.Replace(row, " *  ", "    ", 1)
-	}
-	if strings.HasPrefix(raw, "╭") || strings.HasPrefix(raw, "╰") {
-		if title := strings.Trim(raw, "╭╮╰╯─ "); title != "" {
-			return title + ":"
-		}
-		return ""
-	}
-	return raw
 }
 
 // advance returns the column reached by printing s from the given one.

@@ -37,6 +37,11 @@ func readNotes(e *entry, deep bool) notes {
 	first, rest := paragraph(e.inline, n.cutFields(e.body))
 	first = n.cutAnnotations(first)
 	n.readCues(first)
+	if n.choices == nil && len(rest) > 1 && strings.HasSuffix(first, "one of:") {
+		// The list is a paragraph of its own.
+		list, _ := paragraph("", rest)
+		n.choices = readProseList(list)
+	}
 	for len(rest) > 0 {
 		if rest[0].text == "" {
 			rest = rest[1:]
@@ -60,7 +65,7 @@ func readNotes(e *entry, deep bool) notes {
 	if n.choices == nil {
 		n.choices = n.asides
 	}
-	n.description = clip(squeeze(first))
+	n.description = clip(squeeze(strings.TrimSuffix(first, " []")))
 	return n
 }
 

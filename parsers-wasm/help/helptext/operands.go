@@ -20,6 +20,9 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 			if len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key)) {
 				break // The rest belongs to the subcommand.
 			}
+			if _, isCommand := p.position[key]; isCommand && p.splitUsage {
+				continue
+			}
 			i, known := index[key]
 			if !known {
 				i, index[key], operands = len(operands), len(operands), append(operands, operand)
@@ -64,6 +67,9 @@ func newOperand(notation string, optional bool, rules *format) (spec.Positional,
 	operand := spec.Positional{Required: !optional, Repeat: dotted || strings.HasSuffix(notation, "..")}
 	if isWrapped(name, '{') {
 		readPlaceholder(&operand.Argument, name, rules)
+	} else if choices := splitChoices(name, 0); len(choices) > 4 {
+		// Fewer alternatives are more often kinds of operand.
+		operand.Choices = choices
 	} else {
 		operand.Placeholder = strings.ReplaceAll(strings.ReplaceAll(name, "<", ""), ">", "")
 	}
@@ -74,7 +80,7 @@ func newOperand(notation string, optional bool, rules *format) (spec.Positional,
 // isOptionsWord reports whether a word of the usage stands for the flags.
 func isOptionsWord(word string) bool {
 	word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "(s)"), "s")
-	return strings.HasSuffix(word, "option") || word == "flag" || word == "opt" || word == "switche" || word == "global"
+	return strings.HasSuffix(word, "option") || word == "flag" || strings.HasSuffix(word, " flag") || word == "opt" || word == "switche" || word == "global"
 }
 
 func isCommandWord(word string) bool {

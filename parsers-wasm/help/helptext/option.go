@@ -69,7 +69,8 @@ func describe(o *spec.Option, n *notes, rules *format) {
 		return
 	}
 	o.Choices, o.Exhaustive = nil, false
-	if !strings.EqualFold(o.Default, "true") {
+	// Of a pair such as "--vent / --no-vent", the default is given by name.
+	if !strings.EqualFold(o.Default, "true") && (o.Negation == "" || "--"+o.Default != mainName(o)) {
 		o.Default = ""
 		return
 	}

@@ -21,7 +21,7 @@ func Parse(request sdk.Request) sdk.Reply {
 	}
 	page := readPage(request.Name, request.Input)
 	format := recognise(page)
-	page.addUsageCommands()
+	page.addUsageCommands(request.Path)
 	synopsis := readSynopsis(page)
 	table := buildTable(page, format)
 	table.addSynopsis(synopsis)

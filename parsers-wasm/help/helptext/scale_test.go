@@ -26,6 +26,13 @@ var shapes = []shape{
 	{"bracket lines", "", "  -a " + strings.Repeat("[ <", 600) + "\n"},
 	{"bracket usages", "", "usage: kiln " + strings.Repeat("[ ", 900) + strings.Repeat("] ", 900) + "\n"},
 	{"long value", "  -a [", "b%d "},
+	{"box rows", "╭─ Options ─╮\n", "│ --heat-%d  TEXT  heat up │\n"},
+	{"box cell", "╭─ Options ─╮\n│ --heat  TEXT  up │\n", "│               up │\n"},
+	{"boxes", "", "╭─ Options ─╮\n│ -a  b │\n"},
+	{"grid", "  ", "-a be quiet  "},
+	{"definitions", "usage: kiln A\n", "A := { b | c }\n"},
+	{"quoted lists", "  -a N  ", `is: "a", `},
+	{"command arguments", "Commands:\n  fire ", "POT "},
 	{"mentions", "  -a  heat\n", "--no-a%d "},
 }
 

@@ -13,6 +13,7 @@ const (
 	commandSection
 	exampleSection
 	operandSection
+	operatorSection
 	optionSection
 	// asideSection lists things that look like subcommands and are not.
 	asideSection
@@ -86,6 +87,8 @@ func classify(title string) sectionKind {
 	}
 	title, _, _ = strings.Cut(title, "(")
 	switch {
+	case strings.TrimSpace(title) == "operators":
+		return operatorSection
 	case strings.Contains(title, "example"):
 		return exampleSection
 	case containsAny(title, "topic", "environment", "variable", "exit ", "see also", "learn more", "guides"):

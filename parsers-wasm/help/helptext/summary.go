@@ -17,7 +17,7 @@ func summarise(p *page) string {
 		intro = intro[count:]
 		text, _ = paragraph(text, p.lines[i+1:i+count])
 		text = firstSentence(trimDecoration(squeeze(text)))
-		heading := lastByte(text) != '.' && i+1 < len(p.lines) && startsFlag(p.lines[i+1].text)
+		heading := !titled && lastByte(text) != '.' && i+1 < len(p.lines) && startsFlag(p.lines[i+1].text)
 		if isBoilerplate(text) || isBanner(text) || heading || !strings.Contains(text, " ") || lastByte(text) == ':' {
 			continue
 		}

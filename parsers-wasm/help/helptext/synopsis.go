@@ -25,10 +25,17 @@ type synopsis [][]term
 const maxNesting = 8
 
 func readSynopsis(p *page) synopsis {
-	forms := make(synopsis, len(p.usage))
-	for i, form := range p.usage {
+	usage := p.usage
+	if p.splitUsage {
+		usage = p.ownForms
+	}
+	var forms synopsis
+	for _, form := range usage {
 		_, rest := cutPath(form)
-		forms[i] = appendTerms(nil, rest, 0, false)
+		forms = append(forms, appendTerms(nil, rest, 0, false))
+	}
+	for _, group := range p.flagGroups {
+		forms = append(forms, appendTerms(nil, group, 0, false))
 	}
 	return forms
 }
@@ -56,7 +63,7 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 	for start := skipSpace(group, 0); start < len(group); {
 		w := wordAt(group, start)
 		start = w.next
-		w.text = firstAlternative(w.text)
+		w.text = firstAlternative(strings.TrimPrefix(w.text, "+|"))
 		text, repeat := cutDots(strings.TrimSuffix(w.text, "*"))
 		first := len(terms)
 		switch {
@@ -68,8 +75,17 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 		case text == "" || text == "--" || text == "[--]" || text == "-":
 		case text == "<" || text == ">" || text == "#":
 			return terms
+		case depth > 0 && len(text) == 2 && text[0] == '+' && start < len(group):
+			return terms // A flag with a plus sign, which the model cannot hold, and its value.
+		case depth > 0 && isMarkedBundle(text):
+			for i := 1; i < len(text); i++ {
+				terms = append(terms, term{flag: flag{name: "-" + text[i:i+1]}, bracketed: true})
+			}
 		case startsFlag(text):
 			terms, waiting = appendFlags(terms, text, term{bracketed: bracketed, loose: depth == 0, synonym: alternative}), first
+			if lastByte(text) == '|' {
+				waiting = -1
+			}
 		case waiting >= 0 && takesWord(&terms[len(terms)-1], text):
 			for i := waiting; i < len(terms); i++ {
 				terms[i].value, terms[i].join = text, spec.JoinSeparate
@@ -77,7 +93,7 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 			first, waiting, inValues = waiting, -1, depth > 0
 		case inValues && !strings.Contains(text, "-"):
 			continue
-		case isPhrase(text):
+		case isPhrase(text) && !startsWith(text, "[+"):
 			terms = append(terms, term{flag: flag{value: text[1 : len(text)-1]}, bracketed: bracketed || text[0] == '['})
 		case depth < maxNesting && isGroup(text):
 			terms, waiting = appendTerms(terms, text[1:len(text)-1], depth+1, bracketed || text[0] == '['), -1
@@ -108,6 +124,12 @@ func appendFlags(terms []term, text string, t term) []term {
 		text, t.synonym = text[1:], true
 	}
 	return terms
+}
+
+// isMarkedBundle reports whether text is a run of switches with punctuation among them, as "-?ab%" is.
+func isMarkedBundle(text string) bool {
+	return len(text) > 3 && text[0] == '-' && strings.ContainsAny(text, "?@%") &&
+		consistsOf(text[1:], func(c byte) bool { return isBundleByte(c) || c == '%' || c == ',' })
 }
 
 // takesWord reports whether the word after a flag is its value.

@@ -135,6 +135,9 @@ func (t *table) finish() []spec.Option {
 	equalsOnly := join != spec.JoinEither || t.neverSeparates()
 	for i := range t.options {
 		o := &t.options[i]
+		if t.endsInValuedFlag(o) {
+			o.Value = spec.RequiredValue
+		}
 		o.Repeat = o.Repeat || isCumulative(o)
 		switch name := mainName(o); {
 		case o.Value == spec.NoValue:
@@ -150,6 +153,22 @@ func (t *table) finish() []spec.Option {
 		}
 	}
 	return t.options
+}
+
+// endsInValuedFlag reports whether a bare word with no description is a kind of another flag,
+// and so takes a value as that does: "-claytype" beside "-type TYPE".
+func (t *table) endsInValuedFlag(o *spec.Option) bool {
+	name := o.Names[0]
+	if o.Value != spec.NoValue || o.Description != "" || t.rules.framework || !isWord(name) || startsWith(name, "-no") {
+		return false
+	}
+	const shortest = 4
+	for i := shortest; i <= len(name)-shortest; i++ {
+		if k, known := t.index["-"+name[i:]]; known && t.options[k].Value == spec.RequiredValue {
+			return true
+		}
+	}
+	return false
 }
 
 // neverSeparates reports whether a long page shows every value after "=", and none for a short flag.

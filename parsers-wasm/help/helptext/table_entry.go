@@ -20,6 +20,9 @@ func (t *table) addEntry(e, described *entry) {
 		n.setDefault(e.defaultValue)
 	}
 	add := func(flags []flag, negation string) {
+		if f := &flags[0]; !t.rules.framework && f.value == f.name[1:] && startsWithAny(n.description, "do not ", "don't ") {
+			f.value = "" // The name is only echoed where a value would stand.
+		}
 		o := newOption(flags, t.rules)
 		o.Inherited = e.inherited
 		if negation != "" {
@@ -33,6 +36,16 @@ func (t *table) addEntry(e, described *entry) {
 		if negation != "" {
 			t.addOpposite(negation, &o)
 		}
+	}
+	if t.areSiblings(flags) {
+		last := flags[len(flags)-1]
+		for _, f := range flags {
+			if f.value == "" {
+				f.value, f.join, f.optional = last.value, last.join, last.optional
+			}
+			add([]flag{f}, "")
+		}
+		return
 	}
 	if isFlagList(e, flags) {
 		for i := range flags {
@@ -57,13 +70,17 @@ func (t *table) addEntry(e, described *entry) {
 
 // impliesValue reports whether a hand-made description shows a value that the flag's notation leaves out.
 func (t *table) impliesValue(n *notes) bool {
+	if n.required && (t.rules == &getopt || !t.rules.framework) {
+		return true // A switch that must be given would say nothing.
+	}
 	if t.rules.framework || n.typeTag == "boolean" {
 		return false
 	}
 	if t.valued*8 > t.longs+t.words {
 		return startsWithAny(n.description, "number of ", "path to ")
 	}
-	return n.typeTag != "" || n.suggestsValue()
+	return n.typeTag != "" || n.suggestsValue() ||
+		containsAny(n.description, "this many", "this string", "this file", "this pattern", "the given ", "the specified ", "file(s)", "(<")
 }
 
 // isCommandLine reports whether an entry shows several flags used together, as in "-r -s OFFSET".
@@ -76,6 +93,14 @@ func isCommandLine(e *entry) bool {
 		return isShort(a.name) && isShort(b.name) && a.value == "" && b.value != ""
 	}
 	return len(e.flags) > 2 && a.join == spec.JoinEquals && isLiteral(a.value)
+}
+
+// areSiblings reports whether slashes part different flags of one style, which share the last one's value.
+func (t *table) areSiblings(flags []flag) bool {
+	return len(flags) > 1 && !t.rules.framework && !slices.ContainsFunc(flags[1:], func(f flag) bool {
+		return f.separator != '/' || isLong(f.name) != isLong(flags[0].name) || isShort(f.name) != isShort(flags[0].name) ||
+			startsWithAny(f.name, "--no", "-no")
+	})
 }
 
 // isFlagList reports whether a line lists different flags, not the spellings of one.

@@ -57,7 +57,7 @@ func isUsageStart(rest string) bool { return !startsWithAny(rest, " error", " in
 // isBareUsage reports whether l is a synopsis with no label: the program's name, then brackets.
 func (r *reader) isBareUsage(l line) bool {
 	if len(r.usage)+len(r.entries)+len(r.commands) > 0 || r.section.kind != noSection ||
-		!r.isProgram(firstWord(l.text)) {
+		!r.startsWithProgram(l.text) {
 		return false
 	}
 	words := strings.SplitN(l.text, " ", 6)
@@ -70,6 +70,12 @@ func (r *reader) isBareUsage(l line) bool {
 		}
 	}
 	return false
+}
+
+// startsWithProgram also accepts "host tool" for a program "host-tool", which its host runs as a subcommand.
+func (p *page) startsWithProgram(text string) bool {
+	host, tool, hosted := strings.Cut(p.program, "-")
+	return p.isProgram(firstWord(text)) || hosted && strings.HasPrefix(text, host+" "+tool+" ")
 }
 
 func (p *page) isProgram(word string) bool {

@@ -117,8 +117,7 @@ func readPlaceholder(a *spec.Argument, value string, rules *format) (list bool) 
 	a.Placeholder = unquote(value)
 	if choices := splitChoices(value, bracket); len(choices) > 1 || len(choices) == 1 && rules == &argparse {
 		a.Choices, a.Placeholder = choices, ""
-		a.Exhaustive = rules == &argparse && bracket == '{' || rules == &click && bracket == '[' ||
-			rules == &commandLine && bracket == '<'
+		a.Exhaustive = rules == &argparse && bracket == '{' || rules == &click && bracket == '['
 		return false
 	}
 	if name, typeName, typed := strings.Cut(value, "::"); typed {

@@ -1,0 +1,100 @@
+package helptext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// addUsageCommands finds subcommands that have no list, only a usage form each.
+// It leaves only the forms of the command at the end of path, so that no command gets another's flags.
+func (p *page) addUsageCommands(path []string) {
+	if len(p.commands) > 0 || len(p.usage) == 0 {
+		return
+	}
+	shared, _ := cutPath(p.usage[0])
+	for _, form := range p.usage[1:] {
+		words, _ := cutPath(form)
+		same := 0
+		for same < min(len(shared), len(words)) && shared[same] == words[same] {
+			same++
+		}
+		shared = shared[:same]
+	}
+	names, implied := make([]string, len(p.usage)), make([]bool, len(p.usage))
+	for i, form := range p.usage {
+		if names[i], implied[i] = formCommand(form, len(shared)); names[i] != "" {
+			p.addCommand(spec.Command{Name: names[i]})
+		}
+	}
+	// Two forms may be those of sibling commands that share a page.
+	if len(p.commands) < 3 {
+		p.commandList = commandList{}
+		return
+	}
+	own := ""
+	if len(path) > len(shared) && slices.Contains(names, path[len(path)-1]) {
+		// A subcommand has printed its parent's page.
+		own, p.commandList = path[len(path)-1], commandList{}
+	}
+	for i, form := range p.usage {
+		if names[i] == own || own == "" && implied[i] {
+			p.ownForms = append(p.ownForms, strings.Replace(form, "] "+own+" ", "] ", min(len(own), 1)))
+		}
+	}
+	if p.splitUsage = true; own != "" {
+		p.usage = p.ownForms
+	}
+}
+
+// formCommand returns the subcommand that a form names after depth others, perhaps behind flags.
+// It is implied where it opens a group of flags, as in "prog [push [-q]]".
+func formCommand(form string, depth int) (name string, implied bool) {
+	path, rest := cutPath(form)
+	if len(path) > depth {
+		return path[depth], false
+	}
+	if name = firstWord(strings.TrimPrefix(rest, "[")); isCommandName(name) && startsWith(rest, "["+name+" [-") {
+		return name, true
+	}
+	// Where operands are bare words too, a word behind the flags is one of them.
+	for marked := containsAny(form, " <", "[--", " --"); marked && startsWith(rest, "[-"); {
+		if path, _ = cutPath(rest); len(path) > 0 {
+			return path[0], false
+		}
+		rest = rest[wordAt(rest, 0).next:]
+	}
+	return "", false
+}
+
+// readInvocation takes a subcommand that is named in full above its summary: "prog fire:" or "prog-fire(1)".
+func (r *reader) readInvocation(l line) bool {
+	if len(r.usage) == 0 || r.peek(0).indent <= l.indent || r.section.kind == exampleSection {
+		return false
+	}
+	name, separator := strings.TrimSuffix(l.text, ":"), " "
+	if r.section.kind == commandSection && name == l.text {
+		name, separator = strings.TrimSuffix(l.text, "(1)"), "-"
+	}
+	if name == l.text {
+		return false
+	}
+	if r.invocation == nil {
+		path, _ := cutPath(r.usage[0])
+		r.invocation = append([]string{firstWord(r.usage[0])}, path...)
+	}
+	for _, word := range r.invocation {
+		var found bool
+		if name, found = strings.CutPrefix(name, word+separator); !found {
+			return false
+		}
+	}
+	if !isCommandName(name) || startsFlag(r.peek(0).text) {
+		return false
+	}
+	e := entry{indent: l.indent}
+	r.readBody(l, &e)
+	r.addCommand(spec.Command{Name: name, Summary: firstSentence(readNotes(&e, false).description)})
+	return true
+}
