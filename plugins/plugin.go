@@ -6,12 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins/builtin"
 )
 
@@ -86,7 +86,7 @@ func (p Plugin) Read() (Module, error) {
 	}
 	sum := sha256.Sum256(module.Bytes)
 	module.SHA256 = hex.EncodeToString(sum[:])
-	words := strings.Fields(strings.TrimPrefix(string(pin), "\ufeff"))
+	words := strings.Fields(string(textfile.Decode(pin)))
 	if module.Pinned && (len(words) == 0 || !strings.EqualFold(words[0], module.SHA256)) {
 		return Module{}, fmt.Errorf("its SHA-256 is %s, which is not what %s holds", module.SHA256, filepath.Base(p.Name)+pinSuffix)
 	}
@@ -105,14 +105,5 @@ func readLimited(path string, limit int64) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", filepath.Base(path))
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", filepath.Base(path), limit>>20)
-	}
-	return data, err
+	return textfile.ReadBytes(path, limit)
 }

@@ -63,7 +63,7 @@ func (e environment) with(pairs ...string) environment {
 // entries are passed over: a project folder must not be able to supply the program.
 func (e environment) find(program string) (string, error) {
 	if filepath.Base(program) != program {
-		path, err := absolute(program)
+		path, err := Absolute(program)
 		if err == nil {
 			path, err = exec.LookPath(path)
 		}

@@ -36,6 +36,8 @@ func (s *Sandbox) Missing(access Access) (Rule, bool) {
 		return Rule{}, false
 	case !access.Write && err == nil:
 		return Rule{Kind: ReadOnly, Path: path}, true
+	case !access.Write && !exists(filepath.Dir(path)):
+		return Rule{}, false // more likely a mistake than a file to be made
 	case err == nil && (info.IsDir() || holdsHome(filepath.Dir(path))):
 		return Rule{Kind: ReadWrite, Path: path}, true
 	}
@@ -43,7 +45,7 @@ func (s *Sandbox) Missing(access Access) (Rule, bool) {
 	for path = filepath.Dir(path); !exists(path); {
 		path = filepath.Dir(path)
 	}
-	return Rule{Kind: ReadWrite, Path: path}, true
+	return Rule{Kind: ReadWrite, Path: path}, !holdsHome(path)
 }
 
 // With returns the whole set of rules that keeps what p grants and adds more. The implied rule

@@ -55,7 +55,7 @@ type installation struct {
 func installedPaths(program string, env environment) []string {
 	in := installation{env: env, seen: map[string]bool{}}
 	in.addProgram(program)
-	return outermost(in.paths)
+	return in.paths
 }
 
 func (in *installation) grant(path string) {

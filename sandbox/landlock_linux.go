@@ -46,6 +46,7 @@ func (l *launch) buildRuleset() (err error) {
 	if l.ruleset < 0 {
 		return errors.New("the Landlock ruleset would restrict nothing")
 	}
+	l.theirs = append(l.theirs, l.ruleset)
 	for _, rule := range l.Policy.Rules {
 		switch rule.Kind {
 		case ReadOnly:

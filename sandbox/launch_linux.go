@@ -32,7 +32,8 @@ type launch struct {
 	exit       *sysprog.Block
 	supervisor *sysprog.Block
 
-	// The server closes these once the supervisor has its own copies.
+	// theirs holds the descriptors that the supervisor keeps, and the server closes once it has started.
+	theirs   []int
 	doorbell int
 	ruleset  int
 	// private holds the call's HOME and TMPDIR.
@@ -42,24 +43,35 @@ type launch struct {
 const signalSetSize = 8
 
 func newLaunch(s *Sandbox) (*launch, error) {
-	var pipe [2]int
-	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
-		return nil, os.NewSyscallError("pipe", err)
+	p := &process{ownsNamespace: s.plan.Namespaces}
+	l := &launch{Sandbox: s, process: p, ruleset: -1, exit: p.program.Block(nil)}
+	var err error
+	if p.doorbell, l.doorbell, err = l.pipe(); err != nil {
+		return nil, err
 	}
-	p := &process{doorbell: os.NewFile(uintptr(pipe[0]), "doorbell"), ownsNamespace: s.plan.Namespaces}
-	l := &launch{Sandbox: s, process: p, doorbell: pipe[1], ruleset: -1, exit: p.program.Block(nil)}
 	exit := l.exit.Call("exit", unix.SYS_EXIT_GROUP, 127)
 	exit.OnError(exit)
 	l.supervisor = p.program.Block(l.exit)
-	l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
+	if s.plan.Namespaces {
+		l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
+	}
 	l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1)
 	return l, nil
 }
 
+// pipe returns a reader for the server and a writer for the supervisor.
+func (l *launch) pipe() (ours *os.File, theirs int, err error) {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
+		return nil, 0, os.NewSyscallError("pipe", err)
+	}
+	l.theirs = append(l.theirs, ends[1])
+	return os.NewFile(uintptr(ends[0]), "pipe"), ends[1], nil
+}
+
 func (l *launch) release() {
-	_ = unix.Close(l.doorbell)
-	if l.ruleset >= 0 {
-		_ = unix.Close(l.ruleset)
+	for _, fd := range l.theirs {
+		_ = unix.Close(fd)
 	}
 	if l.process.pid == 0 {
 		l.process.cleanUp()
@@ -80,13 +92,13 @@ func (s *Sandbox) launch(command Command) (Process, error) {
 			return nil, err
 		}
 	}
-	l.keepDescriptors(command)
-	if s.plan.Namespaces {
-		l.enterNamespaces()
-	}
 	child, err := l.command(command)
 	if err != nil {
 		return nil, err
+	}
+	l.keepDescriptors(command)
+	if s.plan.Namespaces {
+		l.enterNamespaces()
 	}
 	l.supervise(child)
 	return l.start()
@@ -128,11 +140,11 @@ func (l *launch) keepDescriptors(command Command) {
 		}
 	}
 	first := 3
-	for _, kept := range slices.Sorted(slices.Values([]int{l.doorbell, l.ruleset})) {
+	for _, kept := range slices.Sorted(slices.Values(l.theirs)) {
 		if kept > first {
 			l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, first, kept-1, 0)
 		}
-		first = max(first, kept+1)
+		first = kept + 1
 	}
 	l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, first, -1, 0)
 }
@@ -140,7 +152,9 @@ func (l *launch) keepDescriptors(command Command) {
 // command returns the steps from a new process to the running program.
 func (l *launch) command(command Command) (*sysprog.Block, error) {
 	b := l.process.program.Block(l.exit)
-	b.Call("setsid", unix.SYS_SETSID)
+	if err := l.startSession(b); err != nil {
+		return nil, err
+	}
 	b.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
 	if command.Stdin == nil {
 		// Opened here, on the read-only mount: through the server's descriptor root could chmod it.
@@ -179,6 +193,27 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	}
 	b.Call("run "+l.Path, unix.SYS_EXECVE, l.Path, unsafe.Pointer(&argv[0]), unsafe.Pointer(&envp[0])).Then(l.exit.First())
 	return b, nil
+}
+
+// startSession leaves any terminal behind. With no pid namespace to end the call if the server
+// is killed, it has the kernel kill the new process group when a pipe to the server breaks.
+func (l *launch) startSession(b *sysprog.Block) error {
+	session := b.Call("setsid", unix.SYS_SETSID)
+	if l.plan.Namespaces {
+		return nil
+	}
+	ours, theirs, err := l.pipe()
+	l.process.lifeline = ours
+	const processGroup = 2
+	owner := &struct { // from kind on, a struct f_owner_ex
+		_, kind int32
+		pid     uintptr
+	}{kind: processGroup}
+	session.Into(&owner.pid)
+	b.Call("fcntl", unix.SYS_FCNTL, theirs, unix.F_SETOWN_EX, unsafe.Pointer(&owner.kind))
+	b.Call("fcntl", unix.SYS_FCNTL, theirs, unix.F_SETSIG, int(unix.SIGKILL))
+	b.Call("fcntl", unix.SYS_FCNTL, theirs, unix.F_SETFL, unix.O_ASYNC)
+	return err
 }
 
 // confine is the point of no return. With no_new_privs, root regains no capability at execve.

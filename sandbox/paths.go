@@ -54,8 +54,8 @@ func holdsHome(dir string) bool {
 	return filepath.Dir(dir) == dir || slices.ContainsFunc(homes(), func(home string) bool { return within(home, dir) })
 }
 
-// absolute also expands a leading ~, because desktop clients start servers without a shell.
-func absolute(path string) (string, error) {
+// Absolute is filepath.Abs that also expands a leading ~, because desktop clients start servers without a shell.
+func Absolute(path string) (string, error) {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		if Home() == "" {
 			return "", errors.New("there is no home directory for ~ to stand for")

@@ -55,7 +55,7 @@ func (p *Policy) add(rule Rule) error {
 		return nil
 	}
 	if rule.Path != "" {
-		path, err := absolute(rule.Path)
+		path, err := Absolute(rule.Path)
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (p *Policy) add(rule Rule) error {
 }
 
 func (p *Policy) useDir(dir string) error {
-	dir, err := absolute(dir)
+	dir, err := Absolute(dir)
 	if err != nil {
 		return err
 	}

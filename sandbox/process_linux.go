@@ -23,6 +23,7 @@ type process struct {
 	program       sysprog.Program
 	pid           int
 	doorbell      *os.File
+	lifeline      *os.File
 	ownsNamespace bool
 	privateDir    string
 	rulesetDone   atomic.Uint32
@@ -73,6 +74,7 @@ func (p *process) reap() {
 
 func (p *process) cleanUp() {
 	_ = p.doorbell.Close()
+	_ = p.lifeline.Close()
 	if p.privateDir != "" {
 		removePrivate(p.privateDir)
 	}

@@ -83,18 +83,35 @@ func New(config Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{Policy: policy, argv0: config.Program, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits}
-	if s.Path, err = s.env.find(config.Program); err != nil {
+	s := &Sandbox{Policy: policy, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits}
+	if err := s.setProgram(config.Program); err != nil {
 		return nil, err
 	}
-	if filepath.Base(s.argv0) != s.argv0 {
-		s.argv0 = s.Path
-	}
-	s.Policy.installed = installedPaths(s.Path, s.env)
 	if err := s.prepare(config.Trusted); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Sandbox) setProgram(program string) (err error) {
+	if s.Path, err = s.env.find(program); err != nil {
+		return err
+	}
+	if s.argv0 = program; filepath.Base(program) != program {
+		s.argv0 = s.Path
+	}
+	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, installedPaths(s.Path, s.env)))
+	return nil
+}
+
+// Running returns a sandbox that starts another program, which may in turn start this one.
+func (s *Sandbox) Running(program string) (*Sandbox, error) {
+	other := *s
+	if err := other.setProgram(program); err != nil {
+		return nil, err
+	}
+	other.layout = newPrivateLayout(other.Policy)
+	return &other, nil
 }
 
 func (s *Sandbox) prepare(trusted []string) (err error) {

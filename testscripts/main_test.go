@@ -10,6 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -51,12 +54,24 @@ func openToAll(dirs ...string) {
 	}
 }
 
+// goSettings lets a script build Go code with the caches that built the tests.
+var goSettings = sync.OnceValue(func() (env []string) {
+	keys := []string{"GOROOT", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS"}
+	values := strings.Split(string(must(exec.Command("go", append([]string{"env"}, keys...)...).Output())), "\n")
+	for i, key := range keys {
+		env = append(env, key+"="+values[i])
+	}
+	return env
+})
+
 // newMark returns a long time to sleep that no other process uses, so that survivors can be found.
 func newMark() string { return fmt.Sprintf("300.%d", rand.Uint32()) }
 
 func TestCLI(t *testing.T) { runScripts(t, "cli", machine{}) }
 
 func TestPrograms(t *testing.T) { runScripts(t, "programs", machine{}) }
+
+func TestPlugins(t *testing.T) { runScripts(t, "plugins", machine{}) }
 
 func TestSandbox(t *testing.T) {
 	for _, m := range machines() {
@@ -83,7 +98,7 @@ func runScripts(t *testing.T, dir string, m machine) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("LANG", "C.UTF-8")
 			env.Setenv("PATH", filepath.Join(env.WorkDir, "bin")+":"+filepath.SplitList(os.Getenv("PATH"))[0]+":/usr/bin:/bin")
-			env.Vars = append(env.Vars, m.environment()...)
+			env.Vars = slices.Concat(env.Vars, m.environment(), goSettings())
 			scripts, _ := filepath.Glob(filepath.Join(env.WorkDir, "bin", "*"))
 			openToAll(scripts...)
 			if err == nil {

@@ -113,15 +113,17 @@ func TestNothingOutlivesTheServer(t *testing.T) {
 }
 
 func TestKillingTheServerEndsItsCalls(t *testing.T) {
-	client := startShell(t, machine{})
-	mark, script := newMark(), "exec sleep "
-	if sandbox.ThisKernel().Namespaces {
-		script = "setsid sleep "
-	}
-	must(client.Send("tools/call", shell(script+mark)))
-	eventually(t, "the call starts", func() bool { return isRunning(mark) })
-	must(0, client.Cmd.Process.Kill())
-	eventually(t, "the call ends", func() bool { return !isRunning(mark) })
+	onEachLauncher(t, func(t *testing.T, m machine) {
+		client := startShell(t, m)
+		mark, script := newMark(), "sleep %s; true"
+		if sandbox.ThisKernel().Namespaces && !m.noNamespaces {
+			script = "setsid " + script
+		}
+		must(client.Send("tools/call", shell(fmt.Sprintf(script, mark))))
+		eventually(t, "the call starts", func() bool { return isRunning(mark) })
+		must(0, client.Cmd.Process.Kill())
+		eventually(t, "the call ends", func() bool { return !isRunning(mark) })
+	})
 }
 
 func TestBusyServerAnswersPingAndRefusesPastItsQueue(t *testing.T) {

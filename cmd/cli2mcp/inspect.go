@@ -13,6 +13,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
@@ -43,24 +44,15 @@ func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Mode
 		}
 		return program.Model(ctx), ctx.Err()
 	}
-	page, err := readHelpFile(helpFile)
+	page, err := textfile.ReadBytes(helpFile, discover.MaxHelp)
 	if err != nil {
 		return discover.Model{}, err
 	}
-	return discover.ParsePage(ctx, discover.NameOf(in.options.Command), page, []plugins.Plugin{plugins.BuiltinHelp}, in.log), ctx.Err()
-}
-
-func readHelpFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	found, _, err := in.options.FindPlugins()
 	if err != nil {
-		return nil, err
+		return discover.Model{}, err
 	}
-	defer file.Close()
-	page, err := io.ReadAll(io.LimitReader(file, discover.MaxHelp+1))
-	if len(page) > discover.MaxHelp {
-		return nil, fmt.Errorf("%s: %w", path, discover.ErrTooLarge)
-	}
-	return page, err
+	return discover.ParsePage(ctx, discover.NameOf(in.options.Command), page, append(found, plugins.BuiltinHelp), in.log), ctx.Err()
 }
 
 func printModel(model discover.Model) error {

@@ -22,17 +22,19 @@ Usage:
   cli2mcp [serve] [options] COMMAND [-- FIXED_ARG...]
   cli2mcp call [options] COMMAND JSON [-- FIXED_ARG...]
   cli2mcp inspect [options] COMMAND [-- FIXED_ARG...]
+  cli2mcp plugins [list | test PLUGIN SAMPLE]
 
 Commands:
   serve     Serve over stdio (the default)
   call      Make one call from the shell
   inspect   Show what was understood of a program's help
+  plugins   List the plugins, or test one
 `
 
 // subcommand defines its options, and returns the function that runs once they are parsed.
 type subcommand func(*invocation) (run func(context.Context) error)
 
-var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect}
+var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand}
 
 // exitStatus ends the program with a status and no message.
 type exitStatus int

@@ -62,6 +62,8 @@ func TestBind(t *testing.T) {
 		`{"files":["a","b"],"args":["c"]}`:   "c --files a b",
 		`{"regexp":"[\"a\",\"b\"]"}`:         "--regexp a --regexp b",
 		`{"regexp":"[1]","range":"[\"a\"]"}`: `--regexp [1] --range ["a"]`,
+		`{"regexp":"null"}`:                  "error: could mean a value or none",
+		`{"range":"null"}`:                   "--range null",
 		`{"color":true,"args":["c"]}`:        "--color c",
 		`{"color":"yes"}`:                    "--color=yes",
 		`{"color":false}`:                    "",
@@ -150,4 +152,20 @@ func FuzzBind(f *testing.F) {
 			t.Errorf("invalid JSON gave %q", call.Args)
 		}
 	})
+}
+
+func TestSplitWords(t *testing.T) {
+	for line, want := range map[string][]string{
+		`a 'b c' "d \"e\" \x" f\ g '' *.go A=1 {x}`: {"a", "b c", `d "e" \x`, "f g", "", "*.go", "A=1", "{x}"},
+		"": {},
+	} {
+		if got, err := SplitWords(line); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %q, %v", line, got, err)
+		}
+	}
+	for _, line := range []string{"a; b", "a;", "a &", "a | b", "a && b", "a >f", "$(a)", "`a`", `"$HOME"`, "a\nb", "a #b", "'a", "() { a; }", "<(a)"} {
+		if got, err := SplitWords(line); err == nil {
+			t.Errorf("%s: %q", line, got)
+		}
+	}
 }

@@ -30,7 +30,6 @@ type Detail struct {
 func (t *Table) Schema(detail Detail) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
 	write := func(key string, schema propertySchema) {
 		out.WriteString(`"` + key + `":`)
 		_ = encoder.Encode(schema) // it holds only strings
@@ -86,9 +85,9 @@ func (t *Table) describeArgs() string {
 		}
 		operands = append(operands, operand)
 	}
-	description := "Operands and any other arguments, passed as they are"
+	description := "Operands and other arguments, as they are"
 	if len(command.Subcommands) > 0 {
-		description = "A subcommand and its arguments, passed as they are"
+		description = "A subcommand and its arguments, as they are"
 	} else if len(operands) > 0 {
 		description += ": " + Shorten(strings.Join(operands, " "), 200)
 	}

@@ -56,6 +56,10 @@ func New(chain ...*spec.Command) *Table {
 		for _, name := range names {
 			delete(spelled, name)
 		}
+		// A page that lists what it inherits has listed all that its parents allow.
+		if slices.ContainsFunc(chain[level].Options, func(option spec.Option) bool { return option.Inherited }) {
+			break
+		}
 	}
 	for _, p := range t.properties {
 		if negation := p.option.Negation; negation != "" && !strings.Contains(negation, "=") && !spelled[negation] {

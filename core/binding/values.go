@@ -123,8 +123,11 @@ func operands(value json.RawMessage) ([]string, error) {
 // help rarely says that a flag repeats.
 func (p *property) values(value json.RawMessage) ([]string, error) {
 	closed := p.isNumeric() || p.isEnum()
-	if meansAbsent(value) && (closed || p.isList() && string(value) != `""`) {
+	if meansAbsent(value) && closed {
 		return nil, nil
+	}
+	if p.isList() && !closed && (string(value) == `"null"` || string(value) == `"[]"`) {
+		return nil, fmt.Errorf("key %q takes an array, and %s could mean a value or none: send [%[2]s], or leave the key out", p.key, value)
 	}
 	items, isList := asList(value, p.isList())
 	// For a flag that takes text, "[1]" is more likely a pattern than an array.

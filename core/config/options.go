@@ -31,7 +31,11 @@ type Options struct {
 	MaxOutput         uint64
 	Rules             []sandbox.Rule
 
-	Refresh bool
+	HelpCommands              []string
+	Spec                      string
+	PluginDirs                []string
+	MaxTools                  int
+	Refresh, UnconfinedProbes bool
 }
 
 // Register defines each option, with its default.
@@ -51,6 +55,16 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "Exit `CODES` that are not failures, as in 1,2")
 	flags.Func("max-output", "Keep `SIZE` of each stream: its head and its tail (default 40KB)", sizeInto(&o.MaxOutput))
 	flags.BoolVar(&o.Refresh, "refresh", false, "Read the program's help again, whatever is cached")
+	flags.StringArrayVar(&o.HelpCommands, "help-command", nil, "Get the help by running `COMMAND` (repeatable)")
+	flags.StringVar(&o.Spec, "spec", "", "Take the command model from `FILE`, as inspect --json prints it")
+	Count(flags, &o.MaxTools, "max-tools", 32, "List at most `N` tools")
+	flags.BoolVar(&o.UnconfinedProbes, "unconfined-probes", false, "Probe subcommands even where probes cannot be confined")
+	o.RegisterPlugins(flags)
+}
+
+// RegisterPlugins defines only the option that says where plugins are.
+func (o *Options) RegisterPlugins(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&o.PluginDirs, "plugins-dir", nil, "Also load the plugins in `DIR` (repeatable)")
 }
 
 func (o *Options) addEnv(text string) error {

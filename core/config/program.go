@@ -2,7 +2,6 @@ package config
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -23,25 +22,18 @@ type Program struct {
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
 func Open(options Options, log hclog.Logger) (*Program, error) {
-	cacheDir := userDir("XDG_CACHE_HOME", ".cache")
-	var trusted []string
-	if self, err := os.Executable(); err == nil {
-		trusted = append(trusted, self)
-	}
-	if cacheDir != "" {
-		trusted = append(trusted, cacheDir)
-	}
-	box, err := sandbox.New(sandbox.Config{Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env, Trusted: trusted})
+	p := &Program{options: options, Program: discover.Program{FixedArgs: options.FixedArgs, Refresh: options.Refresh, Log: log}}
+	trusted, err := p.loadTrusted()
 	if err != nil {
 		return nil, err
 	}
-	// What does not exist cannot be shielded, and a call could then make it.
-	if cacheDir != "" && box.CanWrite(cacheDir) && (box.Exposes(cacheDir) || os.MkdirAll(cacheDir, 0o700) != nil) {
-		cacheDir = ""
+	box, err := sandbox.New(sandbox.Config{Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env, Trusted: trusted.paths()})
+	if err != nil {
+		return nil, err
 	}
 	gaps := box.Gaps()
-	if box.Exposes(trusted[0]) {
-		gaps = append(gaps, "a call can replace "+trusted[0])
+	if exposed := trusted.settle(box); len(exposed) > 0 {
+		gaps = append(gaps, "a call can replace "+strings.Join(exposed, ", "))
 	}
 	if len(gaps) > 0 {
 		log.Warn("this machine cannot enforce every default: "+strings.Join(gaps, "; "), "cause", sandbox.ThisKernel().NoNamespaces)
@@ -49,28 +41,36 @@ func Open(options Options, log hclog.Logger) (*Program, error) {
 	if box.Policy.Notice != "" {
 		log.Warn(box.Policy.Notice)
 	}
-	probes, confined := box.ForProbes()
-	return &Program{
-		options: options,
-		Program: discover.Program{
-			Probes: probes, TopHelpOnly: !confined, FixedArgs: options.FixedArgs,
-			Plugins: []plugins.Plugin{plugins.BuiltinHelp}, CacheDir: cacheDir, Refresh: options.Refresh, Log: log,
-		},
-		runner: &tool.Runner{
-			Sandbox: box, FixedArgs: options.FixedArgs, Timeout: options.Timeout,
-			MaxOutput: int(min(options.MaxOutput, proc.MaxEncoded)), Stderr: options.Stderr, OKExit: options.OKExit,
-		},
-	}, nil
+	var confined bool
+	p.Probes, confined = box.ForProbes()
+	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
+	p.runner = &tool.Runner{
+		Sandbox: box, FixedArgs: options.FixedArgs, Timeout: options.Timeout,
+		MaxOutput: int(min(options.MaxOutput, proc.MaxEncoded)), Stderr: options.Stderr, OKExit: options.OKExit,
+	}
+	return p, p.SetHelpCommands(options.HelpCommands)
 }
 
-// userDir returns cli2mcp's folder under an XDG base directory, or "" for a user with no home.
-func userDir(variable, underHome string) string {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) {
-		if base = sandbox.Home(); base == "" {
-			return ""
-		}
-		base = filepath.Join(base, underHome)
+// loadTrusted finds the plugins and reads the spec.
+func (p *Program) loadTrusted() (trusted trust, err error) {
+	self, _ := os.Executable()
+	trusted.files, trusted.cacheDir = []string{self}, CacheDir()
+	if p.Plugins, trusted.pluginDirs, err = p.options.FindPlugins(); err != nil {
+		return trusted, err
 	}
-	return filepath.Join(base, "cli2mcp")
+	for _, plugin := range p.Plugins {
+		trusted.files = append(trusted.files, plugin.Files()...) // either may be a link to elsewhere
+	}
+	p.Plugins = append(p.Plugins, plugins.BuiltinHelp)
+	if p.options.Spec == "" {
+		return trusted, nil
+	}
+	path, err := sandbox.Absolute(p.options.Spec)
+	if err != nil {
+		return trusted, err
+	}
+	trusted.files = append(trusted.files, path)
+	model, err := discover.ReadSpec(path)
+	p.Known = &model
+	return trusted, err
 }

@@ -2,22 +2,107 @@ package config
 
 import (
 	"cmp"
+	"encoding/json"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
+
+// entry is a command on its way to being a tool.
+type entry struct {
+	tool.Tool
+	chain []*spec.Command
+	table func() *binding.Table
+	// rank orders the subcommands that compete for a place in the list; lower is better.
+	rank [3]int
+	// detail indexes sentenceLimits.
+	detail int
+}
+
+func (e *entry) command() *spec.Command { return e.chain[len(e.chain)-1] }
+
+func (e *entry) path() []string {
+	var words []string
+	for _, command := range e.chain[1:] {
+		words = append(words, command.Name)
+	}
+	return words
+}
 
 // ToolName is the name of the program's own tool.
 func (p *Program) ToolName() string { return binding.Name(cmp.Or(p.options.Name, p.Name())) }
 
 // Tools returns the tools for a model of the program. The first is the program's own.
 func (p *Program) Tools(model discover.Model) []tool.Tool {
-	table := binding.New(&model.Command)
-	root := p.runner.Tool(table)
-	root.Name, root.InputSchema = p.ToolName(), table.Schema(binding.Detail{Sentence: 100})
-	summary := cmp.Or(p.options.Description, binding.Shorten(model.Summary, 300), "Runs "+p.Name()+".")
-	root.Description = strings.Join([]string{summary, p.runner.Sandbox.Policy.String()}, "\n")
-	return []tool.Tool{root}
+	taken := map[string]bool{}
+	claim := func(words ...string) string {
+		name := binding.Unique(binding.Name(strings.Join(slices.Concat([]string{p.ToolName()}, words), "_")), func(name string) bool { return taken[name] })
+		taken[name] = true
+		return name
+	}
+	entries := p.entries([]*spec.Command{&model.Command}, 0)
+	root := entries[0]
+	root.Name = claim()
+	var extras []tool.Tool
+	if model.Confidence > 0 {
+		extras = append(extras, p.helpTool(claim("help"), &model.Command))
+	}
+	for _, e := range entries[1:] {
+		e.Name = claim(e.path()...)
+	}
+	fitList(entries, extras, p.options.MaxTools, p.describe)
+	tools := make([]tool.Tool, 0, len(entries)+len(extras))
+	for _, e := range entries {
+		tools = append(tools, e.Tool)
+	}
+	return append(tools, extras...)
+}
+
+// entries lists a command and all below it, in the order of the help.
+func (p *Program) entries(chain []*spec.Command, position int) []*entry {
+	e := &entry{chain: chain, table: sync.OnceValue(func() *binding.Table { return binding.New(chain...) })}
+	e.Tool = p.runner.Tool(func(arguments json.RawMessage) (binding.Invocation, error) { return e.table().Bind(arguments) })
+	// Shallow commands come first, and each group gets its first member in before any gets a second.
+	e.rank = [3]int{0, len(chain), position}
+	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], func(c *spec.Command) bool { return c.Name == "completion" }) {
+		e.rank[0] = 1
+	}
+	entries := []*entry{e}
+	for i := range e.command().Subcommands {
+		if sub := &e.command().Subcommands[i]; sub.Name != "help" {
+			entries = append(entries, p.entries(append(slices.Clip(chain), sub), i)...)
+		}
+	}
+	return entries
+}
+
+// isScaffolding reports whether a command only groups others.
+func isScaffolding(command *spec.Command) bool {
+	return len(command.Subcommands) > 0 && !slices.ContainsFunc(command.Options, func(option spec.Option) bool {
+		return !option.Inherited && !slices.Contains(option.Names, "--help")
+	})
+}
+
+// describe stays under the 2 KB at which clients cut a description.
+func (p *Program) describe(e *entry, unlisted []string) string {
+	command, policy := e.command(), p.runner.Sandbox.Policy.String()
+	if len(e.chain) > 1 {
+		line := "Runs `" + strings.Join(slices.Concat([]string{p.Name()}, e.path()), " ") + "`"
+		return strings.TrimSuffix(line+": "+binding.Sentence(command.Summary, 160), ": ") + "\n" + binding.Shorten(policy, 240)
+	}
+	lines := []string{cmp.Or(p.options.Description, binding.Shorten(command.Summary, 300), "Runs "+p.Name()+".")}
+	if command.Usage != "" && p.options.Description == "" {
+		lines = append(lines, "Usage: "+binding.Shorten(command.Usage, 240))
+	}
+	lines = append(lines, policy)
+	if len(unlisted) > 0 {
+		room := max(1900-len(strings.Join(lines, "\n")), 100)
+		lines = append(lines, "More subcommands, through args: "+binding.Shorten(strings.Join(unlisted, ", "), room))
+	}
+	return strings.Join(lines, "\n")
 }

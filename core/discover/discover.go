@@ -23,13 +23,15 @@ type Program struct {
 	// TopHelpOnly allows no probe but the program's own --help, where probes cannot be confined.
 	TopHelpOnly bool
 	FixedArgs   []string
-	// HelpCommands, if set, replace the usual ways to ask for help. Each follows FixedArgs.
-	HelpCommands [][]string
-	Plugins      []plugins.Plugin
+	// Known, if set, is the model, and nothing is probed for it.
+	Known   *Model
+	Plugins []plugins.Plugin
 	// CacheDir is empty for no cache.
 	CacheDir string
 	Refresh  bool
 	Log      hclog.Logger
+
+	helpCommands []HelpCommand
 }
 
 // Model is a command, and how it was learned.
@@ -52,6 +54,10 @@ const recheckAge = time.Hour
 // Watch publishes the model as soon as there is one to serve, and again if it learns better:
 // after a slow tree of subcommands is complete, or an old cache entry proves out of date.
 func (p Program) Watch(ctx context.Context, publish func(Model)) {
+	if p.Known != nil {
+		publish(p.Model(ctx))
+		return
+	}
 	entry := p.cacheEntry()
 	cached, age, found := entry.load()
 	if !found || p.Refresh {
@@ -70,6 +76,11 @@ func (p Program) Watch(ctx context.Context, publish func(Model)) {
 
 // Model returns the whole model, for a command that will not run long enough to watch it.
 func (p Program) Model(ctx context.Context) Model {
+	if p.Known != nil {
+		model := *p.Known
+		model.Name = p.Name()
+		return model
+	}
 	entry := p.cacheEntry()
 	if cached, age, found := entry.load(); found && !p.Refresh && age <= recheckAge {
 		return cached
@@ -90,10 +101,11 @@ func ParsePage(ctx context.Context, name string, raw []byte, parsers []plugins.P
 	session := plugins.Start(ctx, parsers, warnOfPlugin(log))
 	defer session.Close()
 	reading := session.Parse([]sdk.Request{{Kind: sdk.Help, Name: name, Input: Clean(raw)}})[0]
-	return modelOf(name, reading)
+	return ModelOf(name, reading)
 }
 
-func modelOf(name string, reading plugins.Reading) Model {
+// ModelOf returns the model of a program that one page describes.
+func ModelOf(name string, reading plugins.Reading) Model {
 	model := Model{Command: reading.Command, Plugin: reading.Plugin, Format: reading.Format, Confidence: reading.Confidence}
 	model.Name = name // a reply can never name the program
 	return model

@@ -4,15 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/textfile"
 )
 
 const (
@@ -21,8 +19,7 @@ const (
 	probeTime = 5 * time.Second
 )
 
-// ErrTooLarge is the error for a page past MaxHelp.
-var ErrTooLarge = fmt.Errorf("the help is larger than the limit of %d MiB", MaxHelp>>20)
+var errTooLarge = fmt.Errorf("the help is larger than the limit of %d MiB", MaxHelp>>20)
 
 // page is what one probe printed.
 type page struct {
@@ -30,20 +27,20 @@ type page struct {
 	exitCode int
 }
 
-// probe runs the program for its help. The exit code does not matter, nor which stream it uses.
-func (p Program) probe(ctx context.Context, args []string) (page, error) {
+// run gets the page, from either stream and whatever the exit code.
+func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout, stderr := &pageBuffer{stop: stop}, &pageBuffer{stop: stop}
-	job := proc.Job{Args: slices.Concat(p.FixedArgs, args), Stdout: stdout, Stderr: stderr, Timeout: probeTime, Grace: 100 * time.Millisecond}
-	outcome, err := proc.Run(ctx, p.Probes, job)
+	job := proc.Job{Args: c.args, Stdout: stdout, Stderr: stderr, Timeout: timeout, Grace: 100 * time.Millisecond}
+	outcome, err := proc.Run(ctx, c.box, job)
 	switch {
 	case err != nil:
 		return page{}, err
 	case ctx.Err() != nil:
 		return page{}, context.Cause(ctx)
 	case outcome.TimedOut:
-		return page{}, fmt.Errorf("it did not end within %s", probeTime)
+		return page{}, fmt.Errorf("it did not end within %s", timeout)
 	case outcome.Signal != "":
 		return page{}, errors.New("it was killed by " + outcome.Signal)
 	}
@@ -61,7 +58,7 @@ type pageBuffer struct {
 
 func (b *pageBuffer) Write(data []byte) (int, error) {
 	if len(b.data)+len(data) > MaxHelp {
-		b.stop(ErrTooLarge)
+		b.stop(errTooLarge)
 	} else {
 		b.data = append(b.data, data...)
 	}
@@ -70,8 +67,7 @@ func (b *pageBuffer) Write(data []byte) (int, error) {
 
 // Clean gives plugins the text that a terminal would show.
 func Clean(raw []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // it replaces what it cannot read
-	text := string(decoded)
+	text := strings.ToValidUTF8(string(textfile.Decode(raw)), "\ufffd")
 	if strings.Contains(text, "\x1b") {
 		text = ansi.Strip(text)
 	}

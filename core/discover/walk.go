@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -20,22 +19,9 @@ const (
 	maxDepth = 4
 	maxPages = 600
 	// batchSize is small enough that a slow tree has something to show when listTime is up.
-	batchSize = 32
+	batchSize = 16
 	listTime  = 8 * time.Second
 )
-
-// node is one command of the tree that is being walked.
-type node struct {
-	path   []string
-	parent *node
-	// listed is what the parent's page says of it.
-	listed spec.Command
-	// attempts holds the arguments still to be tried for its help.
-	attempts [][]string
-	text     string
-	reading  plugins.Reading
-	children []*node
-}
 
 type walker struct {
 	Program
@@ -50,7 +36,8 @@ type walker struct {
 // walk probes the whole tree. The model is sound, and so fit to cache, if no probe and no plugin
 // failed. If the walk is slow, partial gets what is known at listTime.
 func (p Program) walk(ctx context.Context, partial func(Model)) (model Model, sound bool) {
-	w := &walker{Program: p, sound: true, root: &node{attempts: p.attempts(nil)}}
+	w := &walker{Program: p, sound: true, root: &node{}}
+	w.root.attempts, w.root.given = p.attempts(nil)
 	w.session = plugins.Start(ctx, p.Plugins, func(plugin plugins.Plugin, err error) {
 		warnOfPlugin(p.Log)(plugin, err)
 		w.spoil()
@@ -82,19 +69,6 @@ func (w *walker) spoil() {
 	w.sound = false
 }
 
-// attempts lists the ways to ask a command for its help.
-func (p Program) attempts(path []string) [][]string {
-	switch {
-	case len(path) == 0 && len(p.HelpCommands) > 0:
-		return p.HelpCommands[:1]
-	case p.TopHelpOnly && len(path) > 0:
-		return nil
-	case p.TopHelpOnly:
-		return [][]string{{"--help"}}
-	}
-	return [][]string{slices.Concat(path, []string{"--help"}), slices.Concat(path, []string{"-h"}), slices.Concat([]string{"help"}, path)}
-}
-
 // step makes the next attempt for each node. It returns the nodes that need another, and the
 // children of those that are done.
 func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*node) {
@@ -102,7 +76,7 @@ func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*no
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for i, n := range nodes {
-		if n.consider(pages[i], readings[i]); len(n.attempts) > 0 {
+		if w.consider(n, pages[i], readings[i]); len(n.attempts) > 0 {
 			again = append(again, n)
 			continue
 		}
@@ -127,10 +101,12 @@ func (w *walker) read(ctx context.Context, nodes []*node) ([]page, []plugins.Rea
 			continue
 		}
 		probes.Go(func() (err error) {
-			args := n.attempts[0]
-			n.attempts = n.attempts[1:]
-			if pages[i], err = w.probe(ctx, args); err != nil && ctx.Err() == nil {
-				w.Log.Warn("a help probe failed", "command", strings.Join(slices.Concat([]string{w.Name()}, w.FixedArgs, args), " "), "cause", err)
+			attempt, timeout := n.attempts[0], probeTime
+			if n.attempts = n.attempts[1:]; n != w.root {
+				timeout *= 2 // they share the machine
+			}
+			if pages[i], err = attempt.run(ctx, timeout); err != nil && ctx.Err() == nil {
+				w.Log.Warn("a help probe failed", "command", attempt.String(), "cause", err)
 				n.attempts = nil // what hangs or floods once is not asked again
 				w.spoil()
 			}
@@ -142,7 +118,7 @@ func (w *walker) read(ctx context.Context, nodes []*node) ([]page, []plugins.Rea
 	var asked []int
 	for i, n := range nodes {
 		// A manual is long, and has a short form to try first.
-		skip := strings.TrimSpace(pages[i].text) == "" || n.repeatsAncestor(pages[i].text) || pages[i].isManual() && len(n.attempts) > 0
+		skip := strings.TrimSpace(pages[i].text) == "" || n.repeatsAncestor(pages[i].text) || pages[i].isManual() && len(n.attempts) > 0 && !n.given
 		if !skip {
 			requests = append(requests, sdk.Request{Kind: sdk.Help, Name: w.Name(), Path: n.path, Input: pages[i].text})
 			asked = append(asked, i)
@@ -155,63 +131,18 @@ func (w *walker) read(ctx context.Context, nodes []*node) ([]page, []plugins.Rea
 	return pages, readings
 }
 
-// repeatsAncestor spots a program that answers `sub --help` with its general help.
-func (n *node) repeatsAncestor(text string) bool {
-	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
-		if ancestor.text != "" && strings.Contains(text, strings.TrimSpace(ancestor.text)) {
-			return true
-		}
-	}
-	return false
-}
-
-func size(command spec.Command) int { return len(command.Options) + len(command.Subcommands) }
-
-// consider keeps a reading if it is the best so far, and decides whether to try on.
-func (n *node) consider(got page, reading plugins.Reading) {
+// consider keeps what a page says, and decides whether to try for another.
+func (w *walker) consider(n *node, got page, reading plugins.Reading) {
 	if reading.Confidence == 0 {
 		return
 	}
-	first := size(n.reading.Command) == 0
-	if n.reading.Confidence == 0 || size(reading.Command) > 0 {
-		if first {
-			n.text, n.reading = got.text, reading
-		} else {
-			n.reading.Command = merged(reading.Command, n.reading.Command)
-		}
-	}
-	if size(reading.Command) > 0 || got.exitCode == 0 && reading.Command.Usage != "" {
+	first, command := n.take(got, reading), reading.Command
+	if !n.given && (size(command) > 0 || got.exitCode == 0 && command.Usage != "") {
 		n.attempts = nil
-		if first && len(reading.Command.FullHelp) > 0 {
-			n.attempts = [][]string{slices.Concat(n.path, reading.Command.FullHelp)}
+		if first && len(command.FullHelp) > 0 && !w.TopHelpOnly {
+			n.attempts = []HelpCommand{w.asking(slices.Concat(n.path, command.FullHelp)...)}
 		}
 	}
-}
-
-// merged adds to a command what only another page of it says.
-func merged(command, other spec.Command) spec.Command {
-	known := map[string]bool{}
-	for _, option := range command.Options {
-		for _, name := range option.Names {
-			known[name] = true
-		}
-	}
-	for _, option := range other.Options {
-		if !slices.ContainsFunc(option.Names, func(name string) bool { return known[name] }) {
-			command.Options = append(command.Options, option)
-		}
-	}
-	for _, sub := range other.Subcommands {
-		if !slices.ContainsFunc(command.Subcommands, func(own spec.Command) bool { return own.Name == sub.Name }) {
-			command.Subcommands = append(command.Subcommands, sub)
-		}
-	}
-	if len(command.Positionals) == 0 {
-		command.Positionals = other.Positionals
-	}
-	command.Summary, command.Usage = cmp.Or(command.Summary, other.Summary), cmp.Or(command.Usage, other.Usage)
-	command.FullHelp = other.FullHelp
-	return command
 }
 
 func (w *walker) expand(n *node) []*node {
@@ -219,21 +150,17 @@ func (w *walker) expand(n *node) []*node {
 		n.reading.Command.Subcommands = nil // the page lists its siblings
 	}
 	var unread []*node
-	for _, sub := range n.reading.Command.Subcommands {
+	for _, sub := range merged(n.reading.Command, spec.Command{Subcommands: w.named(n.path)}).Subcommands {
 		child := &node{path: slices.Concat(n.path, []string{sub.Name}), parent: n, listed: sub}
 		n.children = append(n.children, child)
 		// A plugin may describe a subcommand in full from its parent's page.
 		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages {
 			w.pages++
-			child.attempts = w.attempts(child.path)
+			child.attempts, child.given = w.attempts(child.path)
 			unread = append(unread, child)
 		}
 	}
 	return unread
-}
-
-func sameSubcommands(a, b spec.Command) bool {
-	return slices.EqualFunc(a.Subcommands, b.Subcommands, func(x, y spec.Command) bool { return x.Name == y.Name })
 }
 
 func (w *walker) model() Model {
@@ -241,23 +168,5 @@ func (w *walker) model() Model {
 	defer w.mutex.Unlock()
 	reading := w.root.reading
 	reading.Command = w.root.command()
-	return modelOf(w.Name(), reading)
-}
-
-func (n *node) command() spec.Command {
-	command := n.listed
-	if n.reading.Confidence > 0 {
-		command = n.reading.Command
-		command.Name, command.Summary = n.listed.Name, cmp.Or(n.listed.Summary, command.Summary)
-		if len(n.listed.Aliases) > 0 {
-			command.Aliases = n.listed.Aliases
-		}
-	}
-	if len(n.children) > 0 {
-		command.Subcommands = make([]spec.Command, len(n.children))
-		for i, child := range n.children {
-			command.Subcommands[i] = child.command()
-		}
-	}
-	return command
+	return ModelOf(w.Name(), reading)
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,17 +12,18 @@ import (
 // What programs print, in lower case, when the sandbox may be the cause.
 var (
 	denialPhrases = []string{
-		"permission denied", "read-only file system", "operation not permitted", "eacces", "erofs", "eperm",
-		"unable to open database", "readonly database", "cannot open", "can't open", "could not open",
+		"permission denied", "read-only file system", "operation not permitted", "eacces", "erofs", "eperm", "accessdenied",
+		"unable to open database", "readonly database",
 	}
 	writePhrases = []string{
 		"read-only", "readonly", "erofs", "creat", "writ", "touch", "remove", "unlink", "mkdir", "rename", "move", "changing", "output",
 	}
-	networkPhrases = []string{
-		"resolve host", "name resolution", "getaddrinfo", "eai_again", "name or service not known", "no such host",
-		"failed to connect", "couldn't connect", "could not connect", "unable to connect", "connect eacces",
-		"socket", "dial tcp", "dial udp", "urlopen error", "/dev/tcp/", "network is unreachable",
+	unreachablePhrases = []string{
+		"resolve host", "failure in name resolution", "eai_again", "name or service not known", "no such host",
+		"failed to connect", "couldn't connect", "could not connect", "unable to connect", "network is unreachable",
 	}
+	// connectionPhrases count only beside a denial.
+	connectionPhrases = []string{"socket", "connect", "dial ", "urlopen", "/dev/tcp/"}
 )
 
 // maxSuspects bounds the paths looked up for one hint.
@@ -44,12 +46,13 @@ func denialHint(box *sandbox.Sandbox, args []string, output string) string {
 			missing, denied = append(missing, rule), append(denied, what)
 		}
 	}
-	budget := maxSuspects
+	budget, sawDenial := maxSuspects, false
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
-		if mentions(lower, networkPhrases) && !box.Policy.OpenWorld() {
-			note(sandbox.Rule{Kind: sandbox.Net}, "the network")
-		} else if budget > 0 && mentions(lower, denialPhrases) {
+		isDenial := mentions(lower, denialPhrases)
+		sawDenial = sawDenial || isDenial
+		found := len(missing)
+		if isDenial && budget > 0 {
 			for _, path := range suspects(line, args, box.Path) {
 				if budget--; budget < 0 {
 					break
@@ -60,9 +63,19 @@ func denialHint(box *sandbox.Sandbox, args []string, output string) string {
 				}
 			}
 		}
+		if (mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)) && len(missing) == found && !box.Policy.OpenWorld() {
+			note(sandbox.Rule{Kind: sandbox.Net}, "the network")
+		}
 	}
 	if len(missing) == 0 {
-		return ""
+		if !sawDenial {
+			return ""
+		}
+		hint := "The sandbox may be the cause: it allows only its grants, and temporary files only in $TMPDIR."
+		if os.Geteuid() == 0 {
+			hint += " Root has no capabilities in it, so it cannot change owners or override file modes."
+		}
+		return hint
 	}
 	return "The sandbox denies access to " + strings.Join(denied, ", ") +
 		". To allow it, the user can restart the server with: " + sandbox.Flags(box.Policy.With(missing...))

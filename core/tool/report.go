@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -44,8 +45,8 @@ func (r *Runner) report(args []string, outcome proc.Outcome, stdout, stderr proc
 		failure = fmt.Sprintf("Command wrote to stderr (exit %d)", outcome.Code)
 	}
 	var hints []string
-	if outcome.Code != 0 && !outcome.Stopped {
-		if hint := denialHint(r.Sandbox, args, stderr.Text+"\n"+stdout.Text); hint != "" {
+	if outcome.Code != 0 {
+		if hint := denialHint(r.Sandbox, args, cmp.Or(stderr.Text, stdout.Text)); hint != "" {
 			hints = append(hints, hint)
 		}
 	}

@@ -37,10 +37,13 @@ type Runner struct {
 	OKExit []int
 }
 
-// Tool returns a tool whose calls go through table. The caller names and describes it.
-func (r *Runner) Tool(table *binding.Table) Tool {
+// Binder turns a call's arguments into what the program is given.
+type Binder func(arguments json.RawMessage) (binding.Invocation, error)
+
+// Tool returns a tool whose calls go through binder. The caller names and describes it.
+func (r *Runner) Tool(binder Binder) Tool {
 	bind := func(arguments json.RawMessage) (binding.Invocation, error) {
-		call, err := table.Bind(arguments)
+		call, err := binder(arguments)
 		call.Args = slices.Concat(r.FixedArgs, call.Args)
 		return call, err
 	}

@@ -4,6 +4,8 @@ package tool
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
 )
 
 // Tool is what a client lists and calls.
@@ -31,3 +33,15 @@ type Result struct {
 
 // Refusal answers a call for which nothing ran.
 func Refusal(err error) Result { return Result{Text: "Nothing was run: " + err.Error(), IsError: true} }
+
+// Typed returns a tool whose arguments are the fields of T, as binding.Record describes.
+func Typed[T any](name, description string, call func(context.Context, T) Result) Tool {
+	var record binding.Record[T]
+	return Tool{Name: name, Description: description, InputSchema: record.Schema(), Call: func(ctx context.Context, arguments json.RawMessage) Result {
+		request, err := record.Bind(arguments)
+		if err != nil {
+			return Refusal(err)
+		}
+		return call(ctx, request)
+	}}
+}

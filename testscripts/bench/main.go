@@ -91,9 +91,13 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 func (b bench) path(name string) string { return filepath.Join(b.dir, name) }
 
+func (b bench) alone(sample func(contender) []float64) sampler {
+	return func() []float64 { return sample(b.ours) }
+}
+
 // both measures cli2mcp and the peer in the same way.
 func (b bench) both(m measure, sample func(contender) []float64) measure {
-	m.ours = func() []float64 { return sample(b.ours) }
+	m.ours = b.alone(sample)
 	if len(b.peer) > 0 {
 		m.peer = func() []float64 { return sample(b.peer) }
 	}

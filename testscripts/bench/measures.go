@@ -21,6 +21,7 @@ func (b bench) measures() []measure {
 			roundTrips(10, `{"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
 		b.both(measure{name: "call with 35 KB of output, seq", unit: "ms", rounds: 5}, roundTrips(50, `{"args":["7000"]}`, "seq")),
 		b.both(measure{name: "warm start to tools/list, rg", unit: "ms", rounds: 15}, startUp("rg")),
+		{name: "warm start to tools/list, git", unit: "ms", rounds: 15, ours: b.alone(startUp("git")), refName: "the same for rg", ref: b.alone(startUp("rg"))},
 		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 7}, func(c contender) []float64 {
 			check(os.RemoveAll(b.path("cache")))
 			return timeToList(c, "rg")
@@ -31,7 +32,7 @@ func (b bench) measures() []measure {
 			return megabytes(client, "VmRSS")
 		}),
 		{
-			name: "1 GB of output", unit: "ms", rounds: 3, ours: func() []float64 { return roundTrips(1, gigabyte, "head")(b.ours) },
+			name: "1 GB of output", unit: "ms", rounds: 3, ours: b.alone(roundTrips(1, gigabyte, "head")),
 			refName: "pipe to cat", ref: b.spawns(1, "sh", "-c", "head -c 1000000000 /dev/zero | cat >/dev/null"),
 		},
 		{name: "1 GB of output, peak memory", unit: "MB", rounds: 1, ours: func() []float64 {

@@ -1,0 +1,86 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Help runs the program for one command's whole help, or for what that says of one flag.
+// fullHelp is the command's pointer to fuller help, if it has one.
+func (p Program) Help(ctx context.Context, path, fullHelp []string, flag string) (string, error) {
+	attempts, given := p.attempts(path)
+	if len(fullHelp) > 0 && !given && !p.TopHelpOnly {
+		attempts = slices.Insert(attempts, 0, p.asking(slices.Concat(path, fullHelp)...))
+	}
+	var pages []string
+	failure := errors.New("this command's help cannot be asked for here")
+	for _, attempt := range attempts {
+		got, err := attempt.run(ctx, probeTime)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", attempt, err)
+		}
+		text := got.text
+		switch {
+		case !given && !got.looksLikeHelp():
+			if len(pages) == 0 && !errors.Is(failure, errNoSuchFlag) {
+				failure = fmt.Errorf("%s gave no help: %.300s", attempt, strings.TrimSpace(text))
+			}
+			continue
+		case flag != "":
+			if text = entriesFor(flag, text); text == "" {
+				failure = fmt.Errorf("%w %.80s", errNoSuchFlag, flag)
+				continue
+			}
+		}
+		if pages = append(pages, text); !given {
+			break
+		}
+	}
+	if len(pages) == 0 {
+		return "", failure
+	}
+	return strings.Join(pages, "\n"), nil
+}
+
+var errNoSuchFlag = errors.New("the help does not mention")
+
+// looksLikeHelp tells a page from a short error, such as one about a missing manual.
+func (p page) looksLikeHelp() bool {
+	return strings.Contains(strings.ToLower(p.text), "usage") || strings.Contains(p.text, "  -") || strings.Count(p.text, "\n") > 12
+}
+
+// entriesFor returns the entries that define a flag, with or without its dashes; failing that,
+// the lines that mention it.
+func entriesFor(flag, text string) string {
+	name := strings.TrimLeft(flag, "-")
+	mentions := func(line string) bool {
+		words := strings.FieldsFunc(strings.ReplaceAll(line, "[no-]", ""), func(r rune) bool {
+			return unicode.IsSpace(r) || strings.ContainsRune(",=[]<>|:/()'`", r)
+		})
+		return slices.Contains(words, "--"+name) || slices.Contains(words, "-"+name)
+	}
+	var entries, others strings.Builder
+	entryIndent := -1
+	for line := range strings.Lines(text) {
+		body := strings.TrimLeft(line, " \t")
+		indent := len(strings.ReplaceAll(line[:len(line)-len(body)], "\t", "        "))
+		// Long-only flags stand a little deeper than those with a letter.
+		if strings.TrimSpace(body) != "" && (indent <= entryIndent || body[0] == '-' && indent <= entryIndent+4) {
+			entryIndent = -1
+		}
+		if head, _, _ := strings.Cut(strings.Replace(body, "  -", " -", 1), "  "); entryIndent < 0 && indent <= 8 && strings.HasPrefix(body, "-") && mentions(head) {
+			entryIndent = indent
+		}
+		if entryIndent >= 0 {
+			entries.WriteString(line)
+		} else if mentions(line) {
+			others.WriteString(line)
+		}
+	}
+	return cmp.Or(entries.String(), others.String())
+}

@@ -1,0 +1,107 @@
+package discover
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins"
+)
+
+// node is one command of the tree that is being walked.
+type node struct {
+	path   []string
+	parent *node
+	// listed is what the parent's page says of it.
+	listed spec.Command
+	// attempts holds the ways still to be tried for its help; given, that the user named them.
+	attempts []HelpCommand
+	given    bool
+	text     string
+	reading  plugins.Reading
+	children []*node
+}
+
+// repeatsAncestor spots a program that answers `sub --help` with its general help.
+func (n *node) repeatsAncestor(text string) bool {
+	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
+		if ancestor.text != "" && strings.Contains(text, ancestor.text) {
+			return true
+		}
+	}
+	return false
+}
+
+func size(command spec.Command) int { return len(command.Options) + len(command.Subcommands) }
+
+// take adds a page's reading to what is known, and reports whether it is the first to say anything.
+func (n *node) take(got page, reading plugins.Reading) (first bool) {
+	first = size(n.reading.Command) == 0
+	switch {
+	case first && (n.reading.Confidence == 0 || size(reading.Command) > 0):
+		n.text, n.reading = strings.TrimSpace(got.text), reading
+	case n.given:
+		n.reading.Command = merged(n.reading.Command, reading.Command)
+	default: // the fuller page leads, but the short one introduces the program
+		summary := n.reading.Command.Summary
+		n.reading.Command = merged(reading.Command, n.reading.Command)
+		n.reading.Command.Summary = cmp.Or(summary, n.reading.Command.Summary)
+	}
+	return first
+}
+
+// merged adds to a command what only another page of it says.
+func merged(command, other spec.Command) spec.Command {
+	known := map[string]bool{}
+	for _, option := range command.Options {
+		for _, name := range option.Names {
+			known[name] = true
+		}
+	}
+	for _, option := range other.Options {
+		if !slices.ContainsFunc(option.Names, func(name string) bool { return known[name] }) {
+			command.Options = append(command.Options, option)
+		}
+	}
+	for _, sub := range command.Subcommands {
+		known[sub.Name] = true
+	}
+	for _, sub := range other.Subcommands {
+		if !known[sub.Name] {
+			known[sub.Name] = true
+			command.Subcommands = append(command.Subcommands, sub)
+		}
+	}
+	if len(command.Positionals) == 0 {
+		command.Positionals = other.Positionals
+	}
+	if len(other.FullHelp) > 0 {
+		command.FullHelp = other.FullHelp
+	}
+	command.Summary, command.Usage = cmp.Or(command.Summary, other.Summary), cmp.Or(command.Usage, other.Usage)
+	return command
+}
+
+func sameSubcommands(a, b spec.Command) bool {
+	return slices.EqualFunc(a.Subcommands, b.Subcommands, func(x, y spec.Command) bool { return x.Name == y.Name })
+}
+
+// command returns the node and all below it, as far as they are known.
+func (n *node) command() spec.Command {
+	command := n.listed
+	if n.reading.Confidence > 0 {
+		command = n.reading.Command
+		command.Name, command.Summary = n.listed.Name, cmp.Or(n.listed.Summary, command.Summary)
+		if len(n.listed.Aliases) > 0 {
+			command.Aliases = n.listed.Aliases
+		}
+	}
+	if len(n.children) > 0 {
+		command.Subcommands = make([]spec.Command, len(n.children))
+		for i, child := range n.children {
+			command.Subcommands[i] = child.command()
+		}
+	}
+	return command
+}
