@@ -20,7 +20,10 @@ type callRule struct {
 
 type verdict uint32
 
-const allow verdict = unix.SECCOMP_RET_ALLOW
+const (
+	allow  verdict = unix.SECCOMP_RET_ALLOW
+	notify verdict = unix.SECCOMP_RET_USER_NOTIF
+)
 
 func fail(errno unix.Errno) verdict { return verdict(unix.SECCOMP_RET_ERRNO | uint32(errno)) }
 

@@ -2,8 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 )
 
@@ -18,24 +16,31 @@ type Kernel struct {
 	// NoNamespaces says why it cannot.
 	NoNamespaces string
 
-	launcher      bool // the supervising launcher works here
-	userNamespace bool // the other namespaces need a user namespace around them
-	privateProc   bool // a new /proc can be mounted
+	// NoBroker says why the server cannot act on a call's behalf, or not on its sockets.
+	NoBroker string
+
+	brokers        bool // the server can be handed a call's system calls
+	brokersSockets bool // it can also take hold of a call's socket
+	launcher       bool // the supervising launcher works here
+	userNamespace  bool // the other namespaces need a user namespace around them
+	privateProc    bool // a new /proc can be mounted
 }
 
 // The Landlock versions that first cover each kind of access.
 const (
 	abiTruncate    = 3
+	abiTCP         = 4
 	abiSignalScope = 6
 	abiUnixPaths   = 9
+	abiUDP         = 10
 )
 
 // plan is how one policy is enforced on one kernel.
 type plan struct {
 	Kernel
-	// mounts are applied, parents first, to a tree that is otherwise read-only.
-	mounts []mount
 	filter filter
+	// proxy points HTTP clients at the proxy, and dns lets programs resolve names themselves.
+	proxy, dns bool
 	// privateShm puts the call's own folders on a new /dev/shm, which vanishes with the call.
 	privateShm bool
 	// gaps names the default protections that cannot be had here.
@@ -44,119 +49,134 @@ type plan struct {
 	exposed []string
 }
 
-type mount struct {
-	path string
-	mode mountMode
-}
-
-type mountMode int
-
-const (
-	// pinned leaves access as it is, but a mount point cannot be renamed or removed.
-	pinned mountMode = iota
-	readOnly
-	writable
-)
-
 // filter says what seccomp must cover because Landlock and namespaces do not.
 type filter struct {
-	inet          bool // allow TCP and UDP sockets
-	unixSockets   bool // allow Unix sockets, since Landlock decides where they may connect
-	denyTruncate  bool
-	denyMetadata  bool
-	denyOtherPids bool
+	tcp, udp bool
+	// anyAddress is set where nothing limits where TCP and UDP may go.
+	anyAddress bool
+	unix       unixSockets
+	// These calls are allowed, refused, or handed to the broker.
+	connect, listen, metadata, signal treatment
+	// trace shows the broker every path.
+	trace bool
+	// Without namespaces there are no read-only mounts, and other processes are in sight.
+	noNamespaces, denyTruncate bool
 }
 
-// shield is a trusted path, with the folders and links that lead to it.
-type shield struct {
-	name   string
-	target string
-	passed []string
+type unixSockets int
+
+const (
+	noUnixSockets unixSockets = iota
+	// connectedUnixSockets leaves out datagram sockets, which can send to any path without connect.
+	connectedUnixSockets
+	allUnixSockets
+)
+
+type treatment int
+
+const (
+	allowed treatment = iota
+	refused
+	brokered
+)
+
+func (f filter) needsBroker() bool {
+	return f.trace || slices.Contains([]treatment{f.connect, f.listen, f.metadata, f.signal}, brokered)
 }
 
 // fit decides how to enforce a policy. It touches nothing.
-func fit(policy Policy, shields []shield, kernel Kernel) (plan, error) {
-	if policy.Off {
+func fit(policy Policy, shields []shield, kernel Kernel, explain bool) (plan, error) {
+	switch {
+	case policy.Off:
 		return plan{Kernel: Kernel{launcher: kernel.launcher}}, nil
-	}
-	if kernel.ABI == 0 {
+	case kernel.ABI == 0:
 		return plan{}, fmt.Errorf("cannot confine programs: %s. To run them unconfined, add --sandbox off", kernel.NoLandlock)
+	case explain && !kernel.brokersSockets:
+		return plan{}, fmt.Errorf("--explain cannot watch a call here: %s", kernel.NoBroker)
 	}
-	p := plan{Kernel: kernel, filter: filter{inet: policy.has(Net), unixSockets: kernel.ABI >= abiUnixPaths}}
+	p := plan{Kernel: kernel, filter: filter{trace: explain}}
+	if err := p.fitSockets(policy); err != nil {
+		return plan{}, err
+	}
 	if kernel.Namespaces {
-		p.mounts = planMounts(policy, shields)
 		p.privateShm = !policy.namesPathUnder("/dev/shm")
 		p.privateProc = kernel.privateProc && !policy.namesPathUnder("/proc")
 		return p, nil
 	}
-	for _, path := range policy.paths(ReadOnly) {
-		if withinAny(path, policy.paths(ReadWrite)) {
-			return plan{}, fmt.Errorf("--sandbox ro:%s lies inside a writable grant, which takes a mount namespace to enforce, and %s. "+
-				"Grant the writable folders beside it instead", path, kernel.NoNamespaces)
+	return p, p.fitWithoutNamespaces(policy, shields)
+}
+
+func (p *plan) fitSockets(policy Policy) error {
+	net, f := policy.network(), &p.filter
+	needed := net.hosts || net.ports && p.ABI < abiTCP || policy.has(Socket) && p.ABI < abiUnixPaths
+	if needed && !p.brokersSockets {
+		advice := "Without it, unix: needs Landlock ABI 9, net:PORT needs ABI 4, and net works everywhere"
+		if net.hosts && p.ABI >= abiTCP {
+			advice = "Use --sandbox net:443 in place of the host rules"
+		}
+		return fmt.Errorf("the network rules cannot be enforced here: %s. %s", p.NoBroker, advice)
+	}
+	// For ports alone the broker is not needed, but it can say what was refused.
+	if needed || p.brokersSockets && (net.ports || f.trace && !net.all) {
+		f.connect = brokered
+	}
+	f.anyAddress = net.all
+	f.tcp = policy.has(Net) || f.trace
+	p.dns = net.all || net.ports && !net.hosts
+	f.udp = net.all || p.dns && p.ABI >= abiUDP
+	p.proxy = f.connect == brokered && f.tcp && !f.udp
+	if p.ABI >= abiUnixPaths {
+		f.unix = allUnixSockets
+	} else if policy.has(Socket) || f.trace && f.connect == brokered {
+		f.unix = connectedUnixSockets
+	}
+	// Seccomp cannot tell a TCP socket from a Unix one, and listen binds a port by itself.
+	if f.tcp && f.unix != noUnixSockets && p.brokersSockets {
+		f.listen = brokered
+	} else if f.tcp {
+		f.listen = refused
+	}
+	return nil
+}
+
+func (p *plan) fitWithoutNamespaces(policy Policy, shields []shield) error {
+	for _, rule := range policy.Rules {
+		if (rule.Kind == ReadOnly || rule.Kind == Deny) && withinAny(rule.Path, policy.paths(ReadWrite)) {
+			return needsMounts(rule, p.Kernel)
 		}
 	}
-	p.filter.denyTruncate = kernel.ABI < abiTruncate
-	p.filter.denyOtherPids = true
-	p.filter.denyMetadata = !policy.has(ReadWrite)
-	if !p.filter.denyMetadata {
+	f, broker, writes := &p.filter, p.brokers, policy.has(ReadWrite)
+	f.noNamespaces, f.denyTruncate = true, p.ABI < abiTruncate
+	switch {
+	case broker:
+		f.metadata = brokered
+	case !writes:
+		f.metadata = refused
+	default:
 		p.gaps = append(p.gaps, "a call can change the mode, times and attributes of files outside its writable grants")
 	}
-	if kernel.ABI < abiSignalScope {
+	if p.ABI < abiSignalScope && broker {
+		f.signal = brokered
+	} else if p.ABI < abiSignalScope {
 		p.gaps = append(p.gaps, "a call can signal the user's other processes")
 	}
+	if writes {
+		p.gaps = append(p.gaps, "a call can change git hooks and MCP clients' settings inside its writable grants")
+	}
 	for _, shield := range shields {
-		if slices.ContainsFunc(shield.passed, policy.writable) {
+		if slices.ContainsFunc(shield.passed, policy.Writes) {
 			p.exposed = append(p.exposed, shield.name)
 		}
 	}
-	return p, nil
+	return nil
+}
+
+func needsMounts(rule Rule, kernel Kernel) error {
+	return fmt.Errorf("--sandbox %s lies inside a wider grant, which takes a mount namespace to enforce, and %s. "+
+		"Grant the things beside it instead", rule, kernel.NoNamespaces)
 }
 
 func (p Policy) namesPathUnder(dir string) bool {
 	under := func(path string) bool { return within(path, dir) }
 	return slices.ContainsFunc(p.spelled, under) || slices.ContainsFunc(p.installed, under)
-}
-
-// planMounts makes the writable grants writable again, and what must not change inside them
-// read-only. The folders that lead to the latter are pinned: renaming one would move it out from
-// under the next call's mounts.
-func planMounts(policy Policy, shields []shield) []mount {
-	modes := map[string]mountMode{}
-	pin := func(path string) {
-		if _, taken := modes[path]; !taken && policy.writable(filepath.Dir(path)) {
-			modes[path] = pinned
-		}
-	}
-	for _, rule := range policy.Rules {
-		parentWritable := filepath.Dir(rule.Path) != rule.Path && policy.writable(filepath.Dir(rule.Path))
-		switch {
-		case rule.Kind == ReadWrite && !parentWritable:
-			modes[rule.Path] = writable
-		case rule.Kind == ReadOnly && parentWritable:
-			modes[rule.Path] = readOnly
-		}
-	}
-	for _, shield := range shields {
-		if policy.writable(shield.target) {
-			modes[shield.target] = readOnly
-		}
-		for _, path := range policy.paths(ReadWrite) {
-			if within(path, shield.target) {
-				modes[path] = readOnly
-			}
-		}
-		for _, path := range shield.passed {
-			pin(path)
-		}
-	}
-	for path, mode := range maps.Clone(modes) {
-		for dir := filepath.Dir(path); mode == readOnly && filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-			pin(dir)
-		}
-	}
-	var mounts []mount
-	for _, path := range slices.Sorted(maps.Keys(modes)) {
-		mounts = append(mounts, mount{path, modes[path]})
-	}
-	return mounts
 }

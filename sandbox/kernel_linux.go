@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"unsafe"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -29,6 +30,7 @@ var thisKernel = sync.OnceValue(func() Kernel {
 		kernel.ABI, kernel.NoLandlock = 0, "Landlock is present, but seccomp or close_range is not"
 		return kernel
 	}
+	kernel.tryBroker()
 	// Only a trial tells: Ubuntu 24.04 lets a user namespace be made, then denies all use of it.
 	// Root goes without one, so that files keep their owners' names.
 	trial := kernel
@@ -63,19 +65,54 @@ func canMount() bool {
 	return err == nil && sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
 }
 
-// tryNamespaces has a supervisor set up a call's namespaces and exit.
 func tryNamespaces(kernel Kernel) error {
-	l, err := newLaunch(&Sandbox{plan: plan{Kernel: kernel, privateShm: true}})
+	return try(plan{Kernel: kernel, privateShm: true}, func(l *launch) { l.enterNamespaces(nil) })
+}
+
+func (k *Kernel) tryBroker() {
+	scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
+	if len(scope) > 0 && (scope[0] > '2' || scope[0] == '2' && !canMount()) {
+		k.NoBroker = "kernel.yama.ptrace_scope keeps the server from looking into its own children"
+		return
+	}
+	err := try(plan{}, func(l *launch) {
+		everything := &unix.SockFprog{Len: 1, Filter: new(allow.instruction())}
+		l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
+		l.supervisor.Call("seccomp", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unsafe.Pointer(everything))
+	})
+	if err == nil {
+		_, err = readMemory(os.Getpid(), uintptr(unsafe.Pointer(following)), 1)
+	}
+	if k.brokers = err == nil; k.brokers {
+		var fd int
+		if fd, err = copyDescriptor(os.Getpid(), 0); err == nil {
+			_ = unix.Close(fd)
+		}
+	}
+	if k.brokersSockets = err == nil; err != nil {
+		k.NoBroker = fmt.Sprintf("the server cannot act on a call's behalf (%v; a container must allow seccomp listeners and pidfd_getfd)", err)
+	}
+}
+
+// try has a supervisor take some steps and exit.
+func try(p plan, steps func(*launch)) error {
+	l, err := newLaunch(&Sandbox{plan: p})
 	if err != nil {
 		return err
 	}
-	l.enterNamespaces()
-	l.process.finished = l.supervisor.Call("close", unix.SYS_CLOSE, l.doorbell)
-	l.process.finished.Then(l.exit.First())
+	steps(l)
+	l.process.finished = l.supervisor.Call("getpid", unix.SYS_GETPID)
+	l.supervisor.Call("close", unix.SYS_CLOSE, l.doorbell).Then(l.exit.First())
 	process, err := l.start()
 	l.release()
 	if err == nil {
 		_, err = process.Wait(context.Background(), 0)
 	}
 	return err
+}
+
+func physicalMemory() uint64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info)
+	return info.Totalram * uint64(info.Unit)
 }

@@ -5,6 +5,9 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"unsafe"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -32,7 +35,7 @@ var landlockConfigs = []landlock.Config{
 
 func (l *launch) landlockConfig() landlock.Config {
 	config := landlockConfigs[min(l.plan.ABI, len(landlockConfigs)-1)]
-	if l.Policy.has(Net) {
+	if l.plan.filter.anyAddress {
 		config.HandledAccessNet = 0
 	}
 	return config
@@ -40,7 +43,7 @@ func (l *launch) landlockConfig() landlock.Config {
 
 // buildRuleset runs for each call, because a rule holds a file and not its name, and files get replaced.
 func (l *launch) buildRuleset() (err error) {
-	if l.ruleset, _, err = l.landlockConfig().NewRulesetFD(); err != nil {
+	if l.ruleset, _, err = l.landlockConfig().NewRulesetFD(l.portRules()...); err != nil {
 		return err
 	}
 	if l.ruleset < 0 {
@@ -50,7 +53,9 @@ func (l *launch) buildRuleset() (err error) {
 	for _, rule := range l.Policy.Rules {
 		switch rule.Kind {
 		case ReadOnly:
-			err = l.grant(rule.Path, readAccess, noLinks)
+			err = l.grantAround(rule.Path, noLinks)
+		case Socket:
+			_ = l.grant(rule.Path, ll.AccessFSResolveUnix, noLinks) // its server may be restarting
 		case ReadWrite:
 			err = l.grant(rule.Path, writeAccess, noLinks)
 		}
@@ -61,6 +66,42 @@ func (l *launch) buildRuleset() (err error) {
 		}
 	}
 	return nil
+}
+
+// portRules are all there is to stop a connection where there is no broker.
+func (l *launch) portRules() (rules []landlock.Rule) {
+	if l.plan.ABI < abiTCP || l.plan.filter.anyAddress {
+		return nil
+	}
+	for _, rule := range l.Policy.Rules {
+		if rule.Kind == Net && rule.Host == "" {
+			rules = append(rules, landlock.ConnectTCP(rule.Port))
+		}
+	}
+	if l.plan.dns {
+		rules = append(rules, landlock.ConnectTCP(dnsPort))
+	}
+	if l.plan.filter.udp {
+		rules = append(rules, landlock.ConnectSendUDP(dnsPort), landlock.BindUDP(0))
+	}
+	return rules
+}
+
+// grantAround grants reading. Rights only add up, so with no mount to cover a denied file, the
+// folders above it are only listed, and their other entries are granted one by one.
+func (l *launch) grantAround(path string, how *unix.OpenHow) error {
+	holdsDenied := func(denial shield) bool { return within(denial.target, path) }
+	if l.plan.Namespaces || !slices.ContainsFunc(l.Policy.denials, holdsDenied) {
+		return l.grant(path, readAccess, how)
+	}
+	if l.Policy.denies(path) {
+		return nil
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		_ = l.grantAround(filepath.Join(path, entry.Name()), exactly) // it may be gone already
+	}
+	return l.grant(path, ll.AccessFSReadDir, how)
 }
 
 // finishRuleset adds the base grants while the supervisor is busy with mounts, then lets the

@@ -3,12 +3,8 @@
 package sandbox
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
-	"sync"
 	"syscall"
 	"unsafe"
 
@@ -43,7 +39,7 @@ type launch struct {
 const signalSetSize = 8
 
 func newLaunch(s *Sandbox) (*launch, error) {
-	p := &process{ownsNamespace: s.plan.Namespaces}
+	p := &process{box: s}
 	l := &launch{Sandbox: s, process: p, ruleset: -1, exit: p.program.Block(nil)}
 	var err error
 	if p.doorbell, l.doorbell, err = l.pipe(); err != nil {
@@ -98,7 +94,8 @@ func (s *Sandbox) launch(command Command) (Process, error) {
 	}
 	l.keepDescriptors(command)
 	if s.plan.Namespaces {
-		l.enterNamespaces()
+		l.process.hooksInUse = s.hooks
+		l.enterNamespaces(planMounts(s.Policy, slices.Concat(s.shields, s.hooks.begin())))
 	}
 	l.supervise(child)
 	return l.start()
@@ -128,6 +125,9 @@ func (l *launch) start() (Process, error) {
 	l.process.pid = clone.Result()
 	if l.ruleset >= 0 {
 		l.finishRuleset()
+	}
+	if l.process.broker != nil {
+		l.process.broker.start(l.process.pid)
 	}
 	return l.process, nil
 }
@@ -164,7 +164,7 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	env, dir := l.env, l.Policy.Dir
 	if l.private != "" {
 		home := l.furnishPrivate(b)
-		env = env.with("HOME="+home, "TMPDIR="+l.private+"/tmp").with(l.added...)
+		env = env.with("HOME="+home, "TMPDIR="+l.private+"/tmp").with(l.plan.networkEnv()...).with(l.added...)
 		if dir == "" {
 			dir = home
 		}
@@ -172,17 +172,19 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	if dir != "" {
 		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)
 	}
-	if !l.Policy.Off {
-		l.confine(b)
-	}
 	l.setLimits(b)
+	if !l.Policy.Off {
+		if err := l.confine(b); err != nil {
+			return nil, err
+		}
+	}
 	defaultAction := unsafe.Pointer(new([4]uint64))
 	for signal := 1; signal <= 64; signal++ {
 		if signal != int(unix.SIGKILL) && signal != int(unix.SIGSTOP) {
 			b.Call("sigaction", unix.SYS_RT_SIGACTION, signal, defaultAction, 0, signalSetSize)
 		}
 	}
-	b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(new(uint64)), 0, signalSetSize)
+	l.process.executing = b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(new(uint64)), 0, signalSetSize)
 	argv, err := syscall.SlicePtrFromStrings(append([]string{l.argv0}, command.Args...))
 	if err != nil {
 		return nil, err
@@ -217,35 +219,21 @@ func (l *launch) startSession(b *sysprog.Block) error {
 }
 
 // confine is the point of no return. With no_new_privs, root regains no capability at execve.
-func (l *launch) confine(b *sysprog.Block) {
+func (l *launch) confine(b *sysprog.Block) error {
 	header, none := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, new([2]unix.CapUserData)
 	b.Call("drop capabilities", unix.SYS_CAPSET, unsafe.Pointer(header), unsafe.Pointer(none))
 	b.Call("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
 	l.enforceRuleset(b)
-	b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, unsafe.Pointer(l.plan.filter.compiled()))
+	if l.plan.filter.needsBroker() {
+		return l.installWithBroker(b)
+	}
+	l.installFilter(b, 0)
+	return nil
 }
 
-func (l *launch) setLimits(b *sysprog.Block) {
-	set := func(resource int, limit unix.Rlimit) {
-		b.Call("set a limit", unix.SYS_PRLIMIT64, 0, resource, unsafe.Pointer(&limit), 0)
-	}
-	set(unix.RLIMIT_NOFILE, inheritedFileLimit())
-	set(unix.RLIMIT_CORE, unix.Rlimit{})
-	if l.limits.Memory > 0 {
-		set(unix.RLIMIT_DATA, unix.Rlimit{Cur: l.limits.Memory, Max: l.limits.Memory})
-	}
+func (l *launch) installFilter(b *sysprog.Block, flags int) *sysprog.Step {
+	return b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, unsafe.Pointer(l.plan.filter.compiled()))
 }
-
-// inheritedFileLimit is the limit on open files before Go raised it for itself. Programs that
-// use select depend on it. Go reveals it only by restoring it for an execve, even a failed one.
-var inheritedFileLimit = sync.OnceValue(func() (inherited unix.Rlimit) {
-	var raised unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &raised)
-	_ = syscall.Exec("", nil, nil)
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &inherited)
-	_ = unix.Setrlimit(unix.RLIMIT_NOFILE, &raised)
-	return inherited
-})
 
 // supervise starts the command and reaps until it ends. The doorbell then closes if nothing is
 // left, or rings first if something is.
@@ -271,40 +259,4 @@ func (l *launch) supervise(command *sysprog.Block) {
 	l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, 0, 2, 0)
 	wait := l.supervisor.Call("wait", unix.SYS_WAIT4, -1, unsafe.Pointer(&p.status), unix.WALL)
 	wait.OnResultOf(pid, ended.First()).Then(wait)
-}
-
-func (l *launch) choosePrivate() (err error) {
-	if l.plan.privateShm {
-		l.private = "/dev/shm/call-" + strconv.FormatUint(uint64(rand.Uint32()), 10)
-		return nil
-	}
-	l.private, err = os.MkdirTemp(l.layout.parent, privatePrefix)
-	if err != nil {
-		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
-	}
-	l.process.privateDir = l.private
-	return nil
-}
-
-// furnishPrivate makes the call's TMPDIR and HOME, and returns the latter.
-func (l *launch) furnishPrivate(b *sysprog.Block) string {
-	layout := l.layout
-	if l.plan.privateShm {
-		b.Call("make "+l.private, unix.SYS_MKDIRAT, unix.AT_FDCWD, l.private, 0o700)
-	}
-	dir := openExact(b, l.private)
-	b.Call("make TMPDIR", unix.SYS_MKDIRAT, dir, "tmp", 0o700)
-	if layout.realHome != "" {
-		return layout.realHome
-	}
-	b.Call("make HOME", unix.SYS_MKDIRAT, dir, "home", 0o700)
-	for _, link := range layout.links {
-		for i, char := range link.name {
-			if char == '/' {
-				b.Call("mkdir", unix.SYS_MKDIRAT, dir, "home/"+link.name[:i], 0o700).OnError(nil)
-			}
-		}
-		b.Call("link "+link.target, unix.SYS_SYMLINKAT, link.target, dir, "home/"+link.name)
-	}
-	return l.private + "/home"
 }

@@ -3,9 +3,11 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"slices"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -23,7 +25,7 @@ func openExact(b *sysprog.Block, path string) *sysprog.Step {
 
 // enterNamespaces gives the call a read-only view of every mount, but for its writable grants.
 // That stops what Landlock does not see: chmod, chown, utimes, attributes and inode flags.
-func (l *launch) enterNamespaces() {
+func (l *launch) enterNamespaces(mounts []mount) {
 	b := l.supervisor
 	if l.plan.userNamespace {
 		writeFile(b, "/proc/self/setgroups", "deny")
@@ -33,9 +35,8 @@ func (l *launch) enterNamespaces() {
 	// Before anything else, so that no mount made here reaches the rest of the machine.
 	b.Call("detach mounts", unix.SYS_MOUNT, 0, "/", 0, unix.MS_REC|unix.MS_SLAVE, 0)
 
-	mounts := l.plan.mounts
 	if l.process.privateDir != "" {
-		mounts = append(slices.Clone(mounts), mount{l.process.privateDir, writable})
+		mounts = append(mounts, mount{l.process.privateDir, writable})
 	}
 	rootWritable := len(mounts) > 0 && mounts[0] == mount{"/", writable}
 	if rootWritable {
@@ -49,25 +50,29 @@ func (l *launch) enterNamespaces() {
 		}
 	}
 	if !rootWritable {
-		makeReadOnly(b, openExact(b, "/"))
+		restrict(b, openExact(b, "/"), unix.MOUNT_ATTR_RDONLY)
 	}
 	for i, m := range mounts {
-		if _, err := os.Lstat(m.path); err != nil && m.mode != writable {
+		info, err := os.Lstat(m.path)
+		if m.mode != writable && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR)) {
 			continue
 		}
 		target, tree := openExact(b, m.path), copies[i]
-		if tree == nil {
+		if m.mode == hidden {
+			tree = unreadable(b, err == nil && info.IsDir())
+		} else if tree == nil {
 			tree = copyTree(b, target)
 		}
 		if m.mode == readOnly {
-			makeReadOnly(b, tree)
+			restrict(b, tree, unix.MOUNT_ATTR_RDONLY)
 		}
 		b.Call("mount "+m.path, unix.SYS_MOVE_MOUNT, tree, "", target, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
 		b.Call("close", unix.SYS_CLOSE, tree)
 		b.Call("close", unix.SYS_CLOSE, target)
 	}
 	if l.plan.privateShm {
-		b.Call("mount /dev/shm", unix.SYS_MOUNT, "private", "/dev/shm", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=700")
+		b.Call("mount /dev/shm", unix.SYS_MOUNT, "private", "/dev/shm", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV,
+			"mode=700,size="+strconv.FormatUint(l.limits.Memory, 10))
 	}
 	if l.plan.privateProc {
 		// hidepid hides the supervisor, whose command line is the server's.
@@ -87,8 +92,24 @@ func copyTree(b *sysprog.Block, at *sysprog.Step) *sysprog.Step {
 		unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
 }
 
-func makeReadOnly(b *sysprog.Block, tree *sysprog.Step) {
-	attributes := &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+// unreadable returns a mount that cannot be opened: an empty folder with no permissions, or a
+// device on a mount that allows none.
+func unreadable(b *sysprog.Block, folder bool) *sysprog.Step {
+	if !folder {
+		null := copyTree(b, openExact(b, os.DevNull))
+		restrict(b, null, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
+		return null
+	}
+	empty := b.Call("make an empty mount", unix.SYS_FSOPEN, "tmpfs", unix.FSOPEN_CLOEXEC)
+	b.Call("make an empty mount", unix.SYS_FSCONFIG, empty, unix.FSCONFIG_SET_STRING, "mode", "0", 0)
+	b.Call("make an empty mount", unix.SYS_FSCONFIG, empty, unix.FSCONFIG_CMD_CREATE)
+	tree := b.Call("make an empty mount", unix.SYS_FSMOUNT, empty, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)
+	b.Call("close", unix.SYS_CLOSE, empty)
+	return tree
+}
+
+func restrict(b *sysprog.Block, tree *sysprog.Step, set uint64) {
+	attributes := &unix.MountAttr{Attr_set: set}
 	b.Call("make mounts read-only", unix.SYS_MOUNT_SETATTR, tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH,
 		unsafe.Pointer(attributes), unix.MOUNT_ATTR_SIZE_VER0)
 }

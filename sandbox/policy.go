@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Policy struct {
 
 	// spelled holds the granted paths as the user wrote them, before links were resolved.
 	spelled []string
+	// denials holds the deny rules, with the links that lead to their paths.
+	denials []shield
 	// installed holds the program, its interpreter and their libraries.
 	installed []string
 }
@@ -46,6 +49,11 @@ func newPolicy(config Config) (Policy, error) {
 	} else if err := p.useDir(config.Dir); err != nil {
 		return p, fmt.Errorf("--cwd %s: %w", config.Dir, err)
 	}
+	for _, rule := range p.Rules {
+		if rule.Kind != Deny && p.denies(rule.Path) {
+			return p, fmt.Errorf("--sandbox %s lies inside a denied path; deny the things beside it instead", rule)
+		}
+	}
 	return p, nil
 }
 
@@ -59,17 +67,24 @@ func (p *Policy) add(rule Rule) error {
 		if err != nil {
 			return err
 		}
-		if _, err := os.Stat(path); err != nil {
+		var passed []string
+		rule.Path, passed = trace(path)
+		switch info, err := os.Stat(path); {
+		case rule.Kind == Deny:
+			p.denials = append(p.denials, shield{path, rule.Path, passed})
+		case err != nil:
 			return fmt.Errorf("%w; create it or correct the rule", cause(err))
+		case rule.Kind == Socket && info.Mode().Type() != fs.ModeSocket:
+			return errors.New("not a socket")
+		default:
+			p.spelled = append(p.spelled, path, rule.Path)
 		}
-		rule.Path = resolve(path)
-		p.spelled = append(p.spelled, path, rule.Path)
 	}
 	for _, earlier := range p.Rules {
 		if earlier == rule {
 			return nil
 		}
-		if rule.Path != "" && earlier.Path == rule.Path {
+		if rule.Path != "" && earlier.Path == rule.Path && earlier.Kind != Socket && rule.Kind != Socket {
 			return fmt.Errorf("contradicts --sandbox %s; keep one of them", earlier)
 		}
 	}
@@ -88,8 +103,10 @@ func (p *Policy) useDir(dir string) error {
 		return errors.New("not a directory")
 	}
 	p.Dir = resolve(dir)
-	switch _, covered := p.ruleFor(p.Dir); {
-	case p.Off || covered:
+	switch {
+	case p.denies(p.Dir):
+		return errors.New("it lies inside a denied path")
+	case p.Off || p.Reads(p.Dir):
 	case holdsHome(p.Dir):
 		p.Notice = fmt.Sprintf("The working directory %s is not granted, because it holds the home directory. "+
 			"To allow files, start the server with --sandbox ro:PATH or --sandbox rw:PATH.", p.Dir)
@@ -105,11 +122,11 @@ func (p *Policy) chooseDir() {
 	}
 	if inherited, err := os.Getwd(); err == nil {
 		inherited = resolve(inherited)
-		if !slices.ContainsFunc(p.Rules, Rule.grantsPath) && !holdsHome(inherited) {
+		if !slices.ContainsFunc(p.Rules, Rule.grantsPath) && !holdsHome(inherited) && !p.denies(inherited) {
 			p.Rules = append(p.Rules, Rule{Kind: ReadOnly, Path: inherited})
 			p.spelled = append(p.spelled, inherited)
 		}
-		if rule, _ := p.ruleFor(inherited); rule.grantsPath() {
+		if p.Reads(inherited) {
 			p.Dir = inherited
 			return
 		}
@@ -127,6 +144,9 @@ func (p *Policy) chooseDir() {
 
 // ruleFor returns the rule with the longest path that covers a resolved path.
 func (p Policy) ruleFor(path string) (nearest Rule, ok bool) {
+	if p.denies(path) {
+		return Rule{}, false
+	}
 	for _, rule := range p.Rules {
 		if rule.grantsPath() && within(path, rule.Path) && len(rule.Path) > len(nearest.Path) {
 			nearest, ok = rule, true
@@ -135,7 +155,21 @@ func (p Policy) ruleFor(path string) (nearest Rule, ok bool) {
 	return nearest, ok
 }
 
-func (p Policy) writable(path string) bool {
+func (p Policy) denies(path string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == Deny && within(path, rule.Path) })
+}
+
+// Reads reports whether a rule grants reading a resolved path.
+func (p Policy) Reads(path string) bool {
+	_, granted := p.ruleFor(path)
+	return granted
+}
+
+// Installed returns the paths that are granted as parts of the program.
+func (p Policy) Installed() []string { return p.installed }
+
+// Writes reports whether a rule grants writing a resolved path.
+func (p Policy) Writes(path string) bool {
 	rule, _ := p.ruleFor(path)
 	return rule.Kind == ReadWrite
 }
@@ -155,14 +189,14 @@ func (p Policy) has(kind Kind) bool {
 }
 
 // OpenWorld reports whether a call can reach anything but files.
-func (p Policy) OpenWorld() bool { return p.Off || p.has(Net) }
+func (p Policy) OpenWorld() bool { return p.Off || p.has(Net) || p.has(Socket) }
 
 // ReadOnly reports whether a call can change nothing outside its private folders.
 func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.has(ReadWrite) }
 
 // forProbes keeps what p can read and drops the rest.
 func (p Policy) forProbes() Policy {
-	probe := Policy{Dir: p.Dir, spelled: p.spelled, installed: p.installed}
+	probe := Policy{Dir: p.Dir, spelled: p.spelled, denials: p.denials, installed: p.installed}
 	if p.Off {
 		probe.Rules = []Rule{{Kind: ReadOnly, Path: "/"}}
 	}
@@ -170,11 +204,19 @@ func (p Policy) forProbes() Policy {
 		if rule.Kind == ReadWrite {
 			rule.Kind = ReadOnly
 		}
-		if rule.grantsPath() {
+		if rule.grantsPath() || rule.Kind == Deny {
 			probe.Rules = append(probe.Rules, rule)
 		}
 	}
 	return probe
+}
+
+// Flags spells the policy as options.
+func (p Policy) Flags() string {
+	if p.Off {
+		return Flags([]Rule{{Kind: Off}})
+	}
+	return Flags(p.Rules)
 }
 
 // String states the grants for a tool's description.
@@ -191,9 +233,21 @@ func (p Policy) String() string {
 	} else {
 		parts = append(parts, "writes nothing")
 	}
-	if p.has(Net) {
+	if paths := p.paths(Deny); len(paths) > 0 {
+		parts = append(parts, "is denied "+listed(paths))
+	}
+	var targets []string
+	for _, rule := range p.Rules {
+		if rule.Kind == Net || rule.Kind == Socket {
+			targets = append(targets, rule.String())
+		}
+	}
+	switch {
+	case slices.Equal(targets, []string{string(Net)}):
 		parts = append(parts, "has outgoing network access")
-	} else {
+	case len(targets) > 0:
+		parts = append(parts, "connects only under the rules "+listed(targets))
+	default:
 		parts = append(parts, "no network (needs --sandbox net)")
 	}
 	if p.Dir != "" {

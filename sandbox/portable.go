@@ -16,7 +16,7 @@ type portableProcess struct {
 func (s *Sandbox) startPortable(command Command) (Process, error) {
 	cmd := exec.Command(s.Path, command.Args...)
 	cmd.Args[0], cmd.Env, cmd.Dir = s.argv0, s.env, s.Policy.Dir
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = command.Stdout, command.Stderr, ownGroup()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = command.Stdout, command.Stderr, Detached()
 	if command.Stdin != nil {
 		cmd.Stdin = command.Stdin
 	}

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"os"
+	"reflect"
 	"testing"
 	"time"
 )
@@ -30,7 +31,7 @@ func TestPortableLauncherReportsExitsAndEndsItsGroup(t *testing.T) {
 		}
 		got, err := process.Wait(ctx, 10*time.Millisecond)
 		_, _ = r.Read(make([]byte, 1)) // returns only when sleep is gone too
-		if cancel(); got != want || err != nil {
+		if cancel(); !reflect.DeepEqual(got, want) || err != nil {
 			t.Errorf("%s: %+v, %v", script, got, err)
 		}
 	}

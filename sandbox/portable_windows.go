@@ -5,7 +5,8 @@ import (
 	"syscall"
 )
 
-func ownGroup() *syscall.SysProcAttr {
+// Detached gives a child a process group of its own.
+func Detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 

@@ -26,15 +26,19 @@ type homeLink struct {
 	name, target string
 }
 
-func newPrivateLayout(policy Policy) privateLayout {
-	layout := privateLayout{parent: resolve(os.TempDir())}
-	// In a granted folder, calls could see each other's files.
+// TempParent returns a folder for temporary files that, if possible, no rule grants. In a granted
+// one, calls could see each other's files.
+func (p Policy) TempParent() string {
 	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", os.Getenv("XDG_RUNTIME_DIR")} {
-		if _, granted := policy.ruleFor(resolve(dir)); !granted && filepath.IsAbs(dir) && isDir(dir) {
-			layout.parent = resolve(dir)
-			break
+		if filepath.IsAbs(dir) && isDir(dir) && !p.Reads(resolve(dir)) && !p.denies(resolve(dir)) {
+			return resolve(dir)
 		}
 	}
+	return resolve(os.TempDir())
+}
+
+func newPrivateLayout(policy Policy) privateLayout {
+	layout := privateLayout{parent: policy.TempParent()}
 	if policy.Off || Home() == "" {
 		return layout
 	}

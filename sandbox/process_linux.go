@@ -3,12 +3,10 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
 	"runtime"
-	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,33 +18,30 @@ import (
 
 // process is the server's handle on a supervisor. Every process of the call descends from it.
 type process struct {
-	program       sysprog.Program
-	pid           int
-	doorbell      *os.File
-	lifeline      *os.File
-	ownsNamespace bool
-	privateDir    string
-	rulesetDone   atomic.Uint32
+	program     sysprog.Program
+	pid         int
+	doorbell    *os.File
+	lifeline    *os.File
+	box         *Sandbox
+	broker      *broker
+	hooksInUse  *hooks
+	privateDir  string
+	rulesetDone atomic.Uint32
 
 	// The supervisor writes these through the shared memory.
 	status       syscall.WaitStatus
+	executing    *sysprog.Step
 	commandEnded *sysprog.Step
 	finished     *sysprog.Step
 }
 
 func (p *process) Wait(ctx context.Context, grace time.Duration) (Exit, error) {
 	defer p.cleanUp()
-	interrupted := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		_ = p.doorbell.SetReadDeadline(time.Now())
-		close(interrupted)
-	})
-	rang, err := p.doorbell.Read(make([]byte, 1))
-	if !stop() {
-		<-interrupted
+	lingering, stopped, limit := p.watch(ctx)
+	if limit != "" {
+		grace = 0
 	}
-	stopped := errors.Is(err, os.ErrDeadlineExceeded)
-	if rang > 0 || stopped {
+	if lingering || stopped || limit != "" {
 		p.terminate(grace)
 	}
 	if p.finished != nil && p.finished.Ran() {
@@ -58,9 +53,36 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (Exit, error) {
 		return Exit{}, err
 	}
 	if p.commandEnded != nil && !p.commandEnded.Ran() {
-		return exitOf(syscall.WaitStatus(unix.SIGKILL), stopped), nil
+		p.status = syscall.WaitStatus(unix.SIGKILL)
 	}
-	return exitOf(p.status, stopped), nil
+	exit := exitOf(p.status, stopped)
+	exit.Limit, exit.Missing = limit, p.broker.missingRules()
+	return exit, nil
+}
+
+// watch returns when the command has ended, ctx has, or the call has passed a limit.
+func (p *process) watch(ctx context.Context) (lingering, stopped bool, limit Limit) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = p.doorbell.SetReadDeadline(time.Now())
+		close(interrupted)
+	})
+	defer func() {
+		if !stop() {
+			<-interrupted
+		}
+	}()
+	for interval := firstCheck; limit == ""; interval = min(interval+firstCheck/4, checkInterval) {
+		_ = p.doorbell.SetReadDeadline(time.Now().Add(interval))
+		if ctx.Err() != nil {
+			return false, true, ""
+		}
+		if rang, err := p.doorbell.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return rang > 0, false, ""
+		}
+		limit = p.exceeded()
+	}
+	return false, false, limit
 }
 
 func (p *process) reap() {
@@ -75,20 +97,24 @@ func (p *process) reap() {
 func (p *process) cleanUp() {
 	_ = p.doorbell.Close()
 	_ = p.lifeline.Close()
+	p.broker.close()
+	p.hooksInUse.end()
 	if p.privateDir != "" {
 		removePrivate(p.privateDir)
 	}
 }
 
 func (p *process) terminate(grace time.Duration) {
-	p.signalDescendants(unix.SIGTERM, unix.SIGCONT)
-	if p.endsWithin(grace) {
-		return
+	if grace > 0 {
+		if p.signalDescendants(unix.SIGTERM, unix.SIGCONT); p.endsWithin(grace) {
+			return
+		}
 	}
-	if p.ownsNamespace {
+	if p.box.plan.Namespaces {
 		_ = unix.Kill(p.pid, unix.SIGKILL) // the kernel ends the whole namespace with its first process
 		return
 	}
+	_ = p.lifeline.Close() // kills the whole process group at once
 	// Rounds, because a process may fork between being listed and being killed.
 	for gone := false; !gone; gone = p.endsWithin(10 * time.Millisecond) {
 		if p.signalDescendants(unix.SIGKILL) == 0 {
@@ -104,48 +130,4 @@ func (p *process) endsWithin(wait time.Duration) bool {
 			return !errors.Is(err, os.ErrDeadlineExceeded)
 		}
 	}
-}
-
-// signalDescendants returns how many processes it found.
-func (p *process) signalDescendants(signals ...syscall.Signal) int {
-	children := map[int][]identity{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if id, parent, ok := identify(pid); ok {
-				children[parent] = append(children[parent], id)
-			}
-		}
-	}
-	found := children[p.pid]
-	for i := 0; i < len(found); i++ {
-		found = append(found, children[found[i].pid]...)
-		delete(children, found[i].pid)
-		// The handle is taken before the check, so a reused process id is never signalled.
-		handle, _ := os.FindProcess(found[i].pid)
-		if now, _, ok := identify(found[i].pid); ok && now == found[i] {
-			for _, signal := range signals {
-				_ = handle.Signal(signal)
-			}
-		}
-		_ = handle.Release()
-	}
-	return len(found)
-}
-
-// identity tells a process from a later one with the same id.
-type identity struct {
-	pid     int
-	started string
-}
-
-func identify(pid int) (id identity, parent int, ok bool) {
-	const parentField, startField = 1, 19 // counted from the end of the name, which may hold anything
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= startField {
-		return identity{}, 0, false
-	}
-	parent, err := strconv.Atoi(string(fields[parentField]))
-	return identity{pid, string(fields[startField])}, parent, err == nil
 }

@@ -6,6 +6,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,11 +28,8 @@ type Config struct {
 	// Trusted lists absolute paths that no call may change, whatever it is granted.
 	Trusted []string
 	Limits  Limits
-}
-
-// Limits caps what each process of a call may use. Zero means no cap.
-type Limits struct {
-	Memory uint64
+	// Explain watches every path and connection that a call asks for, which slows it down.
+	Explain bool
 }
 
 // Sandbox starts one program, each time in a new confinement. It is safe for concurrent use.
@@ -40,12 +38,15 @@ type Sandbox struct {
 	// Path is the program's absolute path.
 	Path string
 
-	argv0  string
-	env    environment
-	added  []string // the part of env that the user gave, which may replace HOME or TMPDIR
-	limits Limits
-	plan   plan
-	layout privateLayout
+	argv0   string
+	env     environment
+	added   []string // the part of env that the user gave, which may replace HOME or TMPDIR
+	limits  Limits
+	explain bool
+	plan    plan
+	shields []shield
+	hooks   *hooks
+	layout  privateLayout
 }
 
 // Command is one run of the program. A nil Stdin is the null device.
@@ -67,6 +68,10 @@ type Exit struct {
 	Signal string
 	// Stopped is set where the context ended before the program did.
 	Stopped bool
+	// Limit names the limit for which it was killed.
+	Limit Limit
+	// Missing holds rules for what it was seen to be denied.
+	Missing []Rule
 }
 
 func exitOf(status syscall.WaitStatus, stopped bool) Exit {
@@ -83,9 +88,17 @@ func New(config Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{Policy: policy, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits}
+	s := &Sandbox{Policy: policy, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits, explain: config.Explain}
 	if err := s.setProgram(config.Program); err != nil {
 		return nil, err
+	}
+	if s.Policy.denies(resolve(s.Path)) {
+		return nil, fmt.Errorf("the program %s lies inside a denied path", s.Path)
+	}
+	if !policy.Off {
+		s.limits = s.limits.withDefaults()
+	} else if s.limits != (Limits{}) && !ThisKernel().launcher {
+		return nil, errors.New("limits on memory, CPU time, file size and processes cannot be enforced on this system")
 	}
 	if err := s.prepare(config.Trusted); err != nil {
 		return nil, err
@@ -115,23 +128,45 @@ func (s *Sandbox) Running(program string) (*Sandbox, error) {
 }
 
 func (s *Sandbox) prepare(trusted []string) (err error) {
-	var shields []shield
+	s.shields, s.hooks = nil, nil
 	if s.Policy.has(ReadWrite) {
 		for _, path := range trusted {
-			target, passed := trace(path)
-			shields = append(shields, shield{path, target, passed})
+			s.shields = append(s.shields, shieldOf(path))
 		}
 	}
 	s.layout = newPrivateLayout(s.Policy)
-	s.plan, err = fit(s.Policy, shields, ThisKernel())
-	return err
+	if s.plan, err = fit(s.Policy, s.shields, ThisKernel(), s.explain); err != nil {
+		return err
+	}
+	if s.plan.Namespaces && s.Policy.has(ReadWrite) {
+		s.hooks = findHooks(s.Policy)
+	}
+	return s.checkDenials()
+}
+
+// checkDenials refuses what fit cannot judge without the file system. With no mounts, a denied
+// file is left out by granting its neighbours; a folder's names could still be listed.
+func (s *Sandbox) checkDenials() error {
+	for _, path := range s.Policy.paths(Deny) {
+		granted := withinAny(path, s.Policy.paths(ReadOnly))
+		if !s.plan.Namespaces && (granted && isDir(path) || slices.ContainsFunc(s.baseGrants(), func(base string) bool {
+			return within(path, resolve(base)) || within(resolve(base), path)
+		})) {
+			return needsMounts(Rule{Kind: Deny, Path: path}, s.plan.Kernel)
+		}
+	}
+	return nil
+}
+
+func (s *Sandbox) baseGrants() []string {
+	return slices.Concat(systemDirs(), systemFiles(), writableDevices, s.Policy.installed)
 }
 
 // ForProbes returns a sandbox for help probes: it reads what s reads, writes nothing and has no
 // network. Under `off`, on a machine that can confine nothing, confined is false.
 func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
 	copied := *s
-	copied.env = s.env.with(plainHelp...)
+	copied.env, copied.explain = s.env.with(plainHelp...), false
 	unconfined := copied
 	copied.Policy = s.Policy.forProbes()
 	if copied.prepare(nil) != nil {
@@ -147,7 +182,7 @@ func (s *Sandbox) CanWrite(path string) bool {
 		return false
 	}
 	_, passed := trace(path)
-	return slices.ContainsFunc(passed, s.Policy.writable)
+	return slices.ContainsFunc(passed, s.Policy.Writes)
 }
 
 // Exposes reports whether calls can change a path from Config.Trusted after all.
@@ -156,8 +191,22 @@ func (s *Sandbox) Exposes(trusted string) bool { return slices.Contains(s.plan.e
 // AddedEnv returns the variables from Config.Env.
 func (s *Sandbox) AddedEnv() []string { return s.added }
 
+// Shielded returns what stays read-only inside the writable grants.
+func (s *Sandbox) Shielded() (paths []string) {
+	defer s.hooks.end()
+	for _, shield := range slices.Concat(s.shields, s.hooks.begin()) {
+		if s.plan.Namespaces && s.Policy.Writes(shield.target) && exists(shield.target) {
+			paths = append(paths, shield.target)
+		}
+	}
+	return paths
+}
+
 // Gaps names the default protections that this machine cannot give.
-func (s *Sandbox) Gaps() []string { return s.plan.gaps }
+func (s *Sandbox) Gaps() []string { return slices.Clip(s.plan.gaps) }
+
+// Limits returns the limits in force.
+func (s *Sandbox) Limits() Limits { return s.limits }
 
 // Start runs the program. The caller keeps its files, and must call Wait.
 func (s *Sandbox) Start(command Command) (Process, error) {

@@ -3,6 +3,8 @@
 package sandbox
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -24,11 +26,14 @@ var deniedCalls = []uint32{
 	unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SETNS,
 }
 
-var metadataCalls = append([]uint32{
-	unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT,
-	unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT, unix.SYS_FILE_SETATTR,
-	unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
-}, legacyMetadataCalls...)
+// rareMetadataCalls are the newest and the oldest forms, which the broker does not serve.
+var rareMetadataCalls = append([]uint32{unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR}, oldTimeCalls...)
+
+// inodeRequests change a file through a descriptor that is open only for reading.
+var inodeRequests = []uint32{
+	unix.FS_IOC_SETFLAGS, unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY,
+	0x401c5820, 0x40087602, 0x40086604, // FS_IOC_FSSETXATTR, FS_IOC_SETVERSION, EXT4_IOC_SETVERSION
+}
 
 // pidCalls take a process id first, where 0 is the caller.
 var pidCalls = []uint32{
@@ -36,7 +41,7 @@ var pidCalls = []uint32{
 }
 
 const (
-	fsIocSetXattr    = 0x401c5820 // FS_IOC_FSSETXATTR
+	fioSetOwn        = 0x8901
 	ioprioWhoProcess = 1
 	socketTypeMask   = 0xf
 )
@@ -60,13 +65,22 @@ func (f filter) rules() callRules {
 	rules.add(deniedCalls, always(denied))
 	// A new user namespace opens much of the kernel to an unprivileged process.
 	rules.add([]uint32{unix.SYS_CLONE, unix.SYS_UNSHARE}, when(denied, argument{0, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER}))
-	requests := []uint32{unix.TIOCSTI, unix.TIOCLINUX}
-	if f.denyMetadata {
-		rules.add(metadataCalls, always(denied))
-		requests = append(requests, unix.FS_IOC_SETFLAGS, fsIocSetXattr)
+	denyRequests := func(requests ...uint32) {
+		for _, request := range requests {
+			rules.add([]uint32{unix.SYS_IOCTL}, when(denied, equals(1, request)))
+		}
 	}
-	for _, request := range requests {
-		rules.add([]uint32{unix.SYS_IOCTL}, when(denied, equals(1, request)))
+	denyRequests(unix.TIOCSTI, unix.TIOCLINUX)
+	if f.metadata != allowed {
+		rules.add(slices.Collect(maps.Keys(metadataCalls)), always(f.metadata.verdict()))
+		rules.add(rareMetadataCalls, always(absent))
+	}
+	if f.signal != allowed {
+		rules.add(signalCalls, always(f.signal.verdict()))
+		rules.add([]uint32{unix.SYS_PIDFD_SEND_SIGNAL}, always(absent))
+		// The owner of a descriptor is sent a signal of the caller's choice.
+		rules.add([]uint32{unix.SYS_FCNTL}, when(denied, equals(1, unix.F_SETOWN)), when(denied, equals(1, unix.F_SETOWN_EX)))
+		denyRequests(fioSetOwn, unix.SIOCSPGRP)
 	}
 	if f.denyTruncate {
 		rules.add([]uint32{unix.SYS_TRUNCATE}, always(fail(unix.EACCES)))
@@ -77,36 +91,61 @@ func (f filter) rules() callRules {
 			}
 		}
 	}
-	if f.denyOtherPids {
+	if f.noNamespaces {
+		denyRequests(inodeRequests...)
 		rules.add(pidCalls, when(allow, equals(0, 0)), always(denied))
 		rules.add([]uint32{unix.SYS_SETPRIORITY}, when(allow, equals(0, unix.PRIO_PROCESS), equals(1, 0)), always(denied))
 		rules.add([]uint32{unix.SYS_IOPRIO_SET}, when(allow, equals(0, ioprioWhoProcess), equals(1, 0)), always(denied))
 	}
 	f.addSocketRules(rules)
+	if f.trace {
+		rules.add(slices.Concat(slices.Collect(maps.Keys(tracedCalls)), slices.Collect(maps.Keys(metadataCalls))), always(notify))
+	}
 	return rules
+}
+
+func (t treatment) verdict() verdict {
+	return [...]verdict{allowed: allow, refused: fail(unix.EPERM), brokered: notify}[t]
 }
 
 // addSocketRules allows sockets by kind. That leaves out MPTCP, SCTP, netlink, vsock and packet
 // sockets, none of which Landlock sees.
 func (f filter) addSocketRules(rules callRules) {
-	socket, refused := []uint32{unix.SYS_SOCKET}, always(fail(unix.EACCES))
+	both := []uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR}
 	ofType := func(kind uint32) argument { return argument{1, socketTypeMask, kind} }
 	local := equals(0, unix.AF_UNIX)
-	if f.unixSockets {
-		rules.add([]uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR}, when(allow, local))
-	} else {
-		// One end of a datagram pair can be pointed at any socket.
-		rules.add([]uint32{unix.SYS_SOCKETPAIR}, when(allow, local, ofType(unix.SOCK_STREAM)), when(allow, local, ofType(unix.SOCK_SEQPACKET)))
+	connected := []callRule{when(allow, local, ofType(unix.SOCK_STREAM)), when(allow, local, ofType(unix.SOCK_SEQPACKET))}
+	switch f.unix {
+	case allUnixSockets:
+		rules.add(both, when(allow, local))
+	case connectedUnixSockets:
+		rules.add(both, connected...)
+	case noUnixSockets:
+		rules.add([]uint32{unix.SYS_SOCKETPAIR}, connected...)
 	}
-	if f.inet {
+	allowInet := func(kind, protocol uint32) {
 		for _, family := range []uint32{unix.AF_INET, unix.AF_INET6} {
-			for _, kind := range [][2]uint32{{unix.SOCK_STREAM, unix.IPPROTO_TCP}, {unix.SOCK_DGRAM, unix.IPPROTO_UDP}} {
-				rules.add(socket,
-					when(allow, equals(0, family), ofType(kind[0]), equals(2, 0)),
-					when(allow, equals(0, family), ofType(kind[0]), equals(2, kind[1])))
-			}
+			rules.add([]uint32{unix.SYS_SOCKET},
+				when(allow, equals(0, family), ofType(kind), equals(2, 0)),
+				when(allow, equals(0, family), ofType(kind), equals(2, protocol)))
 		}
-		rules.add([]uint32{unix.SYS_LISTEN}, refused)
 	}
-	rules.add([]uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR}, refused)
+	if f.tcp {
+		allowInet(unix.SOCK_STREAM, unix.IPPROTO_TCP)
+	}
+	if f.udp {
+		allowInet(unix.SOCK_DGRAM, unix.IPPROTO_UDP)
+	}
+	rules.add(both, always(fail(unix.EACCES)))
+	rules.add([]uint32{unix.SYS_CONNECT}, always(f.connect.verdict()))
+	rules.add([]uint32{unix.SYS_LISTEN}, always(f.listen.verdict()))
+	if f.tcp && !f.anyAddress {
+		// Fast Open connects without connect, and a routing header picks the first hop.
+		for call, flags := range map[uint32]uint32{unix.SYS_SENDTO: 3, unix.SYS_SENDMSG: 2, unix.SYS_SENDMMSG: 3} {
+			rules.add([]uint32{call}, when(fail(unix.EOPNOTSUPP), argument{flags, unix.MSG_FASTOPEN, unix.MSG_FASTOPEN}))
+		}
+		rules.add([]uint32{unix.SYS_SETSOCKOPT},
+			when(fail(unix.EPERM), equals(1, unix.SOL_IPV6), equals(2, unix.IPV6_RTHDR)),
+			when(fail(unix.EPERM), equals(1, unix.SOL_IP), equals(2, unix.IP_OPTIONS)))
+	}
 }

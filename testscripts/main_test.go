@@ -21,10 +21,13 @@ import (
 // binDir holds the binaries under test, where any user can run them.
 var binDir string
 
+// prebuilt names a folder of binaries to test, for a machine without Go.
+var prebuilt = os.Getenv("CLI2MCP_TEST_BIN")
+
 func TestMain(m *testing.M) {
 	testscript.Main(builtFirst{m}, map[string]func(){
 		"cli2mcp": func() { runAsConfigured("cli2mcp") },
-		"attempt": attempt,
+		"attempt": attemptMain,
 	})
 }
 
@@ -38,6 +41,9 @@ func (m builtFirst) Run() int {
 	defer os.RemoveAll(binDir)
 	build := exec.Command("go", "build", "-o", binDir, "../cmd/...")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if prebuilt != "" {
+		build = exec.Command("cp", "-R", prebuilt+"/.", binDir)
+	}
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, output)
 	}
@@ -56,6 +62,9 @@ func openToAll(dirs ...string) {
 
 // goSettings lets a script build Go code with the caches that built the tests.
 var goSettings = sync.OnceValue(func() (env []string) {
+	if prebuilt != "" {
+		return nil
+	}
 	keys := []string{"GOROOT", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS"}
 	values := strings.Split(string(must(exec.Command("go", append([]string{"env"}, keys...)...).Output())), "\n")
 	for i, key := range keys {

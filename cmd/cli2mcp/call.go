@@ -11,16 +11,16 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
-	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 func call(in *invocation) func(context.Context) error {
-	in.options.Register(in.flags)
+	in.register()
 	name := in.flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
 	dryRun := in.flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
 	asJSON := in.flags.Bool("json", false, "Print the whole MCP result, not only its text")
+	in.flags.BoolVar(&in.options.Explain, "explain", false, "Watch the call, and print the sandbox rules that it lacked")
 	return func(ctx context.Context) error {
 		operands, err := in.readCommand(1)
 		if err != nil {
@@ -30,7 +30,7 @@ func call(in *invocation) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		program, err := config.Open(in.options, in.log)
+		program, err := in.open()
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,12 @@ func call(in *invocation) func(context.Context) error {
 		if *dryRun {
 			return printArgv(chosen, arguments)
 		}
-		return printResult(chosen.Call(ctx, arguments), *asJSON)
+		result := chosen.Call(ctx, arguments)
+		if in.options.Explain && result.Structured != nil {
+			argv, _ := chosen.Argv(arguments)
+			defer printExplanation(program.Sandbox().Policy, argv, result)
+		}
+		return printResult(result, *asJSON)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
-	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
@@ -18,7 +17,7 @@ import (
 )
 
 func inspect(in *invocation) func(context.Context) error {
-	in.options.Register(in.flags)
+	in.register()
 	asJSON := in.flags.Bool("json", false, "Print the command model as JSON")
 	helpFile := in.flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
 	return func(ctx context.Context) error {
@@ -38,7 +37,7 @@ func inspect(in *invocation) func(context.Context) error {
 
 func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Model, error) {
 	if helpFile == "" {
-		program, err := config.Open(in.options, in.log)
+		program, err := in.open()
 		if err != nil {
 			return discover.Model{}, err
 		}

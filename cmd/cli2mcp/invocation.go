@@ -10,14 +10,30 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/pflag"
 
+	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/config"
 )
 
 // invocation is one command line.
 type invocation struct {
-	flags   *pflag.FlagSet
-	options config.Options
-	log     hclog.Logger
+	flags     *pflag.FlagSet
+	options   config.Options
+	auditPath string
+	log       hclog.Logger
+	audit     *audit.Log
+}
+
+// register defines the options of a command that opens a program.
+func (in *invocation) register() {
+	in.options.Register(in.flags)
+	in.flags.StringVar(&in.auditPath, "audit-log", "", "Append a JSON line to `FILE` for each call or refusal")
+}
+
+func (in *invocation) open() (_ *config.Program, err error) {
+	if in.audit, err = audit.Open(in.auditPath, in.log); err != nil {
+		return nil, err
+	}
+	return config.Open(in.options, config.Host{Log: in.log, Audit: in.audit})
 }
 
 // readCommand takes COMMAND and its fixed arguments into the options, and returns up to

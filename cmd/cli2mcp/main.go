@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/pflag"
 
+	"github.com/cli2mcp/cli2mcp/core/doctor"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
@@ -22,19 +23,21 @@ Usage:
   cli2mcp [serve] [options] COMMAND [-- FIXED_ARG...]
   cli2mcp call [options] COMMAND JSON [-- FIXED_ARG...]
   cli2mcp inspect [options] COMMAND [-- FIXED_ARG...]
+  cli2mcp doctor [options] [COMMAND]
   cli2mcp plugins [list | test PLUGIN SAMPLE]
 
 Commands:
   serve     Serve over stdio (the default)
   call      Make one call from the shell
   inspect   Show what was understood of a program's help
+  doctor    Show each protection at work, and the effective grants
   plugins   List the plugins, or test one
 `
 
 // subcommand defines its options, and returns the function that runs once they are parsed.
 type subcommand func(*invocation) (run func(context.Context) error)
 
-var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand}
+var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand, "doctor": doctorCommand}
 
 // exitStatus ends the program with a status and no message.
 type exitStatus int
@@ -43,6 +46,7 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 
 func main() {
 	plugins.HostIfAsked()
+	doctor.AttemptIfAsked()
 	err := run(os.Args[1:])
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

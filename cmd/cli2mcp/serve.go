@@ -11,18 +11,18 @@ import (
 )
 
 func serve(in *invocation) func(context.Context) error {
-	in.options.Register(in.flags)
+	in.register()
 	var maxConcurrent int
 	config.Count(in.flags, &maxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
 	return func(ctx context.Context) error {
 		if _, err := in.readCommand(0); err != nil {
 			return err
 		}
-		program, err := config.Open(in.options, in.log)
+		program, err := in.open()
 		if err != nil {
 			return err
 		}
-		s := server.New(server.Config{Name: "cli2mcp", Version: version(), MaxConcurrent: maxConcurrent, Log: in.log})
+		s := server.New(server.Config{Name: "cli2mcp", Version: version(), MaxConcurrent: maxConcurrent, Log: in.log, Audit: in.audit})
 		var discovery sync.WaitGroup
 		defer discovery.Wait()
 		ctx, stop := context.WithCancel(ctx)

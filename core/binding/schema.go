@@ -24,6 +24,8 @@ type Detail struct {
 	Sentence int
 	// MaxBytes leaves out the flags past that size, if it is set. Calls can still use them.
 	MaxBytes int
+	// Permits, if set, leaves out the flags that it rejects.
+	Permits func(*spec.Option) bool
 }
 
 // Schema is the tool's input schema, with properties in the order of the help.
@@ -39,6 +41,9 @@ func (t *Table) Schema(detail Detail) json.RawMessage {
 	for _, p := range t.properties {
 		if detail.MaxBytes > 0 && out.Len() > detail.MaxBytes {
 			break
+		}
+		if detail.Permits != nil && !detail.Permits(p.option) {
+			continue
 		}
 		sentence := detail.Sentence
 		if p.level < len(t.chain)-1 || p.option.Inherited {

@@ -26,7 +26,7 @@ func listedSize(t tool.Tool) int {
 // fitList decides which entries are listed, and in how much detail. The first always is.
 // Descriptions go before tools do, starting with the largest tool's.
 func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e *entry, unlisted []string) string) {
-	ranked := slices.Clone(entries)
+	ranked := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Unlisted })
 	slices.SortStableFunc(ranked[1:], func(a, b *entry) int { return slices.Compare(a.rank[:], b.rank[:]) })
 	room := maxListBytes - rootReserve
 	for i := range extras {
@@ -36,7 +36,7 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 	listed := ranked[:min(len(ranked), max(maxTools-len(extras), 1))]
 	render := func(e *entry) {
 		room += len(e.InputSchema)
-		e.InputSchema = e.table().Schema(binding.Detail{Sentence: sentenceLimits[e.detail]})
+		e.InputSchema = e.table().Schema(binding.Detail{Sentence: sentenceLimits[e.detail], Permits: e.checker.PermitsFlag})
 		room -= len(e.InputSchema)
 	}
 	for i, e := range listed {
@@ -65,7 +65,7 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 		case len(listed) > 1:
 			room, listed = room+listedSize(last.Tool), listed[:len(listed)-1]
 		default:
-			last.InputSchema, room = last.table().Schema(binding.Detail{MaxBytes: max(len(last.InputSchema)+room-600, 1)}), 0
+			last.InputSchema, room = last.table().Schema(binding.Detail{MaxBytes: max(len(last.InputSchema)+room-600, 1), Permits: last.checker.PermitsFlag}), 0
 		}
 	}
 	var unlisted []string

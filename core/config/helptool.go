@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -15,7 +19,7 @@ import (
 const helpPart = 80_000
 
 // helpTool returns what the schemas' one-sentence descriptions leave out.
-func (p *Program) helpTool(name string, root *spec.Command) tool.Tool {
+func (p *Program) helpTool(name string, root *spec.Command, checker *permit.Checker) tool.Tool {
 	type request struct {
 		Subcommand string `json:"subcommand" about:"Such as \"remote add\". Leave it out for the program itself."`
 		Flag       string `json:"flag" about:"Show only this flag."`
@@ -27,6 +31,9 @@ func (p *Program) helpTool(name string, root *spec.Command) tool.Tool {
 		if len(path) > spec.MaxDepth || slices.ContainsFunc(path, func(word string) bool { return !spec.IsSubcommandName(word) }) {
 			return tool.Refusal(fmt.Errorf("%.80q is not a subcommand; a flag goes in \"flag\"", r.Subcommand))
 		}
+		if !checker.Leads(path) {
+			return p.runner.Refuse(name, binding.Invocation{Args: path}, fmt.Errorf("%w the subcommand %.80s", permit.ErrRefused, r.Subcommand))
+		}
 		command := root
 		for _, word := range path {
 			command = command.Subcommand(word)
@@ -35,8 +42,16 @@ func (p *Program) helpTool(name string, root *spec.Command) tool.Tool {
 		if command != nil {
 			fullHelp = command.FullHelp
 		}
+		entry := audit.Entry{Tool: name, Argv: slices.Concat([]string{p.Probes.Path}, p.FixedArgs, path, []string{"--help"}), Policy: "help probe", Outcome: audit.OK}
+		if err := p.runner.Audit.Ready(0); err != nil {
+			return tool.Refusal(err)
+		}
+		started := time.Now()
 		text, err := p.Help(ctx, path, fullHelp, r.Flag)
-		if err != nil {
+		if entry.Duration, entry.StdoutBytes = time.Since(started), int64(len(text)); err != nil {
+			entry.Outcome = audit.Failed
+		}
+		if p.runner.Audit.Record(entry); err != nil {
 			return tool.Result{Text: err.Error(), IsError: true}
 		}
 		start := int(min(max(r.Offset, 0), int64(len(text))))

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -30,6 +31,9 @@ type Options struct {
 	OKExit            []int
 	MaxOutput         uint64
 	Rules             []sandbox.Rule
+	Limits            sandbox.Limits
+	Calls             permit.Policy
+	Strict, Explain   bool
 
 	HelpCommands              []string
 	Spec                      string
@@ -41,13 +45,22 @@ type Options struct {
 // Register defines each option, with its default.
 func (o *Options) Register(flags *pflag.FlagSet) {
 	o.Timeout, o.Stderr, o.MaxOutput = time.Minute, tool.IncludeStderr, 40_000
-	flags.Func("sandbox", "Add a `RULE`: ro:PATH, rw:PATH, net or off (repeatable)", func(text string) error {
+	flags.Func("sandbox", "Add a `RULE`: ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, net:HOST or off (repeatable)", func(text string) error {
 		rule, err := sandbox.ParseRule(text)
 		o.Rules = append(o.Rules, rule)
 		return err
 	})
 	flags.StringVar(&o.Dir, "cwd", "", "Run calls in `DIR`, which is writable unless a rule says otherwise")
 	flags.Func("env", "Set `KEY=VALUE` for calls, or pass on the server's own KEY (repeatable)", o.addEnv)
+	flags.BoolVar(&o.Strict, "strict", false, "Refuse to start unless every protection is enforced")
+	flags.StringSliceVar(&o.Calls.Allow, "allow", nil, "Allow only these `SUBCOMMANDS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.Deny, "deny", nil, "Refuse these `SUBCOMMANDS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.AllowFlags, "allow-flag", nil, "Allow only these `FLAGS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.DenyFlags, "deny-flag", nil, "Refuse these `FLAGS`, in every spelling (repeatable)")
+	flags.Func("max-memory", "Limit a call to `SIZE` of memory (default: 3/4 of the machine's)", sizeInto(&o.Limits.Memory))
+	flags.Func("max-cpu", "Limit a call to `TIME` of CPU (default: only the timeout)", durationInto(&o.Limits.CPU))
+	flags.Func("max-file-size", "Limit the files that a call writes to `SIZE` each (default 64GiB)", sizeInto(&o.Limits.FileSize))
+	flags.Func("max-processes", "Limit a call to `N` processes (default 1024)", countInto(&o.Limits.Processes))
 	flags.StringVar(&o.Name, "name", "", "The tool's `NAME` (default: the program's)")
 	flags.StringVar(&o.Description, "description", "", "The tool's description, as `TEXT` (default: from the help)")
 	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", durationInto(&o.Timeout))
@@ -112,10 +125,14 @@ func sizeInto(target *uint64) func(string) error {
 // Count defines an option that takes a positive whole number.
 func Count(flags *pflag.FlagSet, target *int, name string, value int, usage string) {
 	*target = value
-	flags.Func(name, fmt.Sprintf("%s (default %d)", usage, value), func(text string) (err error) {
+	flags.Func(name, fmt.Sprintf("%s (default %d)", usage, value), countInto(target))
+}
+
+func countInto(target *int) func(string) error {
+	return func(text string) (err error) {
 		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
 			return errors.New("use a positive whole number")
 		}
 		return nil
-	})
+	}
 }

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/tool"
@@ -13,33 +15,43 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
+// Host is what all the programs of one server share.
+type Host struct {
+	Log   hclog.Logger
+	Audit *audit.Log
+}
+
 // Program is a wrapped program whose options have been checked against this machine.
 type Program struct {
 	discover.Program
+	// Gaps names the protections that are not enforced.
+	Gaps []string
+
 	options Options
 	runner  *tool.Runner
 }
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
-func Open(options Options, log hclog.Logger) (*Program, error) {
-	p := &Program{options: options, Program: discover.Program{FixedArgs: options.FixedArgs, Refresh: options.Refresh, Log: log}}
+func Open(options Options, host Host) (*Program, error) {
+	p := &Program{options: options}
+	p.Program = discover.Program{FixedArgs: options.FixedArgs, Calls: options.Calls, Refresh: options.Refresh, Log: host.Log}
+	if err := options.Calls.Validate(); err != nil {
+		return nil, err
+	}
 	trusted, err := p.loadTrusted()
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(sandbox.Config{Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env, Trusted: trusted.paths()})
+	trusted.files = append(trusted.files, host.Audit.Path())
+	box, err := sandbox.New(sandbox.Config{
+		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
+		Trusted: trusted.paths(), Limits: options.Limits, Explain: options.Explain,
+	})
 	if err != nil {
 		return nil, err
 	}
-	gaps := box.Gaps()
-	if exposed := trusted.settle(box); len(exposed) > 0 {
-		gaps = append(gaps, "a call can replace "+strings.Join(exposed, ", "))
-	}
-	if len(gaps) > 0 {
-		log.Warn("this machine cannot enforce every default: "+strings.Join(gaps, "; "), "cause", sandbox.ThisKernel().NoNamespaces)
-	}
-	if box.Policy.Notice != "" {
-		log.Warn(box.Policy.Notice)
+	if err := p.reportGaps(box, trusted.settle(box)); err != nil {
+		return nil, err
 	}
 	var confined bool
 	p.Probes, confined = box.ForProbes()
@@ -47,8 +59,37 @@ func Open(options Options, log hclog.Logger) (*Program, error) {
 	p.runner = &tool.Runner{
 		Sandbox: box, FixedArgs: options.FixedArgs, Timeout: options.Timeout,
 		MaxOutput: int(min(options.MaxOutput, proc.MaxEncoded)), Stderr: options.Stderr, OKExit: options.OKExit,
+		Audit: host.Audit, Policy: strings.TrimSpace(box.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
+}
+
+// Sandbox is what the program's calls run in.
+func (p *Program) Sandbox() *sandbox.Sandbox { return p.runner.Sandbox }
+
+func (p *Program) reportGaps(box *sandbox.Sandbox, exposed []string) error {
+	if p.Gaps = box.Gaps(); len(exposed) > 0 {
+		p.Gaps = append(p.Gaps, "a call can replace "+strings.Join(exposed, ", "))
+	}
+	if box.Policy.Off {
+		p.Gaps = []string{"--sandbox off enforces nothing"}
+	}
+	gaps := strings.Join(p.Gaps, "; ")
+	switch {
+	case gaps != "" && p.options.Strict:
+		return fmt.Errorf("--strict: %s. See cli2mcp doctor", gaps)
+	case gaps != "" && !box.Policy.Off:
+		p.Log.Warn("this machine cannot enforce every default: "+gaps, "cause", sandbox.ThisKernel().NoNamespaces)
+	}
+	if box.Policy.Notice != "" {
+		p.Log.Warn(box.Policy.Notice)
+	}
+	for _, rule := range box.Policy.Rules {
+		if _, err := os.Lstat(rule.Path); rule.Kind == sandbox.Deny && err != nil {
+			p.Log.Warn("a denied path does not exist; it is denied to the calls that start after it does", "path", rule.Path)
+		}
+	}
+	return nil
 }
 
 // loadTrusted finds the plugins and reads the spec.

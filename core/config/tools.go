@@ -9,6 +9,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -16,8 +17,9 @@ import (
 // entry is a command on its way to being a tool.
 type entry struct {
 	tool.Tool
-	chain []*spec.Command
-	table func() *binding.Table
+	chain   []*spec.Command
+	table   func() *binding.Table
+	checker *permit.Checker
 	// rank orders the subcommands that compete for a place in the list; lower is better.
 	rank [3]int
 	// detail indexes sentenceLimits.
@@ -45,15 +47,18 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 		taken[name] = true
 		return name
 	}
-	entries := p.entries([]*spec.Command{&model.Command}, 0)
-	root := entries[0]
-	root.Name = claim()
+	checker := p.options.Calls.For(&model.Command)
+	if unmatched := checker.Unmatched(); len(unmatched) > 0 {
+		p.Log.Warn("help lists no such flag, so another spelling of it may get through; check --deny-flag", "flags", strings.Join(unmatched, " "))
+	}
+	entries := listEntries([]*spec.Command{&model.Command}, 0, checker)
 	var extras []tool.Tool
 	if model.Confidence > 0 {
-		extras = append(extras, p.helpTool(claim("help"), &model.Command))
+		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
-	for _, e := range entries[1:] {
-		e.Name = claim(e.path()...)
+	for i, e := range entries {
+		e.Tool = p.runner.Tool(claim(e.path()...), e.bind)
+		e.Unlisted = i > 0 && !checker.Permits(e.path())
 	}
 	fitList(entries, extras, p.options.MaxTools, p.describe)
 	tools := make([]tool.Tool, 0, len(entries)+len(extras))
@@ -63,10 +68,17 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 	return append(tools, extras...)
 }
 
-// entries lists a command and all below it, in the order of the help.
-func (p *Program) entries(chain []*spec.Command, position int) []*entry {
-	e := &entry{chain: chain, table: sync.OnceValue(func() *binding.Table { return binding.New(chain...) })}
-	e.Tool = p.runner.Tool(func(arguments json.RawMessage) (binding.Invocation, error) { return e.table().Bind(arguments) })
+func (e *entry) bind(arguments json.RawMessage) (binding.Invocation, error) {
+	call, err := e.table().Bind(arguments)
+	if err == nil {
+		err = e.checker.Check(call.Args)
+	}
+	return call, err
+}
+
+// listEntries lists a command and all below it, in the order of the help.
+func listEntries(chain []*spec.Command, position int, checker *permit.Checker) []*entry {
+	e := &entry{chain: chain, checker: checker, table: sync.OnceValue(func() *binding.Table { return binding.New(chain...) })}
 	// Shallow commands come first, and each group gets its first member in before any gets a second.
 	e.rank = [3]int{0, len(chain), position}
 	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], func(c *spec.Command) bool { return c.Name == "completion" }) {
@@ -75,7 +87,7 @@ func (p *Program) entries(chain []*spec.Command, position int) []*entry {
 	entries := []*entry{e}
 	for i := range e.command().Subcommands {
 		if sub := &e.command().Subcommands[i]; sub.Name != "help" {
-			entries = append(entries, p.entries(append(slices.Clip(chain), sub), i)...)
+			entries = append(entries, listEntries(append(slices.Clip(chain), sub), i, checker)...)
 		}
 	}
 	return entries
@@ -100,6 +112,9 @@ func (p *Program) describe(e *entry, unlisted []string) string {
 		lines = append(lines, "Usage: "+binding.Shorten(command.Usage, 240))
 	}
 	lines = append(lines, policy)
+	if calls := p.options.Calls; !calls.IsZero() {
+		lines = append(lines, "Call policy: "+binding.Shorten(calls.String(), 400))
+	}
 	if len(unlisted) > 0 {
 		room := max(1900-len(strings.Join(lines, "\n")), 100)
 		lines = append(lines, "More subcommands, through args: "+binding.Shorten(strings.Join(unlisted, ", "), room))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -23,6 +24,8 @@ type Program struct {
 	// TopHelpOnly allows no probe but the program's own --help, where probes cannot be confined.
 	TopHelpOnly bool
 	FixedArgs   []string
+	// Calls keeps subcommands that may not be run from being probed.
+	Calls permit.Policy
 	// Known, if set, is the model, and nothing is probed for it.
 	Known   *Model
 	Plugins []plugins.Plugin

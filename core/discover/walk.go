@@ -150,11 +150,18 @@ func (w *walker) expand(n *node) []*node {
 		n.reading.Command.Subcommands = nil // the page lists its siblings
 	}
 	var unread []*node
-	for _, sub := range merged(n.reading.Command, spec.Command{Subcommands: w.named(n.path)}).Subcommands {
+	known, named := w.root.command(), w.named(n.path)
+	checker := w.Calls.For(&known)
+	for _, name := range checker.Named(n.path) {
+		if n.reading.Command.Subcommand(name) == nil {
+			named = append(named, spec.Command{Name: name})
+		}
+	}
+	for _, sub := range merged(n.reading.Command, spec.Command{Subcommands: named}).Subcommands {
 		child := &node{path: slices.Concat(n.path, []string{sub.Name}), parent: n, listed: sub}
 		n.children = append(n.children, child)
 		// A plugin may describe a subcommand in full from its parent's page.
-		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages {
+		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages && checker.Leads(child.path) {
 			w.pages++
 			child.attempts, child.given = w.attempts(child.path)
 			unread = append(unread, child)

@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -22,12 +23,14 @@ type Config struct {
 	Name, Version string
 	MaxConcurrent int
 	Log           hclog.Logger
+	Audit         *audit.Log
 }
 
 // Server serves a list of tools that may arrive, and change, after it has started.
 type Server struct {
 	mcp   *mcpserver.MCPServer
 	log   hclog.Logger
+	audit *audit.Log
 	queue *queue
 
 	tools     atomic.Pointer[[]tool.Tool]
@@ -47,7 +50,7 @@ type call struct {
 
 // New returns a server with no tools yet. Requests that need them wait for SetTools.
 func New(config Config) *Server {
-	s := &Server{log: config.Log, queue: &queue{slots: config.MaxConcurrent}, ready: make(chan struct{})}
+	s := &Server{log: config.Log, audit: config.Audit, queue: &queue{slots: config.MaxConcurrent}, ready: make(chan struct{})}
 	s.markReady = sync.OnceFunc(func() { close(s.ready) })
 	hooks := &mcpserver.Hooks{}
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
@@ -119,9 +122,12 @@ func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
 	tools := s.await(ctx)
 	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == c.name })
 	if i < 0 {
-		return tool.Result{Text: fmt.Sprintf("Unknown tool: %.200s", c.name), IsError: true}
+		name := fmt.Sprintf("%.200s", c.name)
+		s.audit.Record(audit.Entry{Tool: name, Outcome: audit.Refused, Reason: "unknown tool"})
+		return tool.Result{Text: "Unknown tool: " + name, IsError: true}
 	}
 	if err := place.wait(ctx); err != nil {
+		s.audit.Record(audit.Entry{Tool: c.name, Outcome: audit.Refused, Reason: err.Error()})
 		return tool.Refusal(err)
 	}
 	return tools[i].Call(ctx, c.arguments)

@@ -1,8 +1,8 @@
 package tool
 
 import (
+	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,112 +12,136 @@ import (
 // What programs print, in lower case, when the sandbox may be the cause.
 var (
 	denialPhrases = []string{
-		"permission denied", "read-only file system", "operation not permitted", "eacces", "erofs", "eperm", "accessdenied",
-		"unable to open database", "readonly database",
+		"permission denied", "read-only file system", "operation not permitted", "resource busy",
+		"eacces", "erofs", "eperm", "accessdenied", "unable to open database", "readonly database",
 	}
 	writePhrases = []string{
-		"read-only", "readonly", "erofs", "creat", "writ", "touch", "remove", "unlink", "mkdir", "rename", "move", "changing", "output",
+		"read-only", "readonly", "erofs", "busy", "creat", "writ", "touch", "remove", "unlink", "mkdir", "rename", "move", "changing", "output",
 	}
 	unreachablePhrases = []string{
 		"resolve host", "failure in name resolution", "eai_again", "name or service not known", "no such host",
-		"failed to connect", "couldn't connect", "could not connect", "unable to connect", "network is unreachable",
+		"failed to connect", "couldn't connect", "could not connect", "cannot connect", "unable to connect", "network is unreachable",
 	}
 	// connectionPhrases count only beside a denial.
 	connectionPhrases = []string{"socket", "connect", "dial ", "urlopen", "/dev/tcp/"}
 )
 
-// maxSuspects bounds the paths looked up for one hint.
-const maxSuspects = 64
+const (
+	// maxSuspects bounds the paths looked up for one hint, and maxHinted the rules that it names.
+	maxSuspects = 64
+	maxHinted   = 8
+)
 
 func mentions(text string, phrases []string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// denialHint reads a failed run's output for what the sandbox denied. A path counts only if the
-// policy really denies it.
-func denialHint(box *sandbox.Sandbox, args []string, output string) string {
-	if box.Policy.Off {
-		return ""
-	}
-	var missing []sandbox.Rule
-	var denied []string
-	note := func(rule sandbox.Rule, what string) {
-		if !slices.Contains(missing, rule) && len(missing) < 8 {
-			missing, denied = append(missing, rule), append(denied, what)
+// denials is what a run lacked.
+type denials struct {
+	// Rules would allow it; a deny rule among them is what stands in the way.
+	Rules []sandbox.Rule
+	// names holds what was denied, as the program or its caller named it.
+	names []string
+	// unexplained is set where the program reported a denial that no rule accounts for.
+	unexplained bool
+}
+
+func (d *denials) add(name string, rules ...sandbox.Rule) {
+	for _, rule := range rules {
+		if !slices.Contains(d.Rules, rule) {
+			if d.Rules = append(d.Rules, rule); !slices.Contains(d.names, name) {
+				d.names = append(d.names, name)
+			}
 		}
 	}
-	budget, sawDenial := maxSuspects, false
+}
+
+// seenDenials starts from what the server itself refused.
+func seenDenials(rules []sandbox.Rule) (d denials) {
+	for _, rule := range rules {
+		_, name, _ := strings.Cut(rule.String(), ":")
+		if rule.Kind == sandbox.Net && rule.Host == "" {
+			name = "port " + name
+		}
+		d.add(name, rule)
+	}
+	return d
+}
+
+// read adds what a failed run's output complains of. A path counts only if the policy really denies it.
+func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
+	knowsConnections := slices.ContainsFunc(d.Rules, func(rule sandbox.Rule) bool { return rule.Kind == sandbox.Net || rule.Kind == sandbox.Socket })
+	budget := maxSuspects
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
 		isDenial := mentions(lower, denialPhrases)
-		sawDenial = sawDenial || isDenial
-		found := len(missing)
-		if isDenial && budget > 0 {
-			for _, path := range suspects(line, args, box.Path) {
-				if budget--; budget < 0 {
-					break
-				}
-				write := mentions(strings.ReplaceAll(lower, strings.ToLower(path), ""), writePhrases)
-				if rule, ok := box.Missing(sandbox.Access{Path: path, Write: write}); ok {
-					note(rule, path)
-				}
+		isConnection := mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)
+		if !isDenial && !isConnection || budget <= 0 {
+			continue
+		}
+		d.unexplained = d.unexplained || isDenial
+		explained := false
+		for _, path := range suspects(line, args, box.Path) {
+			if budget--; budget < 0 {
+				break
+			}
+			use := sandbox.Unknown
+			if mentions(strings.ReplaceAll(lower, strings.ToLower(path), ""), writePhrases) {
+				use = sandbox.Replace
+			}
+			if isConnection {
+				use = sandbox.Connect
+			}
+			if rule, ok := box.Missing(sandbox.Access{Path: path, Use: use}); ok {
+				d.add(path, rule)
+				explained = true
 			}
 		}
-		if (mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)) && len(missing) == found && !box.Policy.OpenWorld() {
-			note(sandbox.Rule{Kind: sandbox.Net}, "the network")
+		if isConnection && !explained && !knowsConnections {
+			d.addConnection(box, args, line)
+			knowsConnections = true
 		}
 	}
-	if len(missing) == 0 {
-		if !sawDenial {
+}
+
+func (d *denials) addConnection(box *sandbox.Sandbox, args []string, line string) {
+	for _, arg := range args[:min(len(args), maxSuspects)] {
+		if rule, ok := box.Missing(sandbox.Access{Path: arg, Use: sandbox.Connect}); ok {
+			d.add(arg, rule)
+			return
+		}
+	}
+	host, port := endpoint(args, line)
+	d.add(cmp.Or(host, "the network"), box.MissingForHost(host, port)...)
+}
+
+// hint says what was denied, and gives the whole set of rules that would allow it.
+func (d *denials) hint(policy sandbox.Policy) string {
+	if len(d.Rules) == 0 {
+		if !d.unexplained {
 			return ""
 		}
-		hint := "The sandbox may be the cause: it allows only its grants, and temporary files only in $TMPDIR."
+		hint := "The sandbox may be the cause: it allows only its grants, and temporary files only in $TMPDIR. " +
+			"`cli2mcp call --explain` shows what a call lacks."
 		if os.Geteuid() == 0 {
 			hint += " Root has no capabilities in it, so it cannot change owners or override file modes."
 		}
 		return hint
 	}
-	return "The sandbox denies access to " + strings.Join(denied, ", ") +
-		". To allow it, the user can restart the server with: " + sandbox.Flags(box.Policy.With(missing...))
-}
-
-// suspects returns the paths that a line of an error may be about: arguments that it repeats,
-// else what it quotes, else its words that look like paths.
-func suspects(line string, args []string, program string) []string {
-	const edges = " \t\r\n:,;.()[]<>'\"`‘’“”"
-	var paths []string
-	add := func(path string) {
-		if path != "" && path != program && len(path) < 4096 && !slices.Contains(paths, path) {
-			paths = append(paths, path)
+	var grants, denies []sandbox.Rule
+	for _, rule := range d.Rules[:min(len(d.Rules), maxHinted)] {
+		if rule.Kind == sandbox.Deny {
+			denies = append(denies, rule)
+		} else {
+			grants = append(grants, rule)
 		}
 	}
-	for _, arg := range args[:min(len(args), maxSuspects)] {
-		if before, after, ok := strings.Cut(line, arg); ok && !strings.HasPrefix(arg, "-") &&
-			(before == "" || strings.TrimRight(before, edges) != before) && strings.TrimLeft(after, strings.Replace(edges, ".", "", 1)) != after {
-			add(arg)
-		}
+	hint := "The sandbox denies access to " + strings.Join(d.names[:min(len(d.names), maxHinted)], ", ") + "."
+	if len(denies) > 0 {
+		hint += " The user asked for that, with " + sandbox.Flags(denies) + "."
 	}
-	quoted := strings.FieldsFunc(" "+line, func(r rune) bool { return strings.ContainsRune("'\"`‘’“”", r) })
-	for i := 1; len(paths) == 0 && i < len(quoted)-1; i += 2 {
-		if !strings.Contains(quoted[i], " ") || filepath.IsAbs(quoted[i]) {
-			add(quoted[i])
-		}
+	if len(grants) > 0 {
+		hint += " To allow it, the user can restart the server with: " + sandbox.Flags(policy.With(grants...))
 	}
-	if len(paths) > 0 {
-		return paths
-	}
-	fields := strings.Split(line, ": ")
-	for i, field := range fields {
-		words := strings.Fields(field)
-		for _, word := range words {
-			if strings.Contains(word, "/") && !strings.Contains(word, "://") {
-				add(strings.TrimRight(strings.TrimLeft(word, "([<'\""), edges))
-			}
-		}
-		// In "tool: cannot create NAME: reason" the name is the last word before the reason.
-		if len(paths) == 0 && i > 0 && i == len(fields)-2 && len(words) > 0 {
-			add(words[len(words)-1])
-		}
-	}
-	return paths
+	return hint
 }

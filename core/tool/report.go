@@ -8,21 +8,23 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Report is the structured result of a run.
 type Report struct {
-	Stdout          string `json:"stdout"`
-	Stderr          string `json:"stderr"`
-	ExitCode        int    `json:"exitCode"`
-	DurationMs      int64  `json:"durationMs"`
-	TimedOut        bool   `json:"timedOut"`
-	TruncatedStdout bool   `json:"truncatedStdout"`
-	TruncatedStderr bool   `json:"truncatedStderr"`
-	EscapedStdout   bool   `json:"escapedStdout,omitempty"`
-	EscapedStderr   bool   `json:"escapedStderr,omitempty"`
-	Signal          string `json:"signal,omitempty"`
-	Hint            string `json:"hint,omitempty"`
+	Stdout          string        `json:"stdout"`
+	Stderr          string        `json:"stderr"`
+	ExitCode        int           `json:"exitCode"`
+	DurationMs      int64         `json:"durationMs"`
+	TimedOut        bool          `json:"timedOut"`
+	TruncatedStdout bool          `json:"truncatedStdout"`
+	TruncatedStderr bool          `json:"truncatedStderr"`
+	EscapedStdout   bool          `json:"escapedStdout,omitempty"`
+	EscapedStderr   bool          `json:"escapedStderr,omitempty"`
+	Signal          string        `json:"signal,omitempty"`
+	Limit           sandbox.Limit `json:"limit,omitempty"`
+	Hint            string        `json:"hint,omitempty"`
 }
 
 // reportSchema is open and names only what is always there: every tool in a list repeats it.
@@ -30,25 +32,37 @@ var reportSchema = json.RawMessage(`{"type":"object","properties":{"stdout":{"ty
 	`"exitCode":{"type":"integer"},"durationMs":{"type":"integer"},"timedOut":{"type":"boolean"},` +
 	`"truncatedStdout":{"type":"boolean"},"truncatedStderr":{"type":"boolean"},"hint":{"type":"string"}}}`)
 
-func (r *Runner) report(args []string, outcome proc.Outcome, stdout, stderr proc.Output) Result {
-	var failure string
+func (r *Runner) failure(job proc.Job, outcome proc.Outcome, stderr string) (cause string) {
 	switch {
+	case outcome.Limit != "":
+		cause = "hit the " + DescribeLimit(r.Sandbox.Limits(), outcome.Limit)
 	case outcome.TimedOut:
-		failure = fmt.Sprintf("Command timed out after %s (exit %d)", r.Timeout, outcome.Code)
+		cause = "timed out after " + job.Timeout.String()
 	case outcome.Stopped:
-		failure = fmt.Sprintf("Command was cancelled (exit %d)", outcome.Code)
+		cause = "was cancelled"
 	case outcome.Signal != "":
-		failure = fmt.Sprintf("Command was killed by %s (exit %d)", outcome.Signal, outcome.Code)
+		cause = "was killed by " + outcome.Signal
 	case outcome.Code != 0 && !slices.Contains(r.OKExit, outcome.Code):
-		failure = fmt.Sprintf("Command failed (exit %d)", outcome.Code)
-	case r.Stderr == FailOnStderr && stderr.Text != "":
-		failure = fmt.Sprintf("Command wrote to stderr (exit %d)", outcome.Code)
+		cause = "failed"
+	case r.Stderr == FailOnStderr && stderr != "":
+		cause = "wrote to stderr"
+	default:
+		return ""
 	}
-	var hints []string
-	if outcome.Code != 0 {
-		if hint := denialHint(r.Sandbox, args, cmp.Or(stderr.Text, stdout.Text)); hint != "" {
-			hints = append(hints, hint)
+	return fmt.Sprintf("Command %s (exit %d)", cause, outcome.Code)
+}
+
+func (r *Runner) report(job proc.Job, outcome *proc.Outcome, stdout, stderr proc.Output) Result {
+	denials := seenDenials(outcome.Missing)
+	if complaints := cmp.Or(stderr.Text, stdout.Text); outcome.Code != 0 {
+		if outcome.Limit = limitHit(r.Sandbox.Limits(), outcome.Exit, complaints); !r.Sandbox.Policy.Off {
+			denials.read(r.Sandbox, job.Args, complaints)
 		}
+	}
+	failure := r.failure(job, *outcome, stderr.Text)
+	var hints []string
+	if hint := denials.hint(r.Sandbox.Policy); hint != "" && !r.Explains {
+		hints = append(hints, hint)
 	}
 	if r.Stderr == DropStderr {
 		stderr = proc.Output{}
@@ -57,12 +71,16 @@ func (r *Runner) report(args []string, outcome proc.Outcome, stdout, stderr proc
 		hints = append(hints, `The output is not UTF-8: its other bytes are shown as \xNN, and its backslashes as \\.`)
 	}
 	report := &Report{
-		Stdout: stdout.Text, Stderr: stderr.Text, ExitCode: outcome.Code, Signal: outcome.Signal,
+		Stdout: stdout.Text, Stderr: stderr.Text, ExitCode: outcome.Code, Signal: outcome.Signal, Limit: outcome.Limit,
 		DurationMs: outcome.Duration.Milliseconds(), TimedOut: outcome.TimedOut,
 		TruncatedStdout: stdout.Missing > 0, TruncatedStderr: stderr.Missing > 0,
 		EscapedStdout: stdout.Escaped, EscapedStderr: stderr.Escaped, Hint: strings.Join(hints, " "),
 	}
-	return Result{Text: report.text(failure), Structured: report, IsError: failure != ""}
+	result := Result{Text: report.text(failure), Structured: report, IsError: failure != "", Lacked: denials.Rules}
+	if result.Denied = len(denials.Rules) > 0; r.Explains {
+		result.Lacked = outcome.Missing
+	}
+	return result
 }
 
 // text is the plain output of a success, and leads with the cause of a failure.

@@ -10,7 +10,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -35,47 +37,92 @@ type Runner struct {
 	Stderr    StderrMode
 	// OKExit lists the exit codes, besides 0, that are not failures.
 	OKExit []int
+	Audit  *audit.Log
+	// Policy is the sandbox and the call policy, as the audit log states them.
+	Policy string
+	// Explains is set where the sandbox watches calls, which makes a hint needless.
+	Explains bool
 }
 
-// Binder turns a call's arguments into what the program is given.
+// Binder turns a call's arguments into what the program is given. If the call policy refuses
+// that, it returns the invocation along with the error.
 type Binder func(arguments json.RawMessage) (binding.Invocation, error)
 
-// Tool returns a tool whose calls go through binder. The caller names and describes it.
-func (r *Runner) Tool(binder Binder) Tool {
-	bind := func(arguments json.RawMessage) (binding.Invocation, error) {
-		call, err := binder(arguments)
-		call.Args = slices.Concat(r.FixedArgs, call.Args)
-		return call, err
-	}
+// Tool returns a tool whose calls go through binder. The caller describes it.
+func (r *Runner) Tool(name string, binder Binder) Tool {
 	return Tool{
+		Name:         name,
 		OutputSchema: reportSchema,
 		ReadOnly:     r.Sandbox.Policy.ReadOnly(),
 		OpenWorld:    r.Sandbox.Policy.OpenWorld(),
 		Argv: func(arguments json.RawMessage) ([]string, error) {
-			call, err := bind(arguments)
-			return append([]string{r.Sandbox.Path}, call.Args...), err
+			call, err := binder(arguments)
+			return r.argv(call), err
 		},
 		Call: func(ctx context.Context, arguments json.RawMessage) Result {
-			call, err := bind(arguments)
+			call, err := binder(arguments)
 			if err != nil {
-				return Refusal(err)
+				return r.Refuse(name, call, err)
 			}
-			return r.run(ctx, call)
+			return r.Run(ctx, name, call)
 		},
 	}
 }
 
-func (r *Runner) run(ctx context.Context, call binding.Invocation) Result {
-	stdout, stderr := proc.NewCapture(r.MaxOutput), proc.NewCapture(r.MaxOutput)
-	job := proc.Job{Args: call.Args, Stdout: stdout, Stderr: stderr, Timeout: r.Timeout, Grace: proc.DefaultGrace}
-	if call.Stdin != nil {
-		job.Stdin = strings.NewReader(*call.Stdin)
+func (r *Runner) argv(call binding.Invocation) []string {
+	return slices.Concat([]string{r.Sandbox.Path}, r.FixedArgs, call.Args)
+}
+
+// Refuse records and answers a call whose arguments are not valid or not allowed.
+func (r *Runner) Refuse(name string, call binding.Invocation, cause error) Result {
+	entry := audit.Entry{Tool: name, Policy: r.Policy, Outcome: audit.Refused, Reason: "invalid arguments"} // the error may quote stdin
+	result := Refusal(cause)
+	if result.Denied = errors.Is(cause, permit.ErrRefused); result.Denied {
+		entry.Argv, entry.Reason = r.argv(call), cause.Error()
 	}
-	outcome, err := proc.Run(ctx, r.Sandbox, job)
+	r.Audit.Record(entry)
+	return result
+}
+
+// Run runs the program once, and records it.
+func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation) Result {
+	entry := audit.Entry{Tool: name, Argv: r.argv(call), Policy: r.Policy}
+	stdout, stderr := proc.NewCapture(r.MaxOutput), proc.NewCapture(r.MaxOutput)
+	job := proc.Job{Args: entry.Argv[1:], Stdout: stdout, Stderr: stderr, Timeout: r.Timeout, Grace: proc.DefaultGrace}
+	if call.Stdin != nil {
+		job.Stdin, entry.StdinBytes = strings.NewReader(*call.Stdin), int64(len(*call.Stdin))
+	}
+	size := 0
+	for _, arg := range entry.Argv {
+		size += len(arg)
+	}
+	var outcome proc.Outcome
+	err := r.Audit.Ready(size)
+	if err == nil {
+		outcome, err = proc.Run(ctx, r.Sandbox, job)
+	}
 	if err != nil {
+		entry.Outcome, entry.Reason = audit.Refused, err.Error()
+		r.Audit.Record(entry)
 		return Refusal(explainStartFailure(err))
 	}
-	return r.report(call.Args, outcome, stdout.Output(), stderr.Output())
+	result := r.report(job, &outcome, stdout.Output(), stderr.Output())
+	entry.Outcome, entry.Reason = auditOutcome(outcome, result), string(outcome.Limit)
+	entry.ExitCode, entry.Duration, entry.StdoutBytes, entry.StderrBytes = outcome.Code, outcome.Duration, stdout.Total(), stderr.Total()
+	r.Audit.Record(entry)
+	return result
+}
+
+func auditOutcome(outcome proc.Outcome, result Result) audit.Outcome {
+	switch {
+	case outcome.TimedOut:
+		return audit.TimedOut
+	case outcome.Stopped:
+		return audit.Cancelled
+	case result.IsError:
+		return audit.Failed
+	}
+	return audit.OK
 }
 
 func explainStartFailure(err error) error {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Tool is what a client lists and calls.
@@ -29,6 +30,10 @@ type Result struct {
 	Text       string
 	Structured any
 	IsError    bool
+	// Denied is set where the call policy or the sandbox stopped something.
+	Denied bool
+	// Lacked holds the sandbox rules that would have allowed it.
+	Lacked []sandbox.Rule
 }
 
 // Refusal answers a call for which nothing ran.

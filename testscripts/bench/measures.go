@@ -3,6 +3,7 @@ package main
 import (
 	"log"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ func (b bench) measures() []measure {
 	bare := b.spawns(100, trueProgram)
 	return []measure{
 		b.both(measure{name: "call round trip, true", unit: "ms", rounds: 10, ref: bare, refName: "bare spawn"}, roundTrips(100, "{}", trueProgram)),
+		b.strictest(),
 		b.both(measure{name: "calls a second, 16 in flight", unit: "/s", rounds: 5}, throughput),
 		b.both(measure{name: "call with 1 MB of stdin, wc", unit: "ms", rounds: 5},
 			roundTrips(10, `{"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
@@ -42,6 +44,22 @@ func (b bench) measures() []measure {
 			return megabytes(client, "VmHWM")
 		}},
 	}
+}
+
+// strictest uses every kind of rule and limit at once, beside bubblewrap if that is installed.
+func (b bench) strictest() measure {
+	for _, dir := range []string{"project/.git/hooks", "project/secrets"} {
+		check(os.MkdirAll(b.path(dir), 0o755))
+	}
+	check(os.WriteFile(b.path("project/.git/config"), nil, 0o644))
+	m := measure{name: "call round trip, strictest policy", unit: "ms", rounds: 10, ours: b.alone(roundTrips(100, "{}",
+		"--strict", "--cwd", b.path("project"), "--sandbox", "deny:"+b.path("project/secrets"), "--sandbox", "net:example.com:443",
+		"--max-memory", "1GB", "--max-cpu", "10s", "--deny-flag", "version", "--audit-log", b.path("audit.log"), trueProgram))}
+	if _, err := exec.LookPath("bwrap"); err == nil {
+		m.refName = "bwrap --unshare-all"
+		m.ref = b.spawns(40, "bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", trueProgram)
+	}
+	return m
 }
 
 func roundTrips(count int, arguments string, args ...string) func(contender) []float64 {

@@ -1,0 +1,181 @@
+//go:build amd64 || arm64
+
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// none stands for an argument that a call does not have.
+const none = -1
+
+// location says which arguments of a call name its file.
+type location struct {
+	dir, path int
+}
+
+func byPath(path int) location { return location{none, path} }
+
+func byDescriptor(fd int) location { return location{fd, none} }
+
+// at is for a directory descriptor that a path follows.
+func at(dir int) location { return location{dir, dir + 1} }
+
+// read returns the directory and the path, which is empty where the descriptor is the file.
+func (l location) read(r *request) (dir int, path string, err error) {
+	if dir = unix.AT_FDCWD; l.dir != none {
+		dir = r.integer(l.dir)
+	}
+	if l.path != none && r.args[l.path] != 0 {
+		path, err = r.text(l.path)
+	}
+	return dir, path, err
+}
+
+// base returns the server's name for the caller's directory, and the path relative to it.
+func (r *request) base(dir int, path string) (base, relative string) {
+	thread := int(r.thread)
+	for _, self := range []string{"/proc/self/", "/proc/thread-self/"} {
+		if rest, ok := strings.CutPrefix(path, self); ok {
+			return procFile(thread, "."), rest
+		}
+	}
+	switch {
+	case filepath.IsAbs(path):
+		return procFile(thread, "root"), "." + path
+	case dir == unix.AT_FDCWD:
+		return procFile(thread, "cwd"), path
+	}
+	return procFile(thread, "fd/"+strconv.Itoa(dir)), path
+}
+
+// open finds a file as the caller would, and says where it really is.
+func (r *request) open(dir int, path string, follow bool) (file int, resolved string, err error) {
+	flags := unix.O_PATH | unix.O_CLOEXEC
+	name, relative := r.base(dir, path)
+	if relative != "" {
+		if name += "/" + relative; !follow {
+			flags |= unix.O_NOFOLLOW
+		}
+	}
+	if file, err = unix.Open(name, flags, 0); err != nil {
+		return 0, "", err
+	}
+	resolved, err = os.Readlink(descriptorPath(file))
+	if err = errors.Join(err, r.stillWaiting()); err != nil {
+		_ = unix.Close(file)
+	}
+	return file, resolved, err
+}
+
+func descriptorPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+
+func (b *broker) isPrivate(path string) bool {
+	return within(path, b.private) || b.box.plan.privateShm && within(path, "/dev/shm")
+}
+
+// metadataCall changes a file in a way that Landlock does not see.
+type metadataCall struct {
+	at location
+	// flags is the argument that may hold AT_SYMLINK_NOFOLLOW, or none, or neverFollow.
+	flags  int
+	change change
+}
+
+const neverFollow = -2
+
+// change reads the rest of a call's arguments, and returns the action on the file.
+type change func(r *request) (apply func(file int) error, err error)
+
+var metadataCalls = map[uint32]metadataCall{
+	unix.SYS_FCHMOD:       {byDescriptor(0), none, changeMode(1)},
+	unix.SYS_FCHMODAT:     {at(0), none, changeMode(2)},
+	unix.SYS_FCHMODAT2:    {at(0), 3, changeMode(2)},
+	unix.SYS_FCHOWN:       {byDescriptor(0), none, changeOwner(1)},
+	unix.SYS_FCHOWNAT:     {at(0), 4, changeOwner(2)},
+	unix.SYS_UTIMENSAT:    {at(0), 3, changeTimes},
+	unix.SYS_SETXATTR:     {byPath(0), none, setAttribute},
+	unix.SYS_LSETXATTR:    {byPath(0), neverFollow, setAttribute},
+	unix.SYS_FSETXATTR:    {byDescriptor(0), none, setAttribute},
+	unix.SYS_REMOVEXATTR:  {byPath(0), none, removeAttribute},
+	unix.SYS_LREMOVEXATTR: {byPath(0), neverFollow, removeAttribute},
+	unix.SYS_FREMOVEXATTR: {byDescriptor(0), none, removeAttribute},
+}
+
+// changeMetadata stands in for read-only mounts where there are no namespaces.
+func (b *broker) changeMetadata(r *request, call metadataCall) error {
+	dir, path, err := call.at.read(r)
+	if err != nil {
+		return err
+	}
+	apply, err := call.change(r)
+	if err != nil {
+		return err
+	}
+	if path == "" && dir == unix.AT_FDCWD {
+		return unix.ENOENT
+	}
+	follow := call.flags == none || call.flags != neverFollow && r.integer(call.flags)&unix.AT_SYMLINK_NOFOLLOW == 0
+	return withoutCapabilities(func() error {
+		file, resolved, err := r.open(dir, path, follow)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(file)
+		if b.isPrivate(resolved) || b.box.Policy.Writes(resolved) {
+			return apply(file)
+		}
+		if rule, ok := b.box.Missing(Access{resolved, Write}); ok && filepath.IsAbs(resolved) && exists(resolved) {
+			b.denied(rule)
+		}
+		return unix.EPERM
+	})
+}
+
+func changeMode(mode int) change {
+	return func(r *request) (func(int) error, error) {
+		return func(file int) error { return unix.Chmod(descriptorPath(file), uint32(r.args[mode])) }, nil
+	}
+}
+
+func changeOwner(user int) change {
+	return func(r *request) (func(int) error, error) {
+		return func(file int) error {
+			return unix.Fchownat(file, "", r.integer(user), r.integer(user+1), unix.AT_EMPTY_PATH)
+		}, nil
+	}
+}
+
+func changeTimes(r *request) (func(int) error, error) {
+	var times []unix.Timespec
+	if r.args[2] != 0 {
+		raw, err := r.bytes(2, int(unsafe.Sizeof([2]unix.Timespec{})))
+		if err != nil {
+			return nil, err
+		}
+		times = unsafe.Slice((*unix.Timespec)(unsafe.Pointer(&raw[0])), 2)
+	}
+	return func(file int) error { return unix.UtimesNanoAt(file, "", times, unix.AT_EMPTY_PATH) }, nil
+}
+
+func setAttribute(r *request) (func(int) error, error) {
+	const maxValue = 64 << 10
+	if r.args[3] > maxValue {
+		return nil, unix.E2BIG
+	}
+	name, badName := r.text(1)
+	value, badValue := r.bytes(2, int(r.args[3]))
+	return func(file int) error { return unix.Setxattr(descriptorPath(file), name, value, r.integer(4)) }, errors.Join(badName, badValue)
+}
+
+func removeAttribute(r *request) (func(int) error, error) {
+	name, err := r.text(1)
+	return func(file int) error { return unix.Removexattr(descriptorPath(file), name) }, err
+}

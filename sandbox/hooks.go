@@ -1,0 +1,178 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// hookFiles are what a project may hold that git or an MCP client will later run, outside any sandbox.
+var hookFiles = map[string][]string{
+	".git":          {"hooks", "config", "config.worktree", "commondir", "modules/*/hooks", "modules/*/config", "worktrees/*/commondir"},
+	".mcp.json":     nil,
+	".claude":       {"settings.json", "settings.local.json", "hooks"},
+	".claude.json":  nil,
+	".codex":        {"config.toml"},
+	".continue":     {"mcpServers"},
+	".cursor":       {"mcp.json", "hooks.json"},
+	".gemini":       {"settings.json"},
+	".roo":          {"mcp.json"},
+	".vscode":       {"mcp.json", "settings.json", "tasks.json"},
+	".windsurf":     {"hooks.json"},
+	".zed":          {"settings.json"},
+	"opencode.json": nil,
+}
+
+// Bounds on the search for projects inside a grant, which keep its cost from growing with the tree.
+const (
+	maxProjectDepth = 4
+	maxScanFolders  = 2000
+	maxScanEntries  = 4096 // in one folder
+	maxHooks        = 512
+)
+
+// HooksIn returns the hook files that exist in a project's folder.
+func HooksIn(project string) (found []string) {
+	for name := range hookFiles {
+		found = append(found, hooksUnder(project, name)...)
+	}
+	slices.Sort(found)
+	return found
+}
+
+func hooksUnder(project, name string) (found []string) {
+	path := filepath.Join(project, name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	if !info.IsDir() { // .git as a file says where the repository is
+		return []string{path}
+	}
+	for _, part := range hookFiles[name] {
+		matches, _ := filepath.Glob(filepath.Join(globQuoter.Replace(path), part))
+		found = append(found, matches...)
+	}
+	return found
+}
+
+// hooks keeps the hook files of one policy's writable grants read-only. What a call makes stays
+// its own, so that `git init` can be followed by `git config`: it could have written anything there already.
+type hooks struct {
+	policy Policy
+	// roots are checked again at each call, for what the user has added since.
+	roots []string
+
+	mutex   sync.Mutex
+	shields []shield
+	seen    map[string]bool
+	running int
+}
+
+// findHooks searches in the background, and the first call waits for that.
+func findHooks(policy Policy) *hooks {
+	h := &hooks{policy: policy, seen: map[string]bool{}}
+	for _, root := range append(policy.paths(ReadWrite), policy.Dir) {
+		if _, insideProject := hookFiles[filepath.Base(root)]; insideProject {
+			root = filepath.Dir(root)
+		}
+		if isDir(root) && !slices.Contains(h.roots, root) {
+			h.roots = append(h.roots, root)
+		}
+	}
+	h.mutex.Lock()
+	go func() {
+		defer h.mutex.Unlock()
+		h.scan()
+	}()
+	return h
+}
+
+func (h *hooks) scan() {
+	level, budget := h.roots, maxScanFolders
+	for depth := 0; depth <= maxProjectDepth; depth++ {
+		var next []string
+		for _, dir := range level {
+			folder, err := os.Open(dir)
+			if err != nil {
+				continue
+			}
+			entries, _ := folder.ReadDir(maxScanEntries)
+			folder.Close()
+			for _, entry := range entries {
+				name := entry.Name()
+				if _, isHook := hookFiles[name]; isHook {
+					h.protect(hooksUnder(dir, name))
+				} else if entry.IsDir() && budget > 0 && name[0] != '.' && name != "node_modules" {
+					next, budget = append(next, filepath.Join(dir, name)), budget-1
+				}
+			}
+		}
+		level = next
+	}
+}
+
+func (h *hooks) protect(paths []string) {
+	for _, path := range paths {
+		if h.seen[path] || len(h.shields) >= maxHooks && !withinRoots(path, h.roots) {
+			continue
+		}
+		h.seen[path] = true
+		found := shieldOf(path)
+		grantedByName := slices.ContainsFunc(h.policy.paths(ReadWrite), func(grant string) bool { return within(grant, found.target) })
+		if !grantedByName && !h.policy.denies(found.target) {
+			h.shields = append(h.shields, found)
+		}
+	}
+}
+
+func withinRoots(hook string, roots []string) bool {
+	return slices.Contains(roots, filepath.Dir(hook)) || slices.Contains(roots, filepath.Dir(filepath.Dir(hook)))
+}
+
+// begin returns what to shield in a call that is about to start. h may be nil.
+func (h *hooks) begin() []shield {
+	if h == nil {
+		return nil
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.running++; h.running == 1 {
+		for _, root := range h.roots {
+			h.protect(HooksIn(root))
+		}
+	}
+	return slices.Clip(h.shields)
+}
+
+// end takes what appeared while calls ran to be theirs.
+func (h *hooks) end() {
+	if h == nil {
+		return
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.running--; h.running == 0 {
+		for _, root := range h.roots {
+			for _, path := range HooksIn(root) {
+				h.seen[path] = true
+			}
+		}
+	}
+}
+
+// covering returns the hook file that keeps path from being written.
+func (h *hooks) covering(path string) (hook string, ok bool) {
+	if h == nil {
+		return "", false
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	for _, shield := range h.shields {
+		if within(path, shield.target) {
+			return shield.target, true
+		}
+	}
+	return "", false
+}
