@@ -29,18 +29,15 @@ func (c *Checker) Check(args []string) error {
 	s := &scan{Checker: c, rest: args}
 	s.enter(c.root)
 	if len(args) > 0 && s.mayBeBundle(args[0], len(args)-1) {
-		return refusal("%.80q, which the program may read as flags without their dash; write a file as ./%[1]s", args[0])
+		return refusal("%.80q, which the program may read as flags without their dash; write a file as ./%.80[1]s", args[0])
 	}
-	for previous, ended := "", false; len(s.rest) > 0; {
+	for ended := false; len(s.rest) > 0; {
 		word := s.take()
 		var err error
 		switch {
 		case word == "--" && !ended:
-			// If the word before really takes a value, or this is no getopt program, flags go on.
-			ended = true
-			if isFlag(previous) || s.command == nil || s.command.OperandsFirst || s.hasWordFlags() {
-				err = s.doubt(s.rest...)
-			}
+			// Flags go on if this is really a value, as in `tar cf --`, or the program does not know it.
+			ended, err = true, s.doubt(s.rest...)
 		case isFlag(word) && !ended:
 			err = s.flag(word)
 		default:
@@ -48,7 +45,7 @@ func (c *Checker) Check(args []string) error {
 			err = s.operand(word)
 			ended = ended && len(s.path) == depth // a subcommand reads its own flags afresh
 		}
-		if previous = word; err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -78,15 +75,6 @@ func (s *scan) enter(command *spec.Command) {
 	}
 }
 
-func (s *scan) hasWordFlags() bool {
-	for name := range s.options {
-		if len(name) > 2 && name[1] != '-' {
-			return true
-		}
-	}
-	return false
-}
-
 // beforeSubcommand reports whether misreading a word here could hide the subcommand.
 func (s *scan) beforeSubcommand() bool { return !s.hasOperand && s.decidesBelow(s.path) }
 
@@ -103,7 +91,7 @@ func (s *scan) refuseSubcommand(path []string) error {
 
 func (s *scan) operand(word string) error {
 	if s.coversFlags() && len(word) > 1 && word[0] == '@' {
-		return refusal("%.80q, since some programs read more flags from such a file; write ./%[1]s", word)
+		return refusal("%.80q, since some programs read more flags from such a file; write ./%.80[1]s", word)
 	}
 	if option := s.options[word]; option != nil && !s.PermitsFlag(option) {
 		return refusal("the flag %s", word) // one that starts with +
@@ -115,11 +103,8 @@ func (s *scan) operand(word string) error {
 	}
 	if sub != nil {
 		word = sub.Name
-	} else if denied := below(s.denied, s.path); !slices.Contains(below(s.allowed, s.path), word) {
-		shortens := func(name string) bool { return strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) }
-		if s.configured && len(denied) > 0 && !slices.Contains(denied, word) || !slices.Contains(denied, word) && slices.ContainsFunc(denied, shortens) {
-			return refusal("%.80q, which help does not list and which may stand for a denied subcommand", word)
-		}
+	} else if s.mayHideDenied(word) {
+		return refusal("%.80q, which help does not list and which may stand for a denied subcommand", word)
 	}
 	s.path = append(s.path, word)
 	if s.enter(sub); !s.Leads(s.path) {
@@ -128,148 +113,17 @@ func (s *scan) operand(word string) error {
 	return nil
 }
 
-func (s *scan) flag(word string) error {
-	if !s.coversFlags() && !s.beforeSubcommand() && (s.command == nil || len(s.command.Subcommands) == 0 || s.hasOperand) {
-		return nil
+// mayHideDenied reports whether a word that help does not list could lead to a denied subcommand:
+// as an alias that a flag has defined, as an abbreviation, or by being passed over, as cobra does
+// with "-" and cargo with "+nightly".
+func (s *scan) mayHideDenied(word string) bool {
+	denied := below(s.denied, s.path)
+	if slices.Contains(denied, word) || slices.Contains(below(s.allowed, s.path), word) {
+		return false
 	}
-	name, _, attached := strings.Cut(word, "=")
-	if option := s.options[name]; option != nil && (len(name) > 2 || !attached) {
-		return s.use(option, name, attached)
-	}
-	if negated := s.negated(name); negated != nil {
-		if names(s.DenyFlags, name) || !s.PermitsFlag(negated) && len(s.AllowFlags) > 0 && !names(s.AllowFlags, name) {
-			return refusal("the flag %s", name)
-		}
-		return nil
-	}
-	for spelling, option := range s.options {
-		if option.Join == spec.JoinAttached && len(spelling) > 2 && strings.HasPrefix(word, spelling) {
-			return s.use(option, spelling, true)
-		}
-	}
-	if strings.HasPrefix(word, "--") || s.hasWordFlags() && s.options[word[:2]] == nil || len(name) > 2 && names(s.AllowFlags, name) {
-		return s.unknown(name)
-	}
-	// Some parsers take a long name after one dash, and any abbreviation of it.
-	if denied := s.abbreviated(name); denied != "" && len(name) > 2 {
-		return refusal("%.80s, which may be read as the flag %s", word, denied)
-	}
-	for i := 1; i < len(word); i++ {
-		letter := "-" + word[i:i+1]
-		option := s.options[letter]
-		if option == nil {
-			if err := s.unknown(letter); err != nil {
-				return err
-			}
-		} else if err := s.use(option, letter, i+1 < len(word)); err != nil || option.Value == spec.RequiredValue {
-			return err
-		} else if option.Value == spec.OptionalValue {
-			return s.doubt("-" + word[i+1:]) // often only the long spelling takes the value
-		}
-	}
-	return nil
-}
-
-func (s *scan) negated(name string) *spec.Option {
-	for _, option := range s.options {
-		if option.Negation == name {
-			return option
-		}
-	}
-	return nil
-}
-
-func (s *scan) unknown(name string) error {
-	switch {
-	case names(s.DenyFlags, name):
-		return refusal("the flag %s", name)
-	case s.beforeSubcommand():
-		return refusal("the unknown flag %.80s before the subcommand", name)
-	case s.coversFlags() && !names(s.AllowFlags, name):
-		return refusal("the flag %.80s, which the program's help does not list in that spelling", name)
-	}
-	return nil
-}
-
-// use checks a known flag, and takes its values.
-func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
-	if !s.PermitsFlag(option) {
-		return refusal("the flag %s", spelling)
-	}
-	if option.Value == spec.NoValue {
-		return nil
-	}
-	s.configured = true
-	openEnded := option.Variadic || option.Value == spec.OptionalValue && !attached && (option.Greedy || option.Join == spec.JoinSeparate)
-	if openEnded && s.beforeSubcommand() {
-		return refusal("%s before the subcommand, since it may take that for its value", spelling)
-	}
-	count := 0
-	if option.Value == spec.RequiredValue {
-		if count = max(option.Count, 1); attached {
-			count--
-		}
-	}
-	for ; count > 0 && len(s.rest) > 0; count-- {
-		value := s.take()
-		if s.beforeSubcommand() && (isFlag(value) || slices.Contains(below(s.denied, s.path), value)) {
-			return refusal("%.80q as the value of %s before the subcommand", value, spelling)
-		}
-		if err := s.doubt(value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// doubt checks words that should be values or operands. Help can be wrong about that, so they
-// must not spell a flag that the policy refuses.
-func (s *scan) doubt(words ...string) error {
-	for _, word := range words {
-		if !isFlag(word) || !s.coversFlags() || word == "--" {
-			continue
-		}
-		name, _, _ := strings.Cut(word, "=")
-		denied := ""
-		if option := s.options[name]; option == nil || !s.PermitsFlag(option) {
-			denied = s.abbreviated(name)
-		}
-		for i := 1; denied == "" && word[1] != '-' && i < len(word); i++ {
-			letter := "-" + word[i:i+1]
-			option := s.options[letter]
-			if option != nil && !s.PermitsFlag(option) || names(s.DenyFlags, letter) {
-				denied = letter
-			} else if option != nil && option.Value == spec.RequiredValue {
-				break
-			}
-		}
-		if denied != "" {
-			return refusal("%.80q, which may be read as the flag %s; if it is a value, attach it to its flag", word, denied)
-		}
-	}
-	return nil
-}
-
-// abbreviated returns a refused flag whose name starts as name does.
-func (s *scan) abbreviated(name string) (denied string) {
-	start := strings.TrimLeft(name, "-")
-	if start == "" || len(name) == 2 {
-		return ""
-	}
-	consider := func(spelling string) {
-		if strings.HasPrefix(strings.TrimLeft(spelling, "-"), start) && (denied == "" || spelling < denied) {
-			denied = spelling
-		}
-	}
-	for _, entry := range s.DenyFlags {
-		consider(entry)
-	}
-	for spelling, option := range s.options {
-		if !s.PermitsFlag(option) {
-			consider(spelling)
-		}
-	}
-	return denied
+	return slices.ContainsFunc(denied, func(name string) bool {
+		return s.configured || strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || word[0] == '-' || word[0] == '+'
+	})
 }
 
 // mayBeBundle spots the old style of `tar cf`, where the first word is letters without a dash.
