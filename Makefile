@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test lint wasm bench
+.PHONY: build test test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -8,15 +8,22 @@ build:
 test:
 	go test -timeout 30m ./...
 
+# The sandbox tests on Debian's kernels, under qemu. ARCHES and RUN narrow them; the script has more settings.
+test-kernels: export override RUN := $(value RUN)
+test-kernels:
+	testscripts/kernels/run
+
 lint:
 	go vet ./...
 	golangci-lint run
 
-# The module is committed. These flags and the toolchain named in go.mod fix its bytes.
-wasm:
+# The modules are committed. These flags and the toolchain named in go.mod fix their bytes.
+wasm: wasm-help wasm-tables
+
+wasm-%:
 	GOTOOLCHAIN=go$$(go list -m -f '{{.GoVersion}}') GOOS=wasip1 GOARCH=wasm \
-		go build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o plugins/builtin/help.wasm ./parsers-wasm/help
-	chmod 644 plugins/builtin/help.wasm
+		go build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o plugins/builtin/$*.wasm ./parsers-wasm/$*
+	chmod 644 plugins/builtin/$*.wasm
 
 # PEER is the command line of another wrapper; the program to wrap is appended to it.
 bench: build

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
@@ -28,18 +27,22 @@ const (
 	startCost    = 6 << 10
 )
 
-// hostSandbox grants nothing but this binary.
-var hostSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) {
+// hostSandbox grants nothing but this binary and the folder for its machine code.
+func hostSandbox(codeDir string) (*sandbox.Sandbox, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	config := sandbox.Config{Program: self, Dir: string(os.PathSeparator), Limits: sandbox.Limits{Memory: hostMemory}}
+	if codeDir != "" && os.MkdirAll(codeDir, 0o700) == nil {
+		config.Rules = []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: codeDir}}
+	}
 	if sandbox.ThisKernel().ABI == 0 {
 		config.Rules = []sandbox.Rule{{Kind: sandbox.Off}} // the guest still has only what wazero gives it
+		config.Limits = sandbox.Limits{}
 	}
 	return sandbox.New(config)
-})
+}
 
 // child is the host process of one plugin.
 type child struct {
@@ -66,7 +69,7 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 	context.AfterFunc(ctx, func() { hangUp(context.Cause(ctx)) })
 	go func() {
 		defer close(c.stopped)
-		hangUp(runHost(ctx, stdin, stdout))
+		hangUp(runHost(ctx, plugin, stdin, stdout))
 	}()
 	go func() {
 		defer close(c.loaded)
@@ -81,8 +84,8 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 }
 
 // runHost returns why the host ended.
-func runHost(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
-	box, err := hostSandbox()
+func runHost(ctx context.Context, plugin Plugin, stdin io.Reader, stdout io.Writer) error {
+	box, err := hostSandbox(plugin.codeDir)
 	if err != nil {
 		return fmt.Errorf("its host could not start: %w", err)
 	}

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
@@ -33,6 +35,7 @@ type (
 	load struct {
 		Builtin string
 		Module  []byte
+		CodeDir string
 	}
 	batch struct {
 		// Compile asks for machine code, which takes longer to make than a small batch takes to interpret.
@@ -69,8 +72,12 @@ func host(in *json.Decoder, out *json.Encoder) error {
 		source.Module = builtin.Module(source.Builtin)
 	}
 	// Loading overlaps with the help probe, which the parent runs meanwhile.
-	g, err := newGuest(source.Module, wazero.NewRuntimeConfigInterpreter())
-	for compiled := false; err == nil; {
+	g, compiled := cachedGuest(source)
+	var err error
+	if !compiled {
+		g, err = newGuest(source.Module, wazero.NewRuntimeConfigInterpreter())
+	}
+	for err == nil {
 		var work batch
 		if err := in.Decode(&work); err != nil {
 			return err
@@ -92,6 +99,26 @@ func host(in *json.Decoder, out *json.Encoder) error {
 type guest struct {
 	runtime wazero.Runtime
 	module  wazero.CompiledModule
+}
+
+// cachedGuest loads or makes the module's machine code. wazero never replaces a damaged entry, so
+// one is removed here.
+func cachedGuest(source load) (g guest, ok bool) {
+	if source.CodeDir == "" {
+		return g, false
+	}
+	cache, err := wazero.NewCompilationCacheWithDir(source.CodeDir)
+	if err == nil {
+		g, err = newGuest(source.Module, wazero.NewRuntimeConfig().WithCompilationCache(cache))
+	}
+	entries, _ := filepath.Glob(filepath.Join(source.CodeDir, "*", "*"))
+	for _, entry := range entries {
+		// Entries for other versions of the module would pile up too.
+		if info, statErr := os.Stat(entry); statErr == nil && (err != nil || len(entries) > 1 && time.Since(info.ModTime()) > 24*time.Hour) {
+			_ = os.Remove(entry)
+		}
+	}
+	return g, err == nil
 }
 
 func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {

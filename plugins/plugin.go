@@ -26,10 +26,25 @@ type Plugin struct {
 	// Name is the file's path, or "built-in".
 	Name    string
 	builtin string
+	// codeDir, if set, keeps the module's machine code between runs.
+	codeDir string
 }
 
 // BuiltinHelp reads the common help formats.
 var BuiltinHelp = Plugin{Name: "built-in", builtin: builtin.Help}
+
+// BuiltinTables reads getopt and argp tables.
+var BuiltinTables = Plugin{Name: "built-in", builtin: builtin.Tables}
+
+// Compiled returns a built-in plugin that is compiled once, into a folder under cacheDir, and
+// then loads and runs several times as fast. Whoever can write there can run code in the plugin's
+// host, though not outside its sandbox. With an empty cacheDir it returns p.
+func (p Plugin) Compiled(cacheDir string) Plugin {
+	if p.IsBuiltin() && cacheDir != "" {
+		p.codeDir = filepath.Join(cacheDir, "code", p.builtin)
+	}
+	return p
+}
 
 // IsBuiltin reports whether the plugin ships with cli2mcp.
 func (p Plugin) IsBuiltin() bool { return p.builtin != "" }
@@ -95,7 +110,7 @@ func (p Plugin) Read() (Module, error) {
 
 func (p Plugin) source() (load, error) {
 	if p.IsBuiltin() {
-		return load{Builtin: p.builtin}, nil
+		return load{Builtin: p.builtin, CodeDir: p.codeDir}, nil
 	}
 	module, err := p.Read()
 	return load{Module: module.Bytes}, err

@@ -17,10 +17,10 @@ import (
 
 func call(in *invocation) func(context.Context) error {
 	in.register()
-	name := in.flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
-	dryRun := in.flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
-	asJSON := in.flags.Bool("json", false, "Print the whole MCP result, not only its text")
-	in.flags.BoolVar(&in.options.Explain, "explain", false, "Watch the call, and print the sandbox rules that it lacked")
+	name := in.Flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
+	dryRun := in.Flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
+	asJSON := in.Flags.Bool("json", false, "Print the whole MCP result, not only its text")
+	in.Flags.BoolVar(&in.Options.Explain, "explain", false, "Watch the call, and print the sandbox rules that it lacked")
 	return func(ctx context.Context) error {
 		operands, err := in.readCommand(1)
 		if err != nil {
@@ -42,7 +42,7 @@ func call(in *invocation) func(context.Context) error {
 			return printArgv(chosen, arguments)
 		}
 		result := chosen.Call(ctx, arguments)
-		if in.options.Explain && result.Structured != nil {
+		if in.Options.Explain && result.Structured != nil {
 			argv, _ := chosen.Argv(arguments)
 			defer printExplanation(program.Sandbox().Policy, argv, result)
 		}

@@ -22,13 +22,13 @@ func doctorCommand(in *invocation) func(context.Context) error {
 		if kernel.ABI > 0 {
 			fmt.Printf("Namespaces:  %s\nBroker:      %s\n", cmp.Or(kernel.NoNamespaces, "available"), cmp.Or(kernel.NoBroker, "available"))
 		}
-		if in.flags.NArg() == 0 {
-			in.options.Command, _ = os.Executable()
+		if in.Flags.NArg() == 0 {
+			in.Options.Command, _ = os.Executable()
 		} else if _, err := in.readCommand(0); err != nil {
 			return err
 		}
-		strict := in.options.Strict
-		in.options.Strict = false // so that it is shown what is open
+		strict := in.Options.Strict
+		in.Options.Strict = false // so that it is shown what is open
 		program, err := in.open()
 		if err != nil {
 			return err

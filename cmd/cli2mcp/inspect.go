@@ -18,8 +18,8 @@ import (
 
 func inspect(in *invocation) func(context.Context) error {
 	in.register()
-	asJSON := in.flags.Bool("json", false, "Print the command model as JSON")
-	helpFile := in.flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
+	asJSON := in.Flags.Bool("json", false, "Print the command model as JSON")
+	helpFile := in.Flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
 	return func(ctx context.Context) error {
 		if _, err := in.readCommand(0); err != nil {
 			return err
@@ -47,11 +47,11 @@ func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Mode
 	if err != nil {
 		return discover.Model{}, err
 	}
-	found, _, err := in.options.FindPlugins()
+	found, _, err := in.Options.FindPlugins()
 	if err != nil {
 		return discover.Model{}, err
 	}
-	return discover.ParsePage(ctx, discover.NameOf(in.options.Command), page, append(found, plugins.BuiltinHelp), in.log), ctx.Err()
+	return discover.ParsePage(ctx, discover.NameOf(in.Options.Command), page, append(found, plugins.BuiltinHelp), in.Host.Log), ctx.Err()
 }
 
 func printModel(model discover.Model) error {

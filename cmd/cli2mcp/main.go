@@ -3,16 +3,9 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"runtime/debug"
-	"syscall"
 
-	"github.com/hashicorp/go-hclog"
-	"github.com/spf13/pflag"
-
+	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/doctor"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
@@ -39,58 +32,12 @@ type subcommand func(*invocation) (run func(context.Context) error)
 
 var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand, "doctor": doctorCommand}
 
-// exitStatus ends the program with a status and no message.
-type exitStatus int
-
-func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
 func main() {
 	plugins.HostIfAsked()
 	doctor.AttemptIfAsked()
-	err := run(os.Args[1:])
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		os.Exit(int(status))
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "cli2mcp:", err)
-		os.Exit(1)
-	}
-}
-
-func run(args []string) error {
-	define := serve
+	define, args := serve, os.Args[1:]
 	if len(args) > 0 && subcommands[args[0]] != nil {
 		define, args = subcommands[args[0]], args[1:]
 	}
-	in := &invocation{flags: pflag.NewFlagSet("cli2mcp", pflag.ContinueOnError)}
-	in.flags.SortFlags = false
-	action := define(in)
-	level := in.flags.String("log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
-	help := in.flags.BoolP("help", "h", false, "Show this help")
-	showVersion := in.flags.Bool("version", false, "Show the version")
-	if err := in.flags.Parse(args); err != nil {
-		return fmt.Errorf("%w. See cli2mcp --help; arguments for the program go after --", err)
-	}
-	switch {
-	case *help:
-		fmt.Printf("%s\nOptions:\n%s", usage, in.flags.FlagUsages())
-		return nil
-	case *showVersion:
-		fmt.Println("cli2mcp", version())
-		return nil
-	case hclog.LevelFromString(*level) == hclog.NoLevel:
-		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", *level)
-	}
-	in.log = hclog.New(&hclog.LoggerOptions{Name: "cli2mcp", Level: hclog.LevelFromString(*level)})
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	// A write to a client that is gone must fail, not kill the server before it has ended its calls.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return action(ctx)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "0.1.0"
+	frontend.Main("cli2mcp", usage, func(in *frontend.Invocation) func(context.Context) error { return define(&invocation{in}) }, args)
 }

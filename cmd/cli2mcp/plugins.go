@@ -15,10 +15,10 @@ import (
 )
 
 func pluginsCommand(in *invocation) func(context.Context) error {
-	in.options.RegisterPlugins(in.flags)
-	name := in.flags.String("name", "sample", "The program's `NAME` in the test's request")
+	in.Options.RegisterPlugins(in.Flags)
+	name := in.Flags.String("name", "sample", "The program's `NAME` in the test's request")
 	return func(ctx context.Context) error {
-		switch args := in.flags.Args(); {
+		switch args := in.Flags.Args(); {
 		case len(args) == 0 || len(args) == 1 && args[0] == "list":
 			return listPlugins(in)
 		case len(args) == 3 && args[0] == "test":
@@ -29,7 +29,7 @@ func pluginsCommand(in *invocation) func(context.Context) error {
 }
 
 func listPlugins(in *invocation) error {
-	found, dirs, err := in.options.FindPlugins()
+	found, dirs, err := in.Options.FindPlugins()
 	if err != nil {
 		return err
 	}

@@ -33,9 +33,9 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 	var args []string
 	for _, member := range members {
 		switch p := t.byKey[member.Key]; {
-		case member.Key == ArgsKey:
-			args, err = operands(member.Value)
-		case member.Key == StdinKey:
+		case p == nil && member.Key == t.layout.Args:
+			args, err = operands(member)
+		case p == nil && member.Key == t.layout.Stdin && member.Key != "":
 			text, ok := asText(member.Value)
 			if call.Stdin = &text; !ok {
 				err = wrongType(StdinKey, "a string", member.Value)
@@ -52,6 +52,12 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 			return Invocation{}, err
 		}
 	}
+	for _, key := range t.layout.Required {
+		if !slices.ContainsFunc(members, func(member Member) bool { return member.Key == key }) {
+			return Invocation{}, fmt.Errorf("key %q is required", key)
+		}
+	}
+	slices.SortStableFunc(uses, func(a, b use) int { return a.position - b.position })
 	call.Args = t.arrange(uses, args)
 	return call, nil
 }

@@ -8,7 +8,7 @@ import (
 
 func (t *Table) unknownKey(key string) error {
 	bare := strings.TrimLeft(key, "-")
-	keys := []string{ArgsKey, StdinKey}
+	keys := append([]string{t.layout.Args}, strings.Fields(t.layout.Stdin)...)
 	for _, p := range t.properties {
 		if slices.Contains(p.option.Names, "-"+bare) {
 			keys = []string{p.key}
@@ -16,7 +16,7 @@ func (t *Table) unknownKey(key string) error {
 		}
 		keys = append(keys, p.key)
 	}
-	return fmt.Errorf("unknown key %.80q; the nearest is %q. A flag that has no key goes in %q", key, Nearest(bare, keys), ArgsKey)
+	return fmt.Errorf("unknown key %.80q; the nearest is %q. A flag that has no key goes in %q", key, Nearest(bare, keys), t.layout.Args)
 }
 
 // Nearest returns the candidate that word was most likely meant to be. There must be one.

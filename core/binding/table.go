@@ -23,6 +23,7 @@ type Table struct {
 	chain      []*spec.Command
 	properties []*property
 	byKey      map[string]*property
+	layout     Layout
 }
 
 type property struct {
@@ -31,11 +32,13 @@ type property struct {
 	option   *spec.Option
 	// level indexes the chain: the flag follows that command's word.
 	level int
+	// position orders the flags of a listed table. Elsewhere it is 0, and the call's order holds.
+	position int
 }
 
 // New builds the table for the last command of a chain that starts at the program.
 func New(chain ...*spec.Command) *Table {
-	t := &Table{chain: chain, byKey: map[string]*property{}}
+	t := &Table{chain: chain, byKey: map[string]*property{}, layout: Layout{Args: ArgsKey, Stdin: StdinKey}}
 	own := len(chain) - 1
 	spelled := map[string]bool{}
 	for level := own; level >= 0; level-- {
@@ -73,6 +76,32 @@ func New(chain ...*spec.Command) *Table {
 				t.byKey[key] = p
 			}
 		}
+	}
+	return t
+}
+
+// Layout spells out a table's keys.
+type Layout struct {
+	// Fields are passed in this order, whatever the call's.
+	Fields []Field
+	// Args and Stdin are the keys of the operands and of standard input, if there is one.
+	Args, Stdin string
+	Required    []string
+}
+
+// Field is one property of a Layout.
+type Field struct {
+	Key    string
+	Option spec.Option
+}
+
+// Listed builds a table whose keys are given, for a tool whose schema is given too.
+func Listed(layout Layout) *Table {
+	t := &Table{chain: []*spec.Command{{}}, byKey: map[string]*property{}, layout: layout}
+	for i := range layout.Fields {
+		field := &layout.Fields[i]
+		t.byKey[field.Key] = &property{key: field.Key, spelling: preferred(field.Option.Names), option: &field.Option, position: i + 1}
+		t.properties = append(t.properties, t.byKey[field.Key])
 	}
 	return t
 }
@@ -129,12 +158,17 @@ func Name(text string) string {
 	return name[:min(len(name), maxName)]
 }
 
+// NameWithSuffix is Name for a name whose end must survive.
+func NameWithSuffix(text, suffix string) string {
+	name := Name(text)
+	return name[:min(len(name), maxName-len(suffix))] + suffix
+}
+
 // Unique returns name, or name with a number if it is taken.
 func Unique(name string, taken func(string) bool) string {
 	candidate := name
 	for n := 2; taken(candidate); n++ {
-		suffix := "-" + strconv.Itoa(n)
-		candidate = name[:min(len(name), maxName-len(suffix))] + suffix
+		candidate = NameWithSuffix(name, "-"+strconv.Itoa(n))
 	}
 	return candidate
 }

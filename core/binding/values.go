@@ -101,19 +101,20 @@ func wrongType(key, wanted string, value json.RawMessage) error {
 	return fmt.Errorf("key %q takes %s, not %.60s", key, wanted, value)
 }
 
-func operands(value json.RawMessage) ([]string, error) {
+func operands(member Member) ([]string, error) {
+	value := member.Value
 	const wanted = "an array of strings, one for each argument"
 	if meansAbsent(value) {
 		return nil, nil
 	}
 	items, ok := asList(value, true)
 	if !ok {
-		return nil, wrongType(ArgsKey, wanted, value)
+		return nil, wrongType(member.Key, wanted, value)
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
 		if words[i], ok = asText(item); !ok {
-			return nil, wrongType(ArgsKey, wanted, item)
+			return nil, wrongType(member.Key, wanted, item)
 		}
 	}
 	return words, nil
@@ -161,7 +162,8 @@ func (p *property) values(value json.RawMessage) ([]string, error) {
 
 func (p *property) takesTruth() bool {
 	placeholder := strings.ToLower(p.option.Placeholder)
-	return slices.Contains(p.option.Choices, "false") || strings.Contains(placeholder, "bool") || strings.Contains(placeholder, "false")
+	listed := p.position > 0 && p.option.Value == spec.RequiredValue // bundles allow any scalar
+	return listed || slices.Contains(p.option.Choices, "false") || strings.Contains(placeholder, "bool") || strings.Contains(placeholder, "false")
 }
 
 func (p *property) value(value json.RawMessage) (string, error) {

@@ -22,6 +22,8 @@ import (
 type Options struct {
 	Command   string
 	FixedArgs []string
+	// Trusted lists the absolute paths of the files that these options came from.
+	Trusted []string
 
 	Name, Description string
 	Timeout           time.Duration
@@ -42,9 +44,14 @@ type Options struct {
 	Refresh, UnconfinedProbes bool
 }
 
-// Register defines each option, with its default.
-func (o *Options) Register(flags *pflag.FlagSet) {
-	o.Timeout, o.Stderr, o.MaxOutput = time.Minute, tool.IncludeStderr, 40_000
+// The defaults for options that are left zero.
+const (
+	defaultTimeout   = time.Minute
+	defaultMaxOutput = 40_000
+)
+
+// RegisterCalls defines the options that say how calls run.
+func (o *Options) RegisterCalls(flags *pflag.FlagSet) {
 	flags.Func("sandbox", "Add a `RULE`: ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, net:HOST or off (repeatable)", func(text string) error {
 		rule, err := sandbox.ParseRule(text)
 		o.Rules = append(o.Rules, rule)
@@ -61,12 +68,17 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.Func("max-cpu", "Limit a call to `TIME` of CPU (default: only the timeout)", durationInto(&o.Limits.CPU))
 	flags.Func("max-file-size", "Limit the files that a call writes to `SIZE` each (default 64GiB)", sizeInto(&o.Limits.FileSize))
 	flags.Func("max-processes", "Limit a call to `N` processes (default 1024)", countInto(&o.Limits.Processes))
-	flags.StringVar(&o.Name, "name", "", "The tool's `NAME` (default: the program's)")
-	flags.StringVar(&o.Description, "description", "", "The tool's description, as `TEXT` (default: from the help)")
 	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", durationInto(&o.Timeout))
 	flags.Func("stderr", "The `MODE` for standard error: include, drop or error (default include)", o.setStderr)
 	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "Exit `CODES` that are not failures, as in 1,2")
 	flags.Func("max-output", "Keep `SIZE` of each stream: its head and its tail (default 40KB)", sizeInto(&o.MaxOutput))
+}
+
+// Register defines every option.
+func (o *Options) Register(flags *pflag.FlagSet) {
+	o.RegisterCalls(flags)
+	flags.StringVar(&o.Name, "name", "", "The tool's `NAME` (default: the program's)")
+	flags.StringVar(&o.Description, "description", "", "The tool's description, as `TEXT` (default: from the help)")
 	flags.BoolVar(&o.Refresh, "refresh", false, "Read the program's help again, whatever is cached")
 	flags.StringArrayVar(&o.HelpCommands, "help-command", nil, "Get the help by running `COMMAND` (repeatable)")
 	flags.StringVar(&o.Spec, "spec", "", "Take the command model from `FILE`, as inspect --json prints it")

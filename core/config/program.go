@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -42,7 +44,7 @@ func Open(options Options, host Host) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	trusted.files = append(trusted.files, host.Audit.Path())
+	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
 	box, err := sandbox.New(sandbox.Config{
 		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
 		Trusted: trusted.paths(), Limits: options.Limits, Explain: options.Explain,
@@ -56,13 +58,16 @@ func Open(options Options, host Host) (*Program, error) {
 	var confined bool
 	p.Probes, confined = box.ForProbes()
 	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
+	kept := keptBytes(cmp.Or(options.MaxOutput, defaultMaxOutput))
 	p.runner = &tool.Runner{
-		Sandbox: box, FixedArgs: options.FixedArgs, Timeout: options.Timeout,
-		MaxOutput: int(min(options.MaxOutput, proc.MaxEncoded)), Stderr: options.Stderr, OKExit: options.OKExit,
+		Sandbox: box, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, defaultTimeout),
+		MaxStdout: kept, MaxStderr: kept, Stderr: options.Stderr, OKExit: options.OKExit,
 		Audit: host.Audit, Policy: strings.TrimSpace(box.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
 }
+
+func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
 
 // Sandbox is what the program's calls run in.
 func (p *Program) Sandbox() *sandbox.Sandbox { return p.runner.Sandbox }

@@ -41,11 +41,9 @@ func (p *Program) ToolName() string { return binding.Name(cmp.Or(p.options.Name,
 
 // Tools returns the tools for a model of the program. The first is the program's own.
 func (p *Program) Tools(model discover.Model) []tool.Tool {
-	taken := map[string]bool{}
+	names := toolNames{}
 	claim := func(words ...string) string {
-		name := binding.Unique(binding.Name(strings.Join(slices.Concat([]string{p.ToolName()}, words), "_")), func(name string) bool { return taken[name] })
-		taken[name] = true
-		return name
+		return names.claim(strings.Join(slices.Concat([]string{p.ToolName()}, words), "_"))
 	}
 	checker := p.options.Calls.For(&model.Command)
 	if unmatched := checker.Unmatched(); len(unmatched) > 0 {
@@ -57,7 +55,7 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
 	for i, e := range entries {
-		e.Tool = p.runner.Tool(claim(e.path()...), e.bind)
+		e.Tool = p.runner.Tool(claim(e.path()...), checked(e.bind, checker))
 		e.Unlisted = i > 0 && !checker.Permits(e.path())
 	}
 	fitList(entries, extras, p.options.MaxTools, p.describe)
@@ -69,11 +67,26 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 }
 
 func (e *entry) bind(arguments json.RawMessage) (binding.Invocation, error) {
-	call, err := e.table().Bind(arguments)
-	if err == nil {
-		err = e.checker.Check(call.Args)
+	return e.table().Bind(arguments)
+}
+
+func checked(bind tool.Binder, checker *permit.Checker) tool.Binder {
+	return func(arguments json.RawMessage) (binding.Invocation, error) {
+		call, err := bind(arguments)
+		if err == nil {
+			err = checker.Check(call.Args)
+		}
+		return call, err
 	}
-	return call, err
+}
+
+// toolNames holds the names that are in use.
+type toolNames map[string]bool
+
+func (n toolNames) claim(wanted string) string {
+	name := binding.Unique(binding.Name(wanted), func(name string) bool { return n[name] })
+	n[name] = true
+	return name
 }
 
 // listEntries lists a command and all below it, in the order of the help.

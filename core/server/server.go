@@ -22,8 +22,10 @@ import (
 type Config struct {
 	Name, Version string
 	MaxConcurrent int
-	Log           hclog.Logger
-	Audit         *audit.Log
+	// FixedTools says that the list never changes. An unknown tool is then a protocol error.
+	FixedTools bool
+	Log        hclog.Logger
+	Audit      *audit.Log
 }
 
 // Server serves a list of tools that may arrive, and change, after it has started.
@@ -56,11 +58,15 @@ func New(config Config) *Server {
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 		result.Tools = listing(s.await(ctx))
 	})
-	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
+	hooks.AddBeforeCallTool(func(ctx context.Context, _ any, request *mcp.CallToolRequest) {
+		if config.FixedTools && request.Params.Name != dispatcher && s.find(ctx, request.Params.Name) == nil {
+			s.refuseUnknown(request.Params.Name)
+			return // mcp-go does not know it either
+		}
 		request.Params.Arguments = call{request.Params.Name, request.Params.RawArguments}
 		request.Params.Name = dispatcher
 	})
-	s.mcp = mcpserver.NewMCPServer(config.Name, config.Version, mcpserver.WithToolCapabilities(true), mcpserver.WithHooks(hooks))
+	s.mcp = mcpserver.NewMCPServer(config.Name, config.Version, mcpserver.WithToolCapabilities(!config.FixedTools), mcpserver.WithHooks(hooks))
 	s.mcp.AddTool(mcp.Tool{Name: dispatcher}, s.dispatch)
 	return s
 }
@@ -87,7 +93,7 @@ func listing(tools []tool.Tool) []mcp.Tool {
 	for _, t := range tools {
 		if !t.Unlisted {
 			listed = append(listed, mcp.Tool{
-				Name: t.Name, Description: t.Description, RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
+				Name: t.Name, Title: t.Title, Description: t.Description, RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
 				Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
 			})
 		}
@@ -119,18 +125,29 @@ func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
 		place = s.queue.join(len(c.arguments))
 	}
 	defer place.leave()
-	tools := s.await(ctx)
-	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == c.name })
-	if i < 0 {
-		name := fmt.Sprintf("%.200s", c.name)
-		s.audit.Record(audit.Entry{Tool: name, Outcome: audit.Refused, Reason: "unknown tool"})
-		return tool.Result{Text: "Unknown tool: " + name, IsError: true}
+	found := s.find(ctx, c.name)
+	if found == nil {
+		return s.refuseUnknown(c.name)
 	}
 	if err := place.wait(ctx); err != nil {
 		s.audit.Record(audit.Entry{Tool: c.name, Outcome: audit.Refused, Reason: err.Error()})
 		return tool.Refusal(err)
 	}
-	return tools[i].Call(ctx, c.arguments)
+	return found.Call(ctx, c.arguments)
+}
+
+func (s *Server) find(ctx context.Context, name string) *tool.Tool {
+	tools := s.await(ctx)
+	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name || t.Alias == name && name != "" }); i >= 0 {
+		return &tools[i]
+	}
+	return nil
+}
+
+func (s *Server) refuseUnknown(name string) tool.Result {
+	name = fmt.Sprintf("%.200s", name)
+	s.audit.Record(audit.Entry{Tool: name, Outcome: audit.Refused, Reason: "unknown tool"})
+	return tool.Result{Text: "Unknown tool: " + name, IsError: true}
 }
 
 // Encode returns a result as a client receives it.

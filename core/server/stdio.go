@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -119,6 +120,7 @@ type envelope struct {
 	Method mcp.MCPMethod   `json:"method"`
 	Params struct {
 		RequestID json.RawMessage `json:"requestId"`
+		ToolName  json.RawMessage `json:"toolName"`
 	} `json:"params"`
 }
 
@@ -126,6 +128,14 @@ type envelope struct {
 func (c *connection) receive(message []byte, reply func(any)) {
 	var head envelope
 	_ = json.Unmarshal(message, &head) // mcp-go says what is wrong with it
+	if standard, ok := methodAliases[head.Method]; ok || head.Params.ToolName != nil {
+		head.Method = cmp.Or(standard, head.Method)
+		message = rewrite(message, func(r *rewritable) {
+			if r.Method = head.Method; r.Params["name"] == nil && head.Params.ToolName != nil {
+				r.Params["name"] = head.Params.ToolName
+			}
+		})
+	}
 	if head.Method == mcp.MethodInitialize {
 		c.shookHands.Store(true)
 	}
@@ -160,7 +170,10 @@ func (c *connection) receive(message []byte, reply func(any)) {
 	go func() {
 		defer c.handlers.Done()
 		if head.Method == mcp.MethodToolsCall && len(message) > largeArguments {
-			ctx, message = setArgumentsAside(ctx, message)
+			message = rewrite(message, func(r *rewritable) {
+				ctx = context.WithValue(ctx, argumentsKey{}, r.Params["arguments"])
+				delete(r.Params, "arguments")
+			})
 		}
 		var response any = c.server.mcp.HandleMessage(ctx, message)
 		leave()
@@ -236,20 +249,24 @@ func (c *connection) receiveBatch(line []byte) {
 	}
 }
 
-func setArgumentsAside(ctx context.Context, message []byte) (context.Context, []byte) {
-	var request struct {
-		JSONRPC json.RawMessage            `json:"jsonrpc"`
-		ID      json.RawMessage            `json:"id"`
-		Method  string                     `json:"method"`
-		Params  map[string]json.RawMessage `json:"params"`
-	}
+// methodAliases are spellings that servers of bundles have always accepted.
+var methodAliases = map[mcp.MCPMethod]mcp.MCPMethod{"tools/listTools": mcp.MethodToolsList, "tools/callTool": mcp.MethodToolsCall}
+
+type rewritable struct {
+	JSONRPC json.RawMessage            `json:"jsonrpc,omitempty"`
+	ID      json.RawMessage            `json:"id,omitempty"`
+	Method  mcp.MCPMethod              `json:"method"`
+	Params  map[string]json.RawMessage `json:"params,omitempty"`
+}
+
+func rewrite(message []byte, edit func(*rewritable)) []byte {
+	var request rewritable
 	if json.Unmarshal(message, &request) != nil {
-		return ctx, message
+		return message
 	}
-	ctx = context.WithValue(ctx, argumentsKey{}, request.Params["arguments"])
-	delete(request.Params, "arguments")
+	edit(&request)
 	message, _ = json.Marshal(request) // it was valid JSON a moment ago
-	return ctx, message
+	return message
 }
 
 func failure(id json.RawMessage, code int, message string) any {

@@ -32,9 +32,9 @@ type Runner struct {
 	Sandbox   *sandbox.Sandbox
 	FixedArgs []string
 	Timeout   time.Duration
-	// MaxOutput is the number of bytes kept of each stream.
-	MaxOutput int
-	Stderr    StderrMode
+	// These are the numbers of bytes kept of each stream.
+	MaxStdout, MaxStderr int
+	Stderr               StderrMode
 	// OKExit lists the exit codes, besides 0, that are not failures.
 	OKExit []int
 	Audit  *audit.Log
@@ -42,6 +42,8 @@ type Runner struct {
 	Policy string
 	// Explains is set where the sandbox watches calls, which makes a hint needless.
 	Explains bool
+	// ReportsRefusals gives a call for which nothing ran a Report too, with exit code -1.
+	ReportsRefusals bool
 }
 
 // Binder turns a call's arguments into what the program is given. If the call policy refuses
@@ -76,7 +78,7 @@ func (r *Runner) argv(call binding.Invocation) []string {
 // Refuse records and answers a call whose arguments are not valid or not allowed.
 func (r *Runner) Refuse(name string, call binding.Invocation, cause error) Result {
 	entry := audit.Entry{Tool: name, Policy: r.Policy, Outcome: audit.Refused, Reason: "invalid arguments"} // the error may quote stdin
-	result := Refusal(cause)
+	result := r.refusal(cause)
 	if result.Denied = errors.Is(cause, permit.ErrRefused); result.Denied {
 		entry.Argv, entry.Reason = r.argv(call), cause.Error()
 	}
@@ -84,10 +86,18 @@ func (r *Runner) Refuse(name string, call binding.Invocation, cause error) Resul
 	return result
 }
 
+func (r *Runner) refusal(cause error) Result {
+	result := Refusal(cause)
+	if r.ReportsRefusals {
+		result.Structured = &Report{Stderr: result.Text, ExitCode: -1}
+	}
+	return result
+}
+
 // Run runs the program once, and records it.
 func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation) Result {
 	entry := audit.Entry{Tool: name, Argv: r.argv(call), Policy: r.Policy}
-	stdout, stderr := proc.NewCapture(r.MaxOutput), proc.NewCapture(r.MaxOutput)
+	stdout, stderr := proc.NewCapture(r.MaxStdout), proc.NewCapture(r.MaxStderr)
 	job := proc.Job{Args: entry.Argv[1:], Stdout: stdout, Stderr: stderr, Timeout: r.Timeout, Grace: proc.DefaultGrace}
 	if call.Stdin != nil {
 		job.Stdin, entry.StdinBytes = strings.NewReader(*call.Stdin), int64(len(*call.Stdin))
@@ -104,7 +114,7 @@ func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation) 
 	if err != nil {
 		entry.Outcome, entry.Reason = audit.Refused, err.Error()
 		r.Audit.Record(entry)
-		return Refusal(explainStartFailure(err))
+		return r.refusal(explainStartFailure(err))
 	}
 	result := r.report(job, &outcome, stdout.Output(), stderr.Output())
 	entry.Outcome, entry.Reason = auditOutcome(outcome, result), string(outcome.Limit)

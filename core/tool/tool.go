@@ -11,7 +11,10 @@ import (
 
 // Tool is what a client lists and calls.
 type Tool struct {
-	Name         string
+	Name string
+	// Alias is another name that calls may use.
+	Alias        string
+	Title        string
 	Description  string
 	InputSchema  json.RawMessage
 	OutputSchema json.RawMessage

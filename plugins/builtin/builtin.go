@@ -3,16 +3,18 @@ package builtin
 
 import _ "embed"
 
-//go:embed help.wasm
-var help []byte
+var (
+	//go:embed help.wasm
+	help []byte
+	//go:embed tables.wasm
+	tables []byte
+)
 
-// Help names the module that reads help pages.
-const Help = "help"
+// The built-in modules: one reads help pages, and one getopt and argp tables.
+const (
+	Help   = "help"
+	Tables = "tables"
+)
 
 // Module returns a built-in module, or nil.
-func Module(name string) []byte {
-	if name == Help {
-		return help
-	}
-	return nil
-}
+func Module(name string) []byte { return map[string][]byte{Help: help, Tables: tables}[name] }

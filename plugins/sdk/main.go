@@ -1,23 +1,35 @@
 package sdk
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
-	"os"
+	"slices"
+	"syscall"
 )
 
 // Main runs parse as a plugin. The zero Reply means "not mine".
+//
+// It does without packages os and encoding/json, which would make a module half as large again,
+// and so half as slow again to load.
 func Main(parse func(Request) Reply) {
-	if err := answer(os.Stdin, os.Stdout, parse); err != nil {
-		_, _ = os.Stderr.WriteString(err.Error() + "\n")
-		os.Exit(1)
+	if err := answer(parse); err != nil {
+		_, _ = syscall.Write(syscall.Stderr, []byte(err.Error()+"\n"))
+		syscall.Exit(1)
 	}
 }
 
-func answer(in io.Reader, out io.Writer, parse func(Request) Reply) error {
-	var request Request
-	if err := json.NewDecoder(in).Decode(&request); err != nil {
+func answer(parse func(Request) Reply) error {
+	var input []byte
+	for n := -1; n != 0; input = input[:len(input)+n] {
+		if len(input) == cap(input) {
+			input = slices.Grow(input, max(3*len(input), 128<<10))
+		}
+		var err error
+		if n, err = syscall.Read(syscall.Stdin, input[len(input):cap(input)]); err != nil {
+			return err
+		}
+	}
+	request, err := decodeRequest(input)
+	if err != nil {
 		return err
 	}
 	if request.ABI != ABI {
@@ -25,5 +37,10 @@ func answer(in io.Reader, out io.Writer, parse func(Request) Reply) error {
 	}
 	reply := parse(request)
 	reply.ABI = ABI
-	return json.NewEncoder(out).Encode(reply)
+	for output := encodeReply(reply); len(output) > 0 && err == nil; {
+		var n int
+		n, err = syscall.Write(syscall.Stdout, output)
+		output = output[max(n, 0):]
+	}
+	return err
 }

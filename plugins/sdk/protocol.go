@@ -13,8 +13,15 @@ const ABI = 1
 // with confidence 0.
 type Kind string
 
-// Help is the output of a program's help command.
-const Help Kind = "help"
+// The kinds.
+const (
+	// Help is the output of a program's help command, in Input.
+	Help Kind = "help"
+	// CSource is one preprocessed C or C++ file without its system headers, in Input.
+	CSource Kind = "c-source"
+	// ELF is a linked program, in Data. Sections that hold debugging information may be cut out.
+	ELF Kind = "elf"
+)
 
 // Request asks a plugin to describe one command.
 type Request struct {
@@ -26,6 +33,8 @@ type Request struct {
 	Path []string `json:"path,omitempty"`
 	// Input is valid UTF-8 with LF line ends, free of terminal escapes and overstrikes.
 	Input string `json:"input"`
+	// Data is base64 on the wire.
+	Data []byte `json:"data,omitempty"`
 }
 
 // Reply is a plugin's reading of a Request.

@@ -1,0 +1,93 @@
+// Package frontend is the command-line plumbing that cli2mcp and mcpcc's servers share.
+package frontend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/pflag"
+
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/config"
+)
+
+// Invocation is one command line.
+type Invocation struct {
+	Name    string
+	Flags   *pflag.FlagSet
+	Options config.Options
+	// Host is ready once the options have been parsed.
+	Host config.Host
+
+	auditPath string
+}
+
+// Command defines its options, and returns the function that runs once they are parsed.
+type Command func(*Invocation) (run func(context.Context) error)
+
+// ExitStatus ends the program with a status and no message.
+type ExitStatus int
+
+func (e ExitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Main runs a command, and exits.
+func Main(name, usage string, command Command, args []string) {
+	err := run(name, usage, command, args)
+	if status, ok := errors.AsType[ExitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func run(name, usage string, command Command, args []string) error {
+	in := &Invocation{Name: name, Flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
+	in.Flags.SortFlags = false
+	action := command(in)
+	level := in.Flags.String("log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
+	help := in.Flags.BoolP("help", "h", false, "Show this help")
+	showVersion := in.Flags.Bool("version", false, "Show the version")
+	err := in.Flags.Parse(args)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w. See --help; arguments for the program go after --", err)
+	case *help:
+		fmt.Printf("%s\nOptions:\n%s", usage, in.Flags.FlagUsages())
+		return nil
+	case *showVersion:
+		fmt.Println(name, Version())
+		return nil
+	case hclog.LevelFromString(*level) == hclog.NoLevel:
+		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", *level)
+	}
+	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: name, Level: hclog.LevelFromString(*level)})
+	if in.Host.Audit, err = audit.Open(in.auditPath, in.Host.Log); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A write to a client that is gone must fail, not kill the server before it has ended its calls.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return action(ctx)
+}
+
+// RegisterAudit defines --audit-log.
+func (in *Invocation) RegisterAudit() {
+	in.Flags.StringVar(&in.auditPath, "audit-log", "", "Append a JSON line to `FILE` for each call or refusal")
+}
+
+// Version is the module's version, where Go knows it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "0.1.0"
+}

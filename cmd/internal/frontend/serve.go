@@ -1,0 +1,46 @@
+package frontend
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/server"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+)
+
+// Source publishes a server's tools, once or whenever they change. It returns when it has no
+// more to say, or ctx ends.
+type Source func(ctx context.Context, publish func([]tool.Tool))
+
+// Fixed is the Source of tools that never change.
+func Fixed(tools []tool.Tool) Source {
+	return func(_ context.Context, publish func([]tool.Tool)) { publish(tools) }
+}
+
+// Server is a server whose options are being read.
+type Server struct {
+	server.Config
+	in *Invocation
+}
+
+// RegisterServer defines the options that apply to a server as a whole.
+func (in *Invocation) RegisterServer(name string) *Server {
+	s := &Server{in: in, Config: server.Config{Name: name, Version: Version()}}
+	config.Count(in.Flags, &s.MaxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
+	in.RegisterAudit()
+	return s
+}
+
+// Serve returns when the client is done, or ctx ends.
+func (s *Server) Serve(ctx context.Context, source Source) error {
+	s.Log, s.Audit = s.in.Host.Log, s.in.Host.Audit
+	mcp := server.New(s.Config)
+	var publishing sync.WaitGroup
+	defer publishing.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	publishing.Go(func() { source(ctx, mcp.SetTools) })
+	return mcp.ServeStdio(ctx, os.Stdin, os.Stdout)
+}

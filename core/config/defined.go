@@ -1,0 +1,37 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+)
+
+// Definition is a tool that a file spells out, as against one that is learned from help.
+type Definition struct {
+	Name, Alias, Title, Description string
+	InputSchema                     json.RawMessage
+	Table                           *binding.Table
+	// These apply where the user's options do not say.
+	Timeout              time.Duration
+	MaxStdout, MaxStderr uint64
+}
+
+// DefinedTools returns the tools for some definitions. The call policy goes by model.
+func (p *Program) DefinedTools(model *spec.Command, definitions []Definition) []tool.Tool {
+	checker, names := p.options.Calls.For(model), toolNames{}
+	var tools []tool.Tool
+	for _, d := range definitions {
+		runner := *p.runner
+		runner.Timeout, runner.ReportsRefusals = cmp.Or(p.options.Timeout, d.Timeout), true
+		runner.MaxStdout, runner.MaxStderr = keptBytes(cmp.Or(p.options.MaxOutput, d.MaxStdout)), keptBytes(cmp.Or(p.options.MaxOutput, d.MaxStderr))
+		t := runner.Tool(names.claim(d.Name), checked(d.Table.Bind, checker))
+		t.Alias, t.Title, t.InputSchema = d.Alias, d.Title, d.InputSchema
+		t.Description = d.Description + "\n" + p.Sandbox().Policy.String()
+		tools = append(tools, t)
+	}
+	return tools
+}

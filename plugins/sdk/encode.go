@@ -1,0 +1,132 @@
+package sdk
+
+import (
+	"strconv"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// writer spells a reply as encoding/json would read it. A test holds it to every field of the model.
+type writer []byte
+
+func encodeReply(reply Reply) []byte {
+	w := new(make(writer, 0, 64<<10))
+	w.object(func() {
+		w.number("abi", reply.ABI)
+		w.key("confidence")
+		*w = strconv.AppendFloat(*w, reply.Confidence, 'g', -1, 64)
+		w.text("format", reply.Format)
+		w.key("command")
+		w.command(&reply.Command)
+	})
+	return *w
+}
+
+func (w *writer) command(c *spec.Command) {
+	w.object(func() {
+		w.text("name", c.Name)
+		w.texts("aliases", c.Aliases)
+		w.text("summary", c.Summary)
+		w.text("usage", c.Usage)
+		w.list("options", len(c.Options), func(i int) { w.option(&c.Options[i]) })
+		w.list("positionals", len(c.Positionals), func(i int) { w.positional(&c.Positionals[i]) })
+		w.list("subcommands", len(c.Subcommands), func(i int) { w.command(&c.Subcommands[i]) })
+		w.flag("operandsFirst", c.OperandsFirst)
+		w.texts("fullHelp", c.FullHelp)
+	})
+}
+
+func (w *writer) option(o *spec.Option) {
+	w.object(func() {
+		w.texts("names", o.Names)
+		w.text("value", string(o.Value))
+		w.number("count", o.Count)
+		w.flag("variadic", o.Variadic)
+		w.flag("greedy", o.Greedy)
+		w.flag("repeat", o.Repeat)
+		w.flag("required", o.Required)
+		w.text("join", string(o.Join))
+		w.text("negation", o.Negation)
+		w.flag("inherited", o.Inherited)
+		w.flag("leading", o.Leading)
+		w.argument(&o.Argument)
+	})
+}
+
+func (w *writer) positional(p *spec.Positional) {
+	w.object(func() {
+		w.flag("required", p.Required)
+		w.flag("repeat", p.Repeat)
+		w.argument(&p.Argument)
+	})
+}
+
+func (w *writer) argument(a *spec.Argument) {
+	w.text("placeholder", a.Placeholder)
+	w.text("type", string(a.Type))
+	w.texts("choices", a.Choices)
+	w.flag("exhaustive", a.Exhaustive)
+	w.text("default", a.Default)
+	w.text("description", a.Description)
+}
+
+func (w *writer) object(members func()) {
+	*w = append(*w, '{')
+	members()
+	*w = append(*w, '}')
+}
+
+func (w *writer) key(key string) {
+	if (*w)[len(*w)-1] != '{' {
+		*w = append(*w, ',')
+	}
+	*w = append(append(append(*w, '"'), key...), '"', ':')
+}
+
+func (w *writer) list(key string, length int, item func(i int)) {
+	if length == 0 {
+		return
+	}
+	w.key(key)
+	for i, separator := 0, byte('['); i < length; i, separator = i+1, ',' {
+		*w = append(*w, separator)
+		item(i)
+	}
+	*w = append(*w, ']')
+}
+
+func (w *writer) texts(key string, values []string) {
+	w.list(key, len(values), func(i int) { w.quote(values[i]) })
+}
+
+func (w *writer) text(key, value string) {
+	if value != "" {
+		w.key(key)
+		w.quote(value)
+	}
+}
+
+func (w *writer) flag(key string, set bool) {
+	if set {
+		w.key(key)
+		*w = append(*w, "true"...)
+	}
+}
+
+func (w *writer) number(key string, value int) {
+	if value != 0 {
+		w.key(key)
+		*w = strconv.AppendInt(*w, int64(value), 10)
+	}
+}
+
+func (w *writer) quote(text string) {
+	const hex = "0123456789abcdef"
+	out, start := append(*w, '"'), 0
+	for i := range len(text) {
+		if b := text[i]; b < ' ' || b == '"' || b == '\\' {
+			out, start = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[b>>4], hex[b&15]), i+1
+		}
+	}
+	*w = append(append(out, text[start:]...), '"')
+}
