@@ -1,6 +1,20 @@
 // Command tables is the plugin that reads getopt and argp tables.
 package main
 
-import "github.com/cli2mcp/cli2mcp/plugins/sdk"
+import (
+	"github.com/cli2mcp/cli2mcp/parsers-wasm/tables/program"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+)
 
-func main() { sdk.Main(func(sdk.Request) (reply sdk.Reply) { return reply }) }
+func main() { sdk.Main(extract) }
+
+func extract(request sdk.Request) (reply sdk.Reply) {
+	switch request.Kind {
+	case sdk.ELF:
+		reply = program.Extract(request.Data)
+	}
+	if reply.Confidence > 0 {
+		reply.Command.Name = request.Name
+	}
+	return reply
+}

@@ -1,0 +1,80 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+)
+
+// ParserFormat returns the format that the named library function parses, or "".
+func ParserFormat(function string) string {
+	switch strings.TrimPrefix(function, "rpl_") { // gnulib's prefix for its replacements
+	case "getopt", "__posix_getopt", "pj_getopt":
+		return FormatGetopt
+	case "getopt_long", "getopt_long_only", "pj_getopt_long":
+		return FormatGetoptLong
+	case "argp_parse":
+		return FormatArgp
+	}
+	return ""
+}
+
+// Rank says how surely a parser reads the program's own command line.
+type Rank int
+
+// The ranks, least sure first.
+const (
+	// Foreign: it is given the tail of argv, as a subcommand is, or main never calls it.
+	Foreign Rank = iota
+	// Unknown: where its argv comes from cannot be told.
+	Unknown
+	// Forwarded: main hands it argv unchanged.
+	Forwarded
+	// InMain: main itself makes the call, with argv unchanged.
+	InMain
+)
+
+// Candidate is one call of a parser.
+type Candidate struct {
+	Reply sdk.Reply
+	Rank  Rank
+}
+
+// Choose returns main's parser: the one of the best rank, provided that it has no rival there.
+func Choose(candidates []Candidate) sdk.Reply {
+	best := Foreign
+	for _, c := range candidates {
+		best = max(best, c.Rank)
+	}
+	if best == Foreign {
+		return sdk.Reply{}
+	}
+	var rivals []sdk.Reply
+	for _, c := range candidates {
+		// Without proof for any of them, even a subcommand's parser is a reason for doubt.
+		if c.Rank == best || best == Unknown {
+			rivals = append(rivals, c.Reply)
+		}
+	}
+	chosen := slices.MaxFunc(rivals, func(a, b sdk.Reply) int { return len(a.Command.Options) - len(b.Command.Options) })
+	// A first pass over some of the same options, say for --config, is no rival.
+	accepted := map[string]spec.Arity{}
+	for _, option := range chosen.Command.Options {
+		for _, name := range option.Names {
+			accepted[name] = option.Value
+		}
+	}
+	for _, rival := range rivals {
+		for _, option := range rival.Command.Options {
+			if accepted[option.Names[len(option.Names)-1]] != option.Value {
+				return sdk.Reply{}
+			}
+		}
+	}
+	if len(accepted) == 0 {
+		return sdk.Reply{}
+	}
+	return chosen
+}
