@@ -24,7 +24,7 @@ type Program struct {
 	// TopHelpOnly allows no probe but the program's own --help, where probes cannot be confined.
 	TopHelpOnly bool
 	FixedArgs   []string
-	// Calls keeps subcommands that may not be run from being probed.
+	// Calls narrows the subcommands that are probed.
 	Calls permit.Policy
 	// Known, if set, is the model, and nothing is probed for it.
 	Known   *Model

@@ -19,7 +19,9 @@ func (p Program) Help(ctx context.Context, path, fullHelp []string, flag string)
 	}
 	var pages []string
 	failure := errors.New("this command's help cannot be asked for here")
-	for _, attempt := range attempts {
+	for len(attempts) > 0 {
+		attempt := attempts[0]
+		attempts = attempts[1:]
 		got, err := attempt.run(ctx, probeTime)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", attempt, err)
@@ -38,7 +40,7 @@ func (p Program) Help(ctx context.Context, path, fullHelp []string, flag string)
 			}
 		}
 		if pages = append(pages, text); !given {
-			break
+			attempts = got.referrals(attempts)
 		}
 	}
 	if len(pages) == 0 {
@@ -52,6 +54,14 @@ var errNoSuchFlag = errors.New("the help does not mention")
 // looksLikeHelp tells a page from a short error, such as one about a missing manual.
 func (p page) looksLikeHelp() bool {
 	return strings.Contains(strings.ToLower(p.text), "usage") || strings.Contains(p.text, "  -") || strings.Count(p.text, "\n") > 12
+}
+
+// referrals keeps the attempts that a stub of a page sends its reader to: "Run 'go help build'".
+func (p page) referrals(attempts []HelpCommand) []HelpCommand {
+	const stubLines = 5
+	return slices.DeleteFunc(attempts, func(attempt HelpCommand) bool {
+		return strings.Count(p.text, "\n") > stubLines || !strings.Contains(p.text, attempt.String())
+	})
 }
 
 // entriesFor returns the entries that define a flag, with or without its dashes; failing that,

@@ -83,8 +83,20 @@ func merged(command, other spec.Command) spec.Command {
 	return command
 }
 
-func sameSubcommands(a, b spec.Command) bool {
-	return slices.EqualFunc(a.Subcommands, b.Subcommands, func(x, y spec.Command) bool { return x.Name == y.Name })
+// listsSiblings spots a page that is really about the parent, as git's manual of `stash` is for
+// `stash list`: it lists the same subcommands, or mostly those and this one.
+func (n *node) listsSiblings() bool {
+	if n.parent == nil {
+		return false
+	}
+	own, parent, shared := &n.reading.Command, &n.parent.reading.Command, 0
+	for _, sub := range own.Subcommands {
+		if parent.Subcommand(sub.Name) != nil {
+			shared++
+		}
+	}
+	return shared == len(own.Subcommands) && shared == len(parent.Subcommands) ||
+		own.Subcommand(n.listed.Name) != nil && 2*shared > len(own.Subcommands)
 }
 
 // command returns the node and all below it, as far as they are known.

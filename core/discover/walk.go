@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -138,7 +139,7 @@ func (w *walker) consider(n *node, got page, reading plugins.Reading) {
 	}
 	first, command := n.take(got, reading), reading.Command
 	if !n.given && (size(command) > 0 || got.exitCode == 0 && command.Usage != "") {
-		n.attempts = nil
+		n.attempts = got.referrals(n.attempts)
 		if first && len(command.FullHelp) > 0 && !w.TopHelpOnly {
 			n.attempts = []HelpCommand{w.asking(slices.Concat(n.path, command.FullHelp)...)}
 		}
@@ -146,12 +147,15 @@ func (w *walker) consider(n *node, got page, reading plugins.Reading) {
 }
 
 func (w *walker) expand(n *node) []*node {
-	if n.parent != nil && sameSubcommands(n.reading.Command, n.parent.reading.Command) {
-		n.reading.Command.Subcommands = nil // the page lists its siblings
+	if n.listsSiblings() {
+		n.reading.Command.Subcommands = nil
 	}
 	var unread []*node
 	known, named := w.root.command(), w.named(n.path)
 	checker := w.Calls.For(&known)
+	// A denied subcommand's own page is read too: only there may its aliases be listed.
+	allowing := permit.Policy{Allow: w.Calls.Allow}.For(&known)
+	wanted := func(path []string) bool { return checker.Leads(n.path) && allowing.Leads(path) }
 	for _, name := range checker.Named(n.path) {
 		if n.reading.Command.Subcommand(name) == nil {
 			named = append(named, spec.Command{Name: name})
@@ -161,7 +165,7 @@ func (w *walker) expand(n *node) []*node {
 		child := &node{path: slices.Concat(n.path, []string{sub.Name}), parent: n, listed: sub}
 		n.children = append(n.children, child)
 		// A plugin may describe a subcommand in full from its parent's page.
-		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages && checker.Leads(child.path) {
+		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages && wanted(child.path) {
 			w.pages++
 			child.attempts, child.given = w.attempts(child.path)
 			unread = append(unread, child)
