@@ -114,15 +114,17 @@ func (s *scan) operand(word string) error {
 }
 
 // mayHideDenied reports whether a word that help does not list could lead to a denied subcommand:
-// as an alias that a flag has defined, as an abbreviation, or by being passed over, as cobra does
-// with "-" and cargo with "+nightly".
+// as an alias, as an abbreviation, or by being passed over, as cobra does with "-" and cargo with
+// "+nightly".
 func (s *scan) mayHideDenied(word string) bool {
 	denied := below(s.denied, s.path)
 	if slices.Contains(denied, word) || slices.Contains(below(s.allowed, s.path), word) {
 		return false
 	}
+	// A program's own page may list only its common subcommands, but a group's lists them all.
+	mayBeAlias := s.configured || len(s.path) > 0 && s.command != nil && len(s.command.Subcommands) > 0
 	return slices.ContainsFunc(denied, func(name string) bool {
-		return s.configured || strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || word[0] == '-' || word[0] == '+'
+		return mayBeAlias || strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || word[0] == '-' || word[0] == '+'
 	})
 }
 
