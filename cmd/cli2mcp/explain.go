@@ -15,6 +15,10 @@ func printExplanation(policy sandbox.Policy, argv []string, result tool.Result) 
 	var needed, incidental, denies []sandbox.Rule
 	said := strings.Join(argv[1:], "\n") + "\n" + result.Text
 	for _, rule := range result.Lacked {
+		// git stops at each file in turn, and none is of use alone.
+		if repository, _, inside := strings.Cut(rule.Path, "/.git/"); inside && rule.Kind == sandbox.ReadOnly {
+			rule.Path = repository + "/.git"
+		}
 		switch {
 		case rule.Kind == sandbox.Deny:
 			denies = append(denies, rule)

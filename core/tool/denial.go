@@ -76,6 +76,10 @@ func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
 		lower := strings.ToLower(line)
 		isDenial := mentions(lower, denialPhrases)
 		isConnection := mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)
+		if use, ok := pathlessUse(lower); ok && budget > 0 {
+			budget--
+			d.addArgument(box, args, use)
+		}
 		if !isDenial && !isConnection || budget <= 0 {
 			continue
 		}
@@ -88,6 +92,8 @@ func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
 			use := sandbox.Unknown
 			if mentions(strings.ReplaceAll(lower, strings.ToLower(path), ""), writePhrases) {
 				use = sandbox.Replace
+			} else if !isLikelyPath(path, box.Policy.Dir, args) {
+				continue
 			}
 			if isConnection {
 				use = sandbox.Connect
@@ -104,12 +110,28 @@ func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
 	}
 }
 
-func (d *denials) addConnection(box *sandbox.Sandbox, args []string, line string) {
+// pathlessUse knows the complaints that leave out which path they are about.
+func pathlessUse(line string) (use sandbox.Use, ok bool) {
+	if strings.Contains(line, "readonly database") {
+		return sandbox.Replace, true // the journal goes beside it
+	}
+	return sandbox.Read, strings.Contains(line, "not a git repository")
+}
+
+// addArgument adds the first argument that names an existing path which cannot be used so.
+func (d *denials) addArgument(box *sandbox.Sandbox, args []string, use sandbox.Use) bool {
 	for _, arg := range args[:min(len(args), maxSuspects)] {
-		if rule, ok := box.Missing(sandbox.Access{Path: arg, Use: sandbox.Connect}); ok {
+		if rule, ok := box.Missing(sandbox.Access{Path: arg, Use: use}); ok && exists(arg, box.Policy.Dir) {
 			d.add(arg, rule)
-			return
+			return true
 		}
+	}
+	return false
+}
+
+func (d *denials) addConnection(box *sandbox.Sandbox, args []string, line string) {
+	if d.addArgument(box, args, sandbox.Connect) {
+		return
 	}
 	host, port := endpoint(args, line)
 	d.add(cmp.Or(host, "the network"), box.MissingForHost(host, port)...)

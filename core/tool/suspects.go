@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,15 +20,18 @@ func endpoint(args []string, line string) (host string, port uint16) {
 		number, _ := strconv.ParseUint(port, 10, 16)
 		return host, uint16(number)
 	}
-	for _, arg := range args {
-		if u, err := url.Parse(arg); err == nil && u.Hostname() != "" {
+	split := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \n\"',()", r) })
+	}
+	for _, word := range split(strings.Join(args, " ")) { // an argument may be a script
+		if u, err := url.Parse(word); err == nil && u.Hostname() != "" {
 			candidate, number := found(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 			if host == "" || strings.Contains(line, candidate) && !strings.Contains(line, host) {
 				host, port = candidate, number
 			}
 		}
 	}
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \n\"',()", r) })
+	words := split(line)
 	for i := 0; host == "" && i < len(words); i++ {
 		word := strings.TrimRight(words[i], ":.")
 		if name, number, err := net.SplitHostPort(word); err == nil && strings.ContainsAny(name, ".:") && number != "53" {
@@ -39,6 +43,21 @@ func endpoint(args []string, line string) (host string, port uint16) {
 		}
 	}
 	return host, port
+}
+
+// isLikelyPath tells a name from any other word of an error, such as 'EACCES', which would pass
+// for a new file in the working directory.
+func isLikelyPath(name, dir string, args []string) bool {
+	return strings.Contains(name, "/") || exists(name, dir) ||
+		slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, name) })
+}
+
+func exists(path, dir string) bool {
+	if path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // suspects returns the paths that a line of an error may be about: arguments that it repeats,
