@@ -23,7 +23,8 @@ type location struct {
 
 func byPath(path int) location { return location{none, path} }
 
-func byDescriptor(fd int) location { return location{fd, none} }
+// byDescriptor is for a call whose first argument is the open file.
+var byDescriptor = location{0, none}
 
 // at is for a directory descriptor that a path follows.
 func at(dir int) location { return location{dir, dir + 1} }
@@ -42,9 +43,11 @@ func (l location) read(r *request) (dir int, path string, err error) {
 // base returns the server's name for the caller's directory, and the path relative to it.
 func (r *request) base(dir int, path string) (base, relative string) {
 	thread := int(r.thread)
-	for _, self := range []string{"/proc/self/", "/proc/thread-self/"} {
-		if rest, ok := strings.CutPrefix(path, self); ok {
-			return procFile(thread, "."), rest
+	for _, descriptors := range []string{"/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/"} {
+		rest, ok := strings.CutPrefix(path, descriptors)
+		number, rest, _ := strings.Cut(rest, "/")
+		if _, err := strconv.Atoi(number); ok && err == nil {
+			return procFile(thread, "fd/"+number), strings.TrimLeft(rest, "/")
 		}
 	}
 	switch {
@@ -56,16 +59,19 @@ func (r *request) base(dir int, path string) (base, relative string) {
 	return procFile(thread, "fd/"+strconv.Itoa(dir)), path
 }
 
-// open finds a file as the caller would, and says where it really is.
+// open finds a file as the caller would, and says where it really is. It follows no other link
+// of /proc, which would lead to the server's own files or into another process's mounts.
 func (r *request) open(dir int, path string, follow bool) (file int, resolved string, err error) {
-	flags := unix.O_PATH | unix.O_CLOEXEC
-	name, relative := r.base(dir, path)
-	if relative != "" {
-		if name += "/" + relative; !follow {
-			flags |= unix.O_NOFOLLOW
-		}
+	how := &unix.OpenHow{Flags: following.Flags, Resolve: unix.RESOLVE_NO_MAGICLINKS}
+	if !follow {
+		how.Flags |= unix.O_NOFOLLOW
 	}
-	if file, err = unix.Open(name, flags, 0); err != nil {
+	name, relative := r.base(dir, path)
+	if file, err = unix.Openat2(unix.AT_FDCWD, name, following); err == nil && relative != "" {
+		defer unix.Close(file)
+		file, err = unix.Openat2(file, relative, how)
+	}
+	if err != nil {
 		return 0, "", err
 	}
 	resolved, err = os.Readlink(descriptorPath(file))
@@ -95,18 +101,18 @@ const neverFollow = -2
 type change func(r *request) (apply func(file int) error, err error)
 
 var metadataCalls = map[uint32]metadataCall{
-	unix.SYS_FCHMOD:       {byDescriptor(0), none, changeMode(1)},
+	unix.SYS_FCHMOD:       {byDescriptor, none, changeMode(1)},
 	unix.SYS_FCHMODAT:     {at(0), none, changeMode(2)},
 	unix.SYS_FCHMODAT2:    {at(0), 3, changeMode(2)},
-	unix.SYS_FCHOWN:       {byDescriptor(0), none, changeOwner(1)},
+	unix.SYS_FCHOWN:       {byDescriptor, none, changeOwner(1)},
 	unix.SYS_FCHOWNAT:     {at(0), 4, changeOwner(2)},
 	unix.SYS_UTIMENSAT:    {at(0), 3, changeTimes},
 	unix.SYS_SETXATTR:     {byPath(0), none, setAttribute},
 	unix.SYS_LSETXATTR:    {byPath(0), neverFollow, setAttribute},
-	unix.SYS_FSETXATTR:    {byDescriptor(0), none, setAttribute},
+	unix.SYS_FSETXATTR:    {byDescriptor, none, setAttribute},
 	unix.SYS_REMOVEXATTR:  {byPath(0), none, removeAttribute},
 	unix.SYS_LREMOVEXATTR: {byPath(0), neverFollow, removeAttribute},
-	unix.SYS_FREMOVEXATTR: {byDescriptor(0), none, removeAttribute},
+	unix.SYS_FREMOVEXATTR: {byDescriptor, none, removeAttribute},
 }
 
 // changeMetadata stands in for read-only mounts where there are no namespaces.

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -125,11 +126,15 @@ func isNameServer(address netip.AddrPort) bool {
 	return address.Port() == dnsPort && (address.Addr().IsLoopback() || slices.Contains(strings.Fields(string(settings)), address.Addr().String()))
 }
 
-// blocking runs a connect that ends with the call at the latest.
+// blocking runs a connect that ends with the call at the latest. Only a signal wakes one on a Unix
+// socket; it then starts again, and finds that it may not wait. Go ignores a stray SIGURG.
 func (b *broker) blocking(socket int, connect func() error) error {
-	aborted := make(chan struct{})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	thread, aborted := unix.Gettid(), make(chan struct{})
 	stop := context.AfterFunc(b.ctx, func() {
-		_ = unix.Shutdown(socket, unix.SHUT_RDWR)
+		_ = unix.SetNonblock(socket, true)
+		_ = unix.Tgkill(os.Getpid(), thread, unix.SIGURG)
 		close(aborted)
 	})
 	err := connect()
@@ -152,12 +157,32 @@ func (b *broker) connectLocally(r *request, socket int, path string) error {
 		}
 		defer unix.Close(file)
 		rule := Rule{Kind: Socket, Path: resolved}
-		if !slices.Contains(b.box.Policy.Rules, rule) && !b.isPrivate(resolved) {
+		if !slices.Contains(b.box.Policy.Rules, rule) && !b.madeByCall(r, file, resolved) {
 			b.denied(rule)
 			return unix.EACCES
 		}
 		return b.blocking(socket, func() error { return unix.Connect(socket, &unix.SockaddrUnix{Name: descriptorPath(file)}) })
 	})
+}
+
+// madeByCall reports whether a socket file is the call's own. Its path does not tell: a link can lead
+// to the machine's /dev/shm, and without mounts a socket can be moved in from a writable grant.
+func (b *broker) madeByCall(r *request, file int, resolved string) bool {
+	folder := b.private
+	if b.box.plan.privateShm {
+		folder = procFile(int(r.thread), "root/dev/shm")
+	}
+	var socket, private unix.Statx_t
+	err := errors.Join(unix.Statx(file, "", unix.AT_EMPTY_PATH, unix.STATX_BTIME, &socket),
+		unix.Statx(unix.AT_FDCWD, folder, 0, unix.STATX_BTIME, &private), r.stillWaiting())
+	if err != nil || !b.isPrivate(resolved) {
+		return false
+	}
+	if b.box.plan.privateShm {
+		return socket.Dev_major == private.Dev_major && socket.Dev_minor == private.Dev_minor
+	}
+	born := func(info unix.Statx_t) time.Time { return time.Unix(info.Btime.Sec, int64(info.Btime.Nsec)) }
+	return !born(socket).Before(born(private))
 }
 
 // connectToProxy joins the call's socket to the server through a port that is open for just that moment.

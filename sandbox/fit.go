@@ -99,6 +99,7 @@ func fit(policy Policy, shields []shield, kernel Kernel, explain bool) (plan, er
 		return plan{}, err
 	}
 	if kernel.Namespaces {
+		// These are mounted last, and would cover what a rule says of the machine's own.
 		p.privateShm = !policy.namesPathUnder("/dev/shm")
 		p.privateProc = kernel.privateProc && !policy.namesPathUnder("/proc")
 		return p, nil
@@ -178,5 +179,5 @@ func needsMounts(rule Rule, kernel Kernel) error {
 
 func (p Policy) namesPathUnder(dir string) bool {
 	under := func(path string) bool { return within(path, dir) }
-	return slices.ContainsFunc(p.spelled, under) || slices.ContainsFunc(p.installed, under)
+	return slices.ContainsFunc(slices.Concat(p.spelled, p.installed, p.paths(Deny)), under)
 }

@@ -9,7 +9,7 @@ import (
 
 // hookFiles are what a project may hold that git or an MCP client will later run, outside any sandbox.
 var hookFiles = map[string][]string{
-	".git":          {"hooks", "config", "config.worktree", "commondir", "modules/*/hooks", "modules/*/config", "worktrees/*/commondir"},
+	".git":          {"hooks", "config", "config.worktree", "commondir", "worktrees/*/commondir"},
 	".mcp.json":     nil,
 	".claude":       {"settings.json", "settings.local.json", "hooks"},
 	".claude.json":  nil,
@@ -30,6 +30,7 @@ const (
 	maxScanFolders  = 2000
 	maxScanEntries  = 4096 // in one folder
 	maxHooks        = 512
+	maxSubmodules   = 1024 // counting the folders on the way to them
 )
 
 // HooksIn returns the hook files that exist in a project's folder.
@@ -54,7 +55,39 @@ func hooksUnder(project, name string) (found []string) {
 		matches, _ := filepath.Glob(filepath.Join(globQuoter.Replace(path), part))
 		found = append(found, matches...)
 	}
+	if name == ".git" {
+		found = append(found, submoduleHooks(path)...)
+	}
 	return found
+}
+
+// submoduleHooks searches, because a submodule's name may have slashes, and it may have submodules.
+func submoduleHooks(repository string) (found []string) {
+	pending := []string{filepath.Join(repository, "modules")}
+	for i := 0; i < min(len(pending), maxSubmodules); i++ {
+		dir := pending[i]
+		if i > 0 && exists(filepath.Join(dir, "HEAD")) {
+			found = append(found, filepath.Join(dir, "hooks"), filepath.Join(dir, "config"))
+			pending = append(pending, filepath.Join(dir, "modules"))
+			continue
+		}
+		for _, entry := range someEntries(dir) {
+			if entry.IsDir() {
+				pending = append(pending, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(path string) bool { return !exists(path) })
+}
+
+func someEntries(dir string) []os.DirEntry {
+	folder, err := os.Open(dir + string(filepath.Separator)) // the slash keeps a FIFO from being opened, which would block
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	entries, _ := folder.ReadDir(maxScanEntries)
+	return entries
 }
 
 // hooks keeps the hook files of one policy's writable grants read-only. What a call makes stays
@@ -94,13 +127,7 @@ func (h *hooks) scan() {
 	for depth := 0; depth <= maxProjectDepth; depth++ {
 		var next []string
 		for _, dir := range level {
-			folder, err := os.Open(dir)
-			if err != nil {
-				continue
-			}
-			entries, _ := folder.ReadDir(maxScanEntries)
-			folder.Close()
-			for _, entry := range entries {
+			for _, entry := range someEntries(dir) {
 				name := entry.Name()
 				if _, isHook := hookFiles[name]; isHook {
 					h.protect(hooksUnder(dir, name))

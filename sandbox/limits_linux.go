@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"os"
 	"sync"
 	"syscall"
 	"time"
@@ -67,18 +68,42 @@ func (p *process) exceeded() Limit {
 		return ""
 	}
 	supervisor, _ := inspect(p.pid) // it has waited for the orphans
-	count, memory, ticks := 0, uint64(0), supervisor.cpuTicks
+	ticks := supervisor.cpuTicks
+	var pids []int
 	for info := range descendants(p.pid) {
-		count, ticks = count+1, ticks+info.cpuTicks
-		memory += uint64(statusSum(info.pid, "RssAnon", "RssShmem", "VmSwap")) << 10
+		pids, ticks = append(pids, info.pid), ticks+info.cpuTicks
 		switch {
-		case limits.Processes > 0 && count > limits.Processes:
+		case limits.Processes > 0 && len(pids) > limits.Processes:
 			return ProcessesLimit
-		case limits.Memory > 0 && memory > limits.Memory:
-			return MemoryLimit
 		case limits.CPU > 0 && time.Duration(ticks)*clockTick > limits.CPU:
 			return CPULimit
 		}
 	}
+	if limits.Memory > 0 && memoryOf(pids, false) > limits.Memory && memoryOf(pids, true) > limits.Memory {
+		return MemoryLimit
+	}
 	return ""
+}
+
+// memoryOf returns what processes hold. Unless exact, which is slow, pages that forks share count for each.
+func memoryOf(pids []int, exact bool) (total uint64) {
+	held := func(dir string) (int, bool) {
+		if exact {
+			if size, ok := fieldSum(dir+"/smaps_rollup", "Pss_Anon", "Pss_Shmem", "SwapPss"); ok {
+				return size, true
+			}
+		}
+		return fieldSum(dir+"/status", "RssAnon", "RssShmem", "VmSwap")
+	}
+	for _, pid := range pids {
+		size, ok := held(procFile(pid, "."))
+		if !ok { // a process whose first thread has exited shows its memory only in the others
+			threads, _ := os.ReadDir(procFile(pid, "task"))
+			for i := 0; i < len(threads) && !ok; i++ {
+				size, ok = held(procFile(pid, "task/"+threads[i].Name()))
+			}
+		}
+		total += uint64(size) << 10
+	}
+	return total
 }

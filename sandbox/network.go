@@ -59,11 +59,18 @@ var innerRanges = []netip.Prefix{
 	netip.MustParsePrefix("64:ff9b:1::/48"), netip.MustParsePrefix("fec0::/10"),
 }
 
-var translatedIPv4 = netip.MustParsePrefix("64:ff9b::/96")
+// carriesIPv4 gives the offset of the IPv4 address that NAT64, 6to4 and two older forms stand for.
+var carriesIPv4 = map[netip.Prefix]int{
+	netip.MustParsePrefix("64:ff9b::/96"): 12, netip.MustParsePrefix("2002::/16"): 2,
+	netip.MustParsePrefix("::/96"): 12, netip.MustParsePrefix("::ffff:0:0:0/96"): 12,
+}
 
 func isPublic(address netip.Addr) bool {
-	if address = address.Unmap(); translatedIPv4.Contains(address) {
-		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
+	address = address.Unmap().WithZone("")
+	for prefix, offset := range carriesIPv4 {
+		if prefix.Contains(address) {
+			address = netip.AddrFrom4([4]byte(address.AsSlice()[offset:]))
+		}
 	}
 	return address.IsGlobalUnicast() && !address.IsPrivate() &&
 		!slices.ContainsFunc(innerRanges, func(prefix netip.Prefix) bool { return prefix.Contains(address) })

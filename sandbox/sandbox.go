@@ -123,6 +123,9 @@ func (s *Sandbox) Running(program string) (*Sandbox, error) {
 	if err := other.setProgram(program); err != nil {
 		return nil, err
 	}
+	if err := other.checkDenials(); err != nil {
+		return nil, err
+	}
 	other.layout = newPrivateLayout(other.Policy)
 	return &other, nil
 }

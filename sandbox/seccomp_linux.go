@@ -71,6 +71,11 @@ func (f filter) rules() callRules {
 		}
 	}
 	denyRequests(unix.TIOCSTI, unix.TIOCLINUX)
+	if f.needsBroker() {
+		// Once the server's listener is closed, a newer one could let the brokered calls through.
+		const listener = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
+		rules.add([]uint32{unix.SYS_SECCOMP}, when(denied, argument{1, listener, listener}))
+	}
 	if f.metadata != allowed {
 		rules.add(slices.Collect(maps.Keys(metadataCalls)), always(f.metadata.verdict()))
 		rules.add(rareMetadataCalls, always(absent))

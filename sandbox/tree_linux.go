@@ -36,16 +36,24 @@ func inspect(pid int) (info processInfo, ok bool) {
 }
 
 // statusSum adds up fields of /proc/PID/status.
-func statusSum(pid int, names ...string) (sum int) {
-	status, _ := os.ReadFile(procFile(pid, "status"))
-	for _, name := range names {
-		_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
-		if words := bytes.Fields(rest[:min(len(rest), 32)]); len(words) > 0 {
-			value, _ := strconv.Atoi(string(words[0]))
-			sum += value
-		}
-	}
+func statusSum(pid int, names ...string) int {
+	sum, _ := fieldSum(procFile(pid, "status"), names...)
 	return sum
+}
+
+// fieldSum adds up the "Name: number" lines of a file, and reports whether it has them all.
+func fieldSum(file string, names ...string) (sum int, complete bool) {
+	text, _ := os.ReadFile(file)
+	for _, name := range names {
+		_, rest, _ := bytes.Cut(text, []byte("\n"+name+":"))
+		words := bytes.Fields(rest[:min(len(rest), 32)])
+		if len(words) == 0 {
+			return sum, false
+		}
+		value, _ := strconv.Atoi(string(words[0]))
+		sum += value
+	}
+	return sum, true
 }
 
 var kernelListsChildren = sync.OnceValue(func() bool { return exists("/proc/thread-self/children") })
