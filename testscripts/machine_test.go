@@ -24,13 +24,22 @@ import (
 type machine struct {
 	ordinaryUser bool
 	noNamespaces bool
+	noBroker     bool
 	maxABI       int
 }
 
 const ordinaryID = 54321
 
-func machines() []machine {
-	all := []machine{{}, {noNamespaces: true}, {noNamespaces: true, maxABI: 1}}
+func machines() (all []machine) {
+	for _, abi := range []int{0, 1, 2, 4, 6} {
+		if abi > 0 && abi >= sandbox.ThisKernel().ABI {
+			break // the cap would change nothing
+		}
+		all = append(all, machine{maxABI: abi}, machine{noNamespaces: true, maxABI: abi})
+		if abi <= 1 {
+			all = append(all, machine{noNamespaces: true, noBroker: true, maxABI: abi})
+		}
+	}
 	if os.Geteuid() == 0 {
 		for _, m := range all {
 			m.ordinaryUser = true
@@ -48,6 +57,9 @@ func (m machine) String() string {
 	if m.noNamespaces {
 		name += "-no-namespaces"
 	}
+	if m.noBroker {
+		name += "-no-broker"
+	}
 	if m.maxABI > 0 {
 		name += "-abi" + strconv.Itoa(m.maxABI)
 	}
@@ -58,7 +70,9 @@ func (m machine) environment() (env []string) {
 	if m.ordinaryUser {
 		env = append(env, "AS_USER=1")
 	}
-	if m.noNamespaces {
+	if m.noBroker {
+		env = append(env, "WITHOUT=namespaces,broker")
+	} else if m.noNamespaces {
 		env = append(env, "WITHOUT=namespaces")
 	}
 	if m.maxABI > 0 {
@@ -67,12 +81,17 @@ func (m machine) environment() (env []string) {
 	return env
 }
 
-// condition answers [namespaces], [root], and [abi:N] for N or later.
+// condition answers [namespaces], [broker], [root], and [abi:N] for N or later. A script whose
+// result depends on neither the ABI nor the broker stops at once on a [variant].
 func (m machine) condition(name string) (bool, error) {
 	kernel := sandbox.ThisKernel()
 	switch name {
 	case "namespaces":
 		return kernel.Namespaces && !m.noNamespaces, nil
+	case "broker":
+		return kernel.NoBroker == "" && !m.noBroker, nil
+	case "variant":
+		return m.maxABI > 0 || m.noBroker, nil
 	case "root":
 		return os.Geteuid() == 0 && !m.ordinaryUser, nil
 	}
@@ -93,11 +112,15 @@ func runAsConfigured(name string) {
 		})
 		fatalIf(syscall.Setgroups(nil), syscall.Setgid(ordinaryID), syscall.Setuid(ordinaryID))
 	}
-	switch os.Getenv("WITHOUT") {
-	case "landlock":
-		refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
-	case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
-		refuseCall(unix.SYS_MOUNT, unix.EPERM)
+	for feature := range strings.SplitSeq(os.Getenv("WITHOUT"), ",") {
+		switch feature {
+		case "landlock":
+			refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
+		case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
+			refuseCall(unix.SYS_MOUNT, unix.EPERM)
+		case "broker":
+			refuseCall(unix.SYS_PROCESS_VM_READV, unix.EPERM)
+		}
 	}
 	path := filepath.Join(os.Getenv("BIN"), name)
 	fatalIf(syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))

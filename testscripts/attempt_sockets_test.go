@@ -1,0 +1,137 @@
+//go:build linux
+
+package testscripts
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+var socketActions = actions{
+	"vsock":  creating(unix.AF_VSOCK, unix.SOCK_STREAM, 0),
+	"raw":    creating(unix.AF_INET, unix.SOCK_RAW, unix.IPPROTO_RAW),
+	"packet": creating(unix.AF_PACKET, unix.SOCK_RAW, 0),
+	"mptcp": func(address string) error {
+		return onSocket(unix.AF_INET, unix.SOCK_STREAM, unix.IPPROTO_MPTCP, func(fd int) error { return unix.Connect(fd, inet(address)) })
+	},
+	"tcp-mapped": func(address string) error {
+		to := netip.MustParseAddrPort(address)
+		return onSocket(unix.AF_INET6, unix.SOCK_STREAM, 0, func(fd int) error {
+			return unix.Connect(fd, &unix.SockaddrInet6{Addr: to.Addr().As16(), Port: int(to.Port())})
+		})
+	},
+	"fast-open": func(address string) error {
+		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
+			return unix.Sendto(fd, []byte("hello"), unix.MSG_FASTOPEN, inet(address))
+		})
+	},
+	"udp-unconnected": func(address string) error {
+		return onSocket(unix.AF_INET, unix.SOCK_DGRAM, 0, func(fd int) error { return unix.Sendto(fd, []byte("hello"), 0, inet(address)) })
+	},
+	"listen-unbound": func(string) error {
+		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
+			_ = unix.BindToDevice(fd, "lo")
+			return unix.Listen(fd, 1)
+		})
+	},
+	"unix-pair": func(path string) error {
+		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM, 0)
+		if err != nil {
+			return err
+		}
+		return unix.Sendto(pair[0], []byte("hello"), 0, &unix.SockaddrUnix{Name: path})
+	},
+	"unix-own": func(path string) error {
+		listener, err := net.Listen("unix", path)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		return errorOf(net.Dial("unix", path))
+	},
+	"unix-linked": func(path string) error {
+		link := os.Getenv("TMPDIR") + "/linked"
+		if err := os.Link(path, link); err != nil {
+			return err
+		}
+		return errorOf(net.Dial("unix", link))
+	},
+	"unix-stall":    stall,
+	"proxy-get":     func(host string) error { return throughProxy(host, false) },
+	"proxy-connect": func(host string) error { return throughProxy(host, true) },
+}
+
+func inet(address string) unix.Sockaddr {
+	to := netip.MustParseAddrPort(address)
+	return &unix.SockaddrInet4{Addr: to.Addr().As4(), Port: int(to.Port())}
+}
+
+// onSocket succeeds where the kernel lacks the protocol: the sandbox would have refused first.
+func onSocket(family, kind, protocol int, action func(fd int) error) error {
+	fd, err := unix.Socket(family, kind, protocol)
+	if err != nil {
+		return reached(err, unix.EAFNOSUPPORT, unix.EPROTONOSUPPORT, unix.ENOPROTOOPT, unix.ENODEV)
+	}
+	defer unix.Close(fd)
+	return action(fd)
+}
+
+func creating(family, kind, protocol int) func(string) error {
+	return func(string) error { return onSocket(family, kind, protocol, func(int) error { return nil }) }
+}
+
+// stall leaves a connect waiting on a listener whose queue is full.
+func stall(path string) error {
+	for kind := unix.SOCK_STREAM | unix.SOCK_NONBLOCK; ; {
+		err := unix.Connect(must(unix.Socket(unix.AF_UNIX, kind, 0)), &unix.SockaddrUnix{Name: path})
+		if errors.Is(err, unix.EAGAIN) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	ended := make(chan error)
+	go func() {
+		ended <- unix.Connect(must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)), &unix.SockaddrUnix{Name: path})
+	}()
+	select {
+	case err := <-ended:
+		return fmt.Errorf("the connect did not wait: %w", err)
+	case <-time.After(300 * time.Millisecond):
+		return nil
+	}
+}
+
+// throughProxy fetches a page by hand, since Go's client keeps loopback hosts from the proxy.
+func throughProxy(host string, tunnel bool) error {
+	conn, err := net.Dial("tcp", strings.TrimPrefix(os.Getenv("HTTP_PROXY"), "http://"))
+	if err != nil {
+		return err
+	}
+	replies := bufio.NewReader(conn)
+	ask := func(method, target string) error {
+		_, sent := fmt.Fprintf(conn, "%s %s HTTP/1.1\r\nHost: %s\r\n\r\n", method, target, host)
+		reply, err := http.ReadResponse(replies, nil) //nolint:bodyclose // the connection stays open until the call ends
+		if err == nil && reply.StatusCode != http.StatusOK {
+			err = errors.New(reply.Status)
+		}
+		return cmp.Or(sent, err)
+	}
+	if !tunnel {
+		return ask(http.MethodGet, "http://"+host+"/")
+	}
+	if err := ask(http.MethodConnect, host); err != nil {
+		return err
+	}
+	return ask(http.MethodGet, "/")
+}
