@@ -30,6 +30,8 @@ func call(in *invocation) func(context.Context) error {
 		if err != nil {
 			return err
 		}
+		in.Options.Tasks = false // a task would end with this command
+		in.Host.Spool = nil      // and so would kept output
 		program, err := in.open()
 		if err != nil {
 			return err

@@ -16,6 +16,7 @@ Usage:
   cli2mcp [serve] [options] COMMAND [-- FIXED_ARG...]
   cli2mcp call [options] COMMAND JSON [-- FIXED_ARG...]
   cli2mcp inspect [options] COMMAND [-- FIXED_ARG...]
+  cli2mcp bridge [options]
   cli2mcp doctor [options] [COMMAND]
   cli2mcp plugins [list | test PLUGIN SAMPLE]
 
@@ -23,6 +24,7 @@ Commands:
   serve     Serve over stdio (the default)
   call      Make one call from the shell
   inspect   Show what was understood of a program's help
+  bridge    Serve Claude Code as background tasks
   doctor    Show each protection at work, and the effective grants
   plugins   List the plugins, or test one
 `
@@ -30,7 +32,7 @@ Commands:
 // subcommand defines its options, and returns the function that runs once they are parsed.
 type subcommand func(*invocation) (run func(context.Context) error)
 
-var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand, "doctor": doctorCommand}
+var subcommands = map[string]subcommand{"serve": serve, "call": call, "inspect": inspect, "plugins": pluginsCommand, "doctor": doctorCommand, "bridge": bridge}
 
 func main() {
 	plugins.HostIfAsked()

@@ -23,6 +23,13 @@ func listedSize(t tool.Tool) int {
 	return len(t.Name) + len(t.Description) + len(t.InputSchema) + len(t.OutputSchema) + toolOverhead
 }
 
+func (e *entry) copies() int {
+	if e.twin != nil {
+		return 2
+	}
+	return 1
+}
+
 // fitList decides which entries are listed, and in how much detail. The first always is.
 // Descriptions go before tools do, starting with the largest tool's.
 func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e *entry, unlisted []string) string) {
@@ -34,11 +41,15 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 		room -= listedSize(extras[i])
 	}
 	listed := ranked[:min(len(ranked), max(maxTools-len(extras), 1))]
-	render := func(e *entry) {
-		room += len(e.InputSchema)
-		e.InputSchema = e.table().Schema(binding.Detail{Sentence: sentenceLimits[e.detail], Permits: e.checker.PermitsFlag})
-		room -= len(e.InputSchema)
+	renderAs := func(e *entry, detail binding.Detail) {
+		detail.Permits = e.checker.PermitsFlag
+		schema := e.table().Schema(detail)
+		room, e.InputSchema = room+e.copies()*(len(e.InputSchema)-len(schema)), schema
+		if e.twin != nil {
+			e.twin.InputSchema = schema
+		}
 	}
+	render := func(e *entry) { renderAs(e, binding.Detail{Sentence: sentenceLimits[e.detail]}) }
 	for i, e := range listed {
 		if i > 0 {
 			e.Description = describe(e, nil)
@@ -65,7 +76,8 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 		case len(listed) > 1:
 			room, listed = room+listedSize(last.Tool), listed[:len(listed)-1]
 		default:
-			last.InputSchema, room = last.table().Schema(binding.Detail{MaxBytes: max(len(last.InputSchema)+room-600, 1), Permits: last.checker.PermitsFlag}), 0
+			renderAs(last, binding.Detail{MaxBytes: max(len(last.InputSchema)+room/last.copies()-600, 1)})
+			room = 0
 		}
 	}
 	var unlisted []string

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
@@ -23,15 +24,19 @@ type Definition struct {
 // DefinedTools returns the tools for some definitions. The call policy goes by model.
 func (p *Program) DefinedTools(model *spec.Command, definitions []Definition) []tool.Tool {
 	checker, names := p.options.Calls.For(model), toolNames{}
+	for i := range definitions {
+		definitions[i].Name = names.claim(definitions[i].Name)
+	}
+	companions := p.companions(strings.TrimSuffix(definitions[0].Name, "_run_raw"), names)
 	var tools []tool.Tool
 	for _, d := range definitions {
-		runner := *p.runner
+		runner := companions.runner(p)
 		runner.Timeout, runner.ReportsRefusals = cmp.Or(p.options.Timeout, d.Timeout), true
 		runner.MaxStdout, runner.MaxStderr = keptBytes(cmp.Or(p.options.MaxOutput, d.MaxStdout)), keptBytes(cmp.Or(p.options.MaxOutput, d.MaxStderr))
-		t := runner.Tool(names.claim(d.Name), checked(d.Table.Bind, checker))
+		t := companions.enable(runner.Tool(d.Name, checked(d.Table.Bind, checker)))
 		t.Alias, t.Title, t.InputSchema = d.Alias, d.Title, d.InputSchema
 		t.Description = d.Description + "\n" + p.Sandbox().Policy.String()
 		tools = append(tools, t)
 	}
-	return tools
+	return append(tools, companions.tools(tools[0])...)
 }

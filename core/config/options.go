@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -37,6 +38,9 @@ type Options struct {
 	Calls             permit.Policy
 	Strict, Explain   bool
 
+	Tasks                    bool
+	TaskTimeout, DetachAfter time.Duration
+
 	HelpCommands              []string
 	Spec                      string
 	PluginDirs                []string
@@ -46,12 +50,13 @@ type Options struct {
 
 // The defaults for options that are left zero.
 const (
-	defaultTimeout   = time.Minute
-	defaultMaxOutput = 40_000
+	defaultTimeout     = time.Minute
+	defaultTaskTimeout = 2 * time.Hour
+	defaultMaxOutput   = 40_000
 )
 
-// RegisterCalls defines the options that say how calls run.
-func (o *Options) RegisterCalls(flags *pflag.FlagSet) {
+// RegisterSandbox defines the options that confine a process.
+func (o *Options) RegisterSandbox(flags *pflag.FlagSet) {
 	flags.Func("sandbox", "Add a `RULE`: ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, net:HOST or off (repeatable)", func(text string) error {
 		rule, err := sandbox.ParseRule(text)
 		o.Rules = append(o.Rules, rule)
@@ -60,14 +65,25 @@ func (o *Options) RegisterCalls(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Dir, "cwd", "", "Run calls in `DIR`, which is writable unless a rule says otherwise")
 	flags.Func("env", "Set `KEY=VALUE` for calls, or pass on the server's own KEY (repeatable)", o.addEnv)
 	flags.BoolVar(&o.Strict, "strict", false, "Refuse to start unless every protection is enforced")
-	flags.StringSliceVar(&o.Calls.Allow, "allow", nil, "Allow only these `SUBCOMMANDS` (repeatable)")
-	flags.StringSliceVar(&o.Calls.Deny, "deny", nil, "Refuse these `SUBCOMMANDS` (repeatable)")
-	flags.StringSliceVar(&o.Calls.AllowFlags, "allow-flag", nil, "Allow only these `FLAGS` (repeatable)")
-	flags.StringSliceVar(&o.Calls.DenyFlags, "deny-flag", nil, "Refuse these `FLAGS`, in every spelling (repeatable)")
 	flags.Func("max-memory", "Limit a call to `SIZE` of memory (default: 3/4 of the machine's)", sizeInto(&o.Limits.Memory))
 	flags.Func("max-cpu", "Limit a call to `TIME` of CPU (default: only the timeout)", durationInto(&o.Limits.CPU))
 	flags.Func("max-file-size", "Limit the files that a call writes to `SIZE` each (default 64GiB)", sizeInto(&o.Limits.FileSize))
 	flags.Func("max-processes", "Limit a call to `N` processes (default 1024)", countInto(&o.Limits.Processes))
+	flags.Func("task-timeout", "End a task after `TIME` (default 2h)", durationInto(&o.TaskTimeout))
+}
+
+// TaskLimit is how long a task may run.
+func (o *Options) TaskLimit() time.Duration { return cmp.Or(o.TaskTimeout, defaultTaskTimeout) }
+
+// RegisterCalls defines the options that say how calls run.
+func (o *Options) RegisterCalls(flags *pflag.FlagSet) {
+	o.RegisterSandbox(flags)
+	flags.StringSliceVar(&o.Calls.Allow, "allow", nil, "Allow only these `SUBCOMMANDS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.Deny, "deny", nil, "Refuse these `SUBCOMMANDS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.AllowFlags, "allow-flag", nil, "Allow only these `FLAGS` (repeatable)")
+	flags.StringSliceVar(&o.Calls.DenyFlags, "deny-flag", nil, "Refuse these `FLAGS`, in every spelling (repeatable)")
+	flags.BoolVar(&o.Tasks, "tasks", false, "Add tools that run calls in the background")
+	flags.Func("detach-after", "With --tasks, make a call a task after `TIME` (default 50s)", durationInto(&o.DetachAfter))
 	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", durationInto(&o.Timeout))
 	flags.Func("stderr", "The `MODE` for standard error: include, drop or error (default include)", o.setStderr)
 	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "Exit `CODES` that are not failures, as in 1,2")

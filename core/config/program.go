@@ -12,6 +12,8 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/spool"
+	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -21,6 +23,8 @@ import (
 type Host struct {
 	Log   hclog.Logger
 	Audit *audit.Log
+	Spool *spool.Spool
+	Tasks *task.Registry
 }
 
 // Program is a wrapped program whose options have been checked against this machine.
@@ -30,12 +34,13 @@ type Program struct {
 	Gaps []string
 
 	options Options
+	host    Host
 	runner  *tool.Runner
 }
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
 func Open(options Options, host Host) (*Program, error) {
-	p := &Program{options: options}
+	p := &Program{options: options, host: host}
 	p.Program = discover.Program{FixedArgs: options.FixedArgs, Calls: options.Calls, Refresh: options.Refresh, Log: host.Log}
 	if err := options.Calls.Validate(); err != nil {
 		return nil, err
@@ -68,6 +73,9 @@ func Open(options Options, host Host) (*Program, error) {
 }
 
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
+
+// Runner runs the program, for a caller that makes its own tools.
+func (p *Program) Runner() *tool.Runner { return p.runner }
 
 // Sandbox is what the program's calls run in.
 func (p *Program) Sandbox() *sandbox.Sandbox { return p.runner.Sandbox }

@@ -24,6 +24,8 @@ type entry struct {
 	rank [3]int
 	// detail indexes sentenceLimits.
 	detail int
+	// twin is another tool that has the same schema.
+	twin *tool.Tool
 }
 
 func (e *entry) command() *spec.Command { return e.chain[len(e.chain)-1] }
@@ -54,9 +56,19 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 	if model.Confidence > 0 {
 		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
+	for _, e := range entries {
+		e.Name = claim(e.path()...)
+	}
+	companions := p.companions(p.ToolName(), names)
+	runner := companions.runner(p)
 	for i, e := range entries {
-		e.Tool = p.runner.Tool(claim(e.path()...), checked(e.bind, checker))
+		e.Tool = companions.enable(runner.Tool(e.Name, checked(e.bind, checker)))
 		e.Unlisted = i > 0 && !checker.Permits(e.path())
+	}
+	first := len(extras)
+	extras = append(extras, companions.tools(entries[0].Tool)...)
+	if companions.tasks != nil {
+		entries[0].twin = &extras[first]
 	}
 	fitList(entries, extras, p.options.MaxTools, p.describe)
 	tools := make([]tool.Tool, 0, len(entries)+len(extras))

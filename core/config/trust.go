@@ -10,8 +10,8 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
-// userDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
-func userDir(variable, underHome, name string) string {
+// UserDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
+func UserDir(variable, underHome, name string) string {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {
 		if base = sandbox.Home(); base == "" {
@@ -23,7 +23,7 @@ func userDir(variable, underHome, name string) string {
 }
 
 // CacheDir is where parsed help is kept.
-func CacheDir() string { return userDir("XDG_CACHE_HOME", ".cache", "") }
+func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
 
 // FindPlugins returns the user's plugins, and the folders that were searched.
 func (o *Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
@@ -37,7 +37,7 @@ func (o *Options) FindPlugins() (found []plugins.Plugin, dirs []string, err erro
 		}
 		dirs = append(dirs, path)
 	}
-	if dir := userDir("XDG_CONFIG_HOME", ".config", "plugins"); dir != "" && !slices.Contains(dirs, dir) {
+	if dir := UserDir("XDG_CONFIG_HOME", ".config", "plugins"); dir != "" && !slices.Contains(dirs, dir) {
 		dirs = append(dirs, dir)
 	}
 	found, err = plugins.Find(dirs)

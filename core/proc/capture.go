@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,9 @@ type Capture struct {
 	limit      int
 	head, tail []byte
 	total      int64
+	// Overflow, if set, gets the whole stream once it proves too long to keep.
+	Overflow io.Writer
+	spilled  bool
 }
 
 // NewCapture keeps up to limit bytes.
@@ -23,7 +27,10 @@ func NewCapture(limit int) *Capture { return &Capture{limit: min(limit, MaxEncod
 
 func (c *Capture) Write(data []byte) (int, error) {
 	size := len(data)
-	c.total += int64(size)
+	if c.total += int64(size); c.total > int64(c.limit) && c.Overflow != nil {
+		c.Spill()
+		_, _ = c.Overflow.Write(data)
+	}
 	room := min(c.limit-len(c.head), size)
 	c.head, data = append(c.head, data[:room]...), data[room:]
 	keep := c.limit / 2
@@ -35,6 +42,17 @@ func (c *Capture) Write(data []byte) (int, error) {
 	c.tail = append(c.tail, data...)
 	return size, nil
 }
+
+// Spill sends the stream to Overflow, if that has not happened yet.
+func (c *Capture) Spill() {
+	if !c.spilled && len(c.head) > 0 {
+		_, _ = c.Overflow.Write(c.head)
+	}
+	c.spilled = true
+}
+
+// Size is the memory that it holds.
+func (c *Capture) Size() int { return cap(c.head) + cap(c.tail) }
 
 // Total is the number of bytes written.
 func (c *Capture) Total() int64 { return c.total }
@@ -49,8 +67,11 @@ type Output struct {
 }
 
 // Output renders what was kept, cutting only between characters.
-func (c *Capture) Output() Output {
-	for keep := c.limit; ; keep /= 2 {
+func (c *Capture) Output() Output { return c.Within(c.limit) }
+
+// Within is Output, of no more than limit bytes.
+func (c *Capture) Within(limit int) Output {
+	for keep := min(limit, c.limit); ; keep /= 2 {
 		if output := c.render(keep); encodedSize(output.Text) <= MaxEncoded {
 			return output
 		}
@@ -70,20 +91,32 @@ func (c *Capture) render(keep int) Output {
 	if len(end) < keep/2 { // then the tail was never cut, and continues the head
 		end = slices.Concat(c.head, c.tail)
 	}
-	head, tail := c.head[:keep-keep/2], end[len(end)-keep/2:]
-	for i := len(head) - 1; i >= 0 && i > len(head)-utf8.UTFMax; i-- {
-		if utf8.RuneStart(head[i]) && !utf8.FullRune(head[i:]) {
-			head = head[:i]
-			break
-		}
-	}
-	for i := 1; i < utf8.UTFMax && len(tail) > 0 && !utf8.RuneStart(tail[0]); i++ {
-		tail = tail[1:]
-	}
+	head, tail := WholeCharacters(c.head[:keep-keep/2]), FromCharacter(end[len(end)-keep/2:])
 	missing := c.total - int64(len(head)+len(tail))
 	escaped := !utf8.Valid(head) || !utf8.Valid(tail)
 	return Output{fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", text(head, escaped), missing, text(tail, escaped)), missing, escaped}
 }
+
+// WholeCharacters drops a character that the end of data cuts short.
+func WholeCharacters(data []byte) []byte {
+	for i := len(data) - 1; i >= 0 && i > len(data)-utf8.UTFMax; i-- {
+		if utf8.RuneStart(data[i]) && !utf8.FullRune(data[i:]) {
+			return data[:i]
+		}
+	}
+	return data
+}
+
+// FromCharacter drops the rest of a character that began before data.
+func FromCharacter(data []byte) []byte {
+	for i := 1; i < utf8.UTFMax && len(data) > 0 && !utf8.RuneStart(data[0]); i++ {
+		data = data[1:]
+	}
+	return data
+}
+
+// Escape returns data as it is if it is UTF-8, and otherwise as Output.Escaped describes.
+func Escape(data []byte) string { return text(data, !utf8.Valid(data)) }
 
 func text(data []byte, escape bool) string {
 	if !escape {

@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
@@ -15,6 +16,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -26,6 +28,8 @@ type Config struct {
 	FixedTools bool
 	Log        hclog.Logger
 	Audit      *audit.Log
+	// Tasks, if set, serves the protocol's own tasks.
+	Tasks *task.Registry
 }
 
 // Server serves a list of tools that may arrive, and change, after it has started.
@@ -33,6 +37,7 @@ type Server struct {
 	mcp   *mcpserver.MCPServer
 	log   hclog.Logger
 	audit *audit.Log
+	tasks *task.Registry
 	queue *queue
 
 	tools     atomic.Pointer[[]tool.Tool]
@@ -52,11 +57,11 @@ type call struct {
 
 // New returns a server with no tools yet. Requests that need them wait for SetTools.
 func New(config Config) *Server {
-	s := &Server{log: config.Log, audit: config.Audit, queue: &queue{slots: config.MaxConcurrent}, ready: make(chan struct{})}
+	s := &Server{log: config.Log, audit: config.Audit, tasks: config.Tasks, queue: &queue{slots: config.MaxConcurrent}, ready: make(chan struct{})}
 	s.markReady = sync.OnceFunc(func() { close(s.ready) })
 	hooks := &mcpserver.Hooks{}
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-		result.Tools = listing(s.await(ctx))
+		result.Tools = s.listing(s.await(ctx))
 	})
 	hooks.AddBeforeCallTool(func(ctx context.Context, _ any, request *mcp.CallToolRequest) {
 		if config.FixedTools && request.Params.Name != dispatcher && s.find(ctx, request.Params.Name) == nil {
@@ -66,7 +71,11 @@ func New(config Config) *Server {
 		request.Params.Arguments = call{request.Params.Name, request.Params.RawArguments}
 		request.Params.Name = dispatcher
 	})
-	s.mcp = mcpserver.NewMCPServer(config.Name, config.Version, mcpserver.WithToolCapabilities(!config.FixedTools), mcpserver.WithHooks(hooks))
+	options := []mcpserver.ServerOption{mcpserver.WithToolCapabilities(!config.FixedTools), mcpserver.WithHooks(hooks)}
+	if config.Tasks != nil {
+		options = append(options, mcpserver.WithTaskCapabilities(true, true, true))
+	}
+	s.mcp = mcpserver.NewMCPServer(config.Name, config.Version, options...)
 	s.mcp.AddTool(mcp.Tool{Name: dispatcher}, s.dispatch)
 	return s
 }
@@ -88,15 +97,20 @@ func (s *Server) await(ctx context.Context) []tool.Tool {
 	}
 }
 
-func listing(tools []tool.Tool) []mcp.Tool {
+func (s *Server) listing(tools []tool.Tool) []mcp.Tool {
 	listed := []mcp.Tool{}
 	for _, t := range tools {
-		if !t.Unlisted {
-			listed = append(listed, mcp.Tool{
-				Name: t.Name, Title: t.Title, Description: t.Description, RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
-				Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
-			})
+		if t.Unlisted {
+			continue
 		}
+		entry := mcp.Tool{
+			Name: t.Name, Title: t.Title, Description: t.Description, RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
+			Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
+		}
+		if t.StartTask != nil && s.tasks != nil {
+			entry.Execution = &mcp.ToolExecution{TaskSupport: mcp.TaskSupportOptional}
+		}
+		listed = append(listed, entry)
 	}
 	return listed
 }
@@ -106,11 +120,28 @@ func (s *Server) dispatch(ctx context.Context, request mcp.CallToolRequest) (*mc
 	if arguments, ok := ctx.Value(argumentsKey{}).(json.RawMessage); ok {
 		c.arguments = arguments
 	}
-	return resultOf(s.call(ctx, c)), nil
+	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
+		var stop func()
+		ctx, stop = s.reportProgress(ctx, meta.ProgressToken)
+		defer stop()
+	}
+	return resultOf(s.call(tool.WithArrival(ctx), c)), nil
 }
 
 func resultOf(result tool.Result) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(result.Text)}, StructuredContent: result.Structured, IsError: result.IsError}
+	content := []mcp.Content{mcp.NewTextContent(result.Text)}
+	if attached := result.Attachment; attached != nil {
+		data := base64.StdEncoding.EncodeToString(attached.Data)
+		if attached.URI == "" {
+			content = append(content, mcp.NewImageContent(data, attached.MIMEType))
+		} else {
+			content = append(content, mcp.NewEmbeddedResource(mcp.BlobResourceContents{URI: attached.URI, MIMEType: attached.MIMEType, Blob: data}))
+		}
+	}
+	if result.Note != "" {
+		content = append(content, mcp.NewTextContent(result.Note))
+	}
+	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
 }
 
 func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
@@ -129,7 +160,9 @@ func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
 	if found == nil {
 		return s.refuseUnknown(c.name)
 	}
-	if err := place.wait(ctx); err != nil {
+	if found.Immediate {
+		place.leave()
+	} else if err := place.wait(ctx); err != nil {
 		s.audit.Record(audit.Entry{Tool: c.name, Outcome: audit.Refused, Reason: err.Error()})
 		return tool.Refusal(err)
 	}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,13 +17,9 @@ import (
 const (
 	// maxInFlight bounds the requests that are read but not yet answered, of every kind.
 	maxInFlight = 4 * maxWaiting
-	// largeArguments are kept from mcp-go, which would scan them five times.
-	largeArguments = 4 << 10
 	// flushTime is how long a shutdown waits for a client that has stopped reading.
 	flushTime = 6 * time.Second
 )
-
-type argumentsKey struct{}
 
 // connection is one client on stdio. It replaces mcp-go's loop, which cancels running calls at
 // the end of input, stops reading when its workers are busy, and answers cancelled requests.
@@ -55,7 +50,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out *os.File) err
 		return err
 	}
 	defer s.mcp.UnregisterSession(ctx, c.SessionID())
-	c.ctx, c.stop = context.WithCancel(s.mcp.WithContext(ctx, c))
+	c.ctx, c.stop = context.WithCancel(context.WithValue(s.mcp.WithContext(ctx, c), notifierKey{}, c.send))
 	defer c.stop()
 	listening, inputEnded := context.WithCancel(c.ctx)
 	c.listening = listening
@@ -114,28 +109,9 @@ func (c *connection) read(in *bufio.Reader) error {
 	return nil
 }
 
-// envelope is the little that the loop itself reads of a message.
-type envelope struct {
-	ID     json.RawMessage `json:"id"`
-	Method mcp.MCPMethod   `json:"method"`
-	Params struct {
-		RequestID json.RawMessage `json:"requestId"`
-		ToolName  json.RawMessage `json:"toolName"`
-	} `json:"params"`
-}
-
 // receive handles one message, and calls reply once: with nil if there is nothing to send.
 func (c *connection) receive(message []byte, reply func(any)) {
-	var head envelope
-	_ = json.Unmarshal(message, &head) // mcp-go says what is wrong with it
-	if standard, ok := methodAliases[head.Method]; ok || head.Params.ToolName != nil {
-		head.Method = cmp.Or(standard, head.Method)
-		message = rewrite(message, func(r *rewritable) {
-			if r.Method = head.Method; r.Params["name"] == nil && head.Params.ToolName != nil {
-				r.Params["name"] = head.Params.ToolName
-			}
-		})
-	}
+	head, message := open(message)
 	if head.Method == mcp.MethodInitialize {
 		c.shookHands.Store(true)
 	}
@@ -169,13 +145,7 @@ func (c *connection) receive(message []byte, reply func(any)) {
 	}
 	go func() {
 		defer c.handlers.Done()
-		if head.Method == mcp.MethodToolsCall && len(message) > largeArguments {
-			message = rewrite(message, func(r *rewritable) {
-				ctx = context.WithValue(ctx, argumentsKey{}, r.Params["arguments"])
-				delete(r.Params, "arguments")
-			})
-		}
-		var response any = c.server.mcp.HandleMessage(ctx, message)
+		response := c.server.handle(ctx, head, message)
 		leave()
 		if errors.Is(context.Cause(ctx), errCancelledByClient) || c.ctx.Err() != nil {
 			response = nil
@@ -183,11 +153,6 @@ func (c *connection) receive(message []byte, reply func(any)) {
 		end()
 		reply(response)
 	}()
-}
-
-func isResponse(message []byte) bool {
-	var response struct{ Result, Error json.RawMessage }
-	return json.Unmarshal(message, &response) == nil && (response.Result != nil || response.Error != nil)
 }
 
 // begin registers a request, so that a cancellation read right after it finds it.
@@ -247,34 +212,6 @@ func (c *connection) receiveBatch(line []byte) {
 			}
 		})
 	}
-}
-
-// methodAliases are spellings that servers of bundles have always accepted.
-var methodAliases = map[mcp.MCPMethod]mcp.MCPMethod{"tools/listTools": mcp.MethodToolsList, "tools/callTool": mcp.MethodToolsCall}
-
-type rewritable struct {
-	JSONRPC json.RawMessage            `json:"jsonrpc,omitempty"`
-	ID      json.RawMessage            `json:"id,omitempty"`
-	Method  mcp.MCPMethod              `json:"method"`
-	Params  map[string]json.RawMessage `json:"params,omitempty"`
-}
-
-func rewrite(message []byte, edit func(*rewritable)) []byte {
-	var request rewritable
-	if json.Unmarshal(message, &request) != nil {
-		return message
-	}
-	edit(&request)
-	message, _ = json.Marshal(request) // it was valid JSON a moment ago
-	return message
-}
-
-func failure(id json.RawMessage, code int, message string) any {
-	return struct {
-		JSONRPC string                  `json:"jsonrpc"`
-		ID      json.RawMessage         `json:"id"`
-		Error   mcp.JSONRPCErrorDetails `json:"error"`
-	}{mcp.JSONRPC_VERSION, id, mcp.JSONRPCErrorDetails{Code: code, Message: message}}
 }
 
 func (c *connection) send(message any) {

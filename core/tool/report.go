@@ -13,18 +13,21 @@ import (
 
 // Report is the structured result of a run.
 type Report struct {
-	Stdout          string        `json:"stdout"`
-	Stderr          string        `json:"stderr"`
-	ExitCode        int           `json:"exitCode"`
-	DurationMs      int64         `json:"durationMs"`
-	TimedOut        bool          `json:"timedOut"`
-	TruncatedStdout bool          `json:"truncatedStdout"`
-	TruncatedStderr bool          `json:"truncatedStderr"`
-	EscapedStdout   bool          `json:"escapedStdout,omitempty"`
-	EscapedStderr   bool          `json:"escapedStderr,omitempty"`
-	Signal          string        `json:"signal,omitempty"`
-	Limit           sandbox.Limit `json:"limit,omitempty"`
-	Hint            string        `json:"hint,omitempty"`
+	Stdout          string `json:"stdout"`
+	Stderr          string `json:"stderr"`
+	ExitCode        int    `json:"exitCode"`
+	DurationMs      int64  `json:"durationMs"`
+	TimedOut        bool   `json:"timedOut"`
+	TruncatedStdout bool   `json:"truncatedStdout"`
+	TruncatedStderr bool   `json:"truncatedStderr"`
+	EscapedStdout   bool   `json:"escapedStdout,omitempty"`
+	EscapedStderr   bool   `json:"escapedStderr,omitempty"`
+	// Failure is the first line of an error's text.
+	Failure  string        `json:"-"`
+	Signal   string        `json:"signal,omitempty"`
+	Limit    sandbox.Limit `json:"limit,omitempty"`
+	OutputID string        `json:"outputId,omitempty"`
+	Hint     string        `json:"hint,omitempty"`
 }
 
 // reportSchema is open and names only what is always there: every tool in a list repeats it.
@@ -52,7 +55,8 @@ func (r *Runner) failure(job proc.Job, outcome proc.Outcome, stderr string) (cau
 	return fmt.Sprintf("Command %s (exit %d)", cause, outcome.Code)
 }
 
-func (r *Runner) report(job proc.Job, outcome *proc.Outcome, stdout, stderr proc.Output) Result {
+func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result {
+	stdout, stderr := kept.stdout.Output(), kept.stderr.Output()
 	denials := seenDenials(outcome.Missing)
 	if complaints := cmp.Or(stderr.Text, stdout.Text); outcome.Code != 0 {
 		if outcome.Limit = limitHit(r.Sandbox.Limits(), outcome.Exit, complaints); !r.Sandbox.Policy.Off {
@@ -67,16 +71,22 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, stdout, stderr proc
 	if r.Stderr == DropStderr {
 		stderr = proc.Output{}
 	}
+	outputID, attachment := kept.finish(stdout, stderr)
+	if attachment != nil && attachment.URI == "" {
+		stdout = proc.Output{Text: attachment.String()}
+	} else if outputID != "" && stdout.Missing+stderr.Missing > 0 {
+		hints = append(hints, fmt.Sprintf(`To read or search what was cut, call %s with id "%s".`, r.OutputTool, outputID))
+	}
 	if stdout.Escaped || stderr.Escaped {
 		hints = append(hints, `The output is not UTF-8: its other bytes are shown as \xNN, and its backslashes as \\.`)
 	}
 	report := &Report{
-		Stdout: stdout.Text, Stderr: stderr.Text, ExitCode: outcome.Code, Signal: outcome.Signal, Limit: outcome.Limit,
+		Failure: failure, Stdout: stdout.Text, Stderr: stderr.Text, ExitCode: outcome.Code, Signal: outcome.Signal, Limit: outcome.Limit, OutputID: outputID,
 		DurationMs: outcome.Duration.Milliseconds(), TimedOut: outcome.TimedOut,
 		TruncatedStdout: stdout.Missing > 0, TruncatedStderr: stderr.Missing > 0,
 		EscapedStdout: stdout.Escaped, EscapedStderr: stderr.Escaped, Hint: strings.Join(hints, " "),
 	}
-	result := Result{Text: report.text(failure), Structured: report, IsError: failure != "", Lacked: denials.Rules}
+	result := Result{Text: report.text(), Structured: report, Attachment: attachment, IsError: failure != "", Lacked: denials.Rules}
 	if result.Denied = len(denials.Rules) > 0; r.Explains {
 		result.Lacked = outcome.Missing
 	}
@@ -84,8 +94,8 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, stdout, stderr proc
 }
 
 // text is the plain output of a success, and leads with the cause of a failure.
-func (r *Report) text(failure string) string {
-	parts := []string{r.Stdout, r.Stderr}
+func (r *Report) text() string {
+	parts, failure := []string{r.Stdout, r.Stderr}, r.Failure
 	if stdout, stderr := strings.TrimSpace(r.Stdout), strings.TrimSpace(r.Stderr); failure != "" {
 		switch {
 		case stderr != "" && stdout != "":

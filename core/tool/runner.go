@@ -1,10 +1,12 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,6 +16,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/spool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -38,6 +41,9 @@ type Runner struct {
 	// OKExit lists the exit codes, besides 0, that are not failures.
 	OKExit []int
 	Audit  *audit.Log
+	// Spool, if set, keeps what a result leaves out, for the tool named OutputTool.
+	Spool      *spool.Spool
+	OutputTool string
 	// Policy is the sandbox and the call policy, as the audit log states them.
 	Policy string
 	// Explains is set where the sandbox watches calls, which makes a hint needless.
@@ -52,8 +58,16 @@ type Binder func(arguments json.RawMessage) (binding.Invocation, error)
 
 // Tool returns a tool whose calls go through binder. The caller describes it.
 func (r *Runner) Tool(name string, binder Binder) Tool {
+	prepare := func(arguments json.RawMessage) (Job, Result) {
+		call, err := binder(arguments)
+		if err != nil {
+			return nil, r.Refuse(name, call, err)
+		}
+		return func(ctx context.Context, watch Watch) Result { return r.Run(ctx, name, call, watch) }, Result{}
+	}
 	return Tool{
 		Name:         name,
+		Prepare:      prepare,
 		OutputSchema: reportSchema,
 		ReadOnly:     r.Sandbox.Policy.ReadOnly(),
 		OpenWorld:    r.Sandbox.Policy.OpenWorld(),
@@ -62,11 +76,11 @@ func (r *Runner) Tool(name string, binder Binder) Tool {
 			return r.argv(call), err
 		},
 		Call: func(ctx context.Context, arguments json.RawMessage) Result {
-			call, err := binder(arguments)
-			if err != nil {
-				return r.Refuse(name, call, err)
+			job, refusal := prepare(arguments)
+			if job == nil {
+				return refusal
 			}
-			return r.Run(ctx, name, call)
+			return job(ctx, Watch{})
 		},
 	}
 }
@@ -95,10 +109,19 @@ func (r *Runner) refusal(cause error) Result {
 }
 
 // Run runs the program once, and records it.
-func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation) Result {
+func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation, watch Watch) Result {
 	entry := audit.Entry{Tool: name, Argv: r.argv(call), Policy: r.Policy}
 	stdout, stderr := proc.NewCapture(r.MaxStdout), proc.NewCapture(r.MaxStderr)
-	job := proc.Job{Args: entry.Argv[1:], Stdout: stdout, Stderr: stderr, Timeout: r.Timeout, Grace: proc.DefaultGrace}
+	kept := r.keeper(stdout, stderr)
+	observer, _ := ctx.Value(observerKey{}).(io.Writer)
+	errorSink := toAll(stderr, watch.Stderr, observer)
+	if r.Stderr == DropStderr {
+		errorSink = stderr
+	}
+	job := proc.Job{
+		Args: entry.Argv[1:], Stdout: toAll(stdout, watch.Stdout, observer), Stderr: errorSink,
+		Timeout: cmp.Or(watch.Timeout, r.Timeout), Grace: cmp.Or(watch.Grace, proc.DefaultGrace),
+	}
 	if call.Stdin != nil {
 		job.Stdin, entry.StdinBytes = strings.NewReader(*call.Stdin), int64(len(*call.Stdin))
 	}
@@ -116,11 +139,15 @@ func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation) 
 		r.Audit.Record(entry)
 		return r.refusal(explainStartFailure(err))
 	}
-	result := r.report(job, &outcome, stdout.Output(), stderr.Output())
+	result := r.report(job, &outcome, kept)
 	entry.Outcome, entry.Reason = auditOutcome(outcome, result), string(outcome.Limit)
 	entry.ExitCode, entry.Duration, entry.StdoutBytes, entry.StderrBytes = outcome.Code, outcome.Duration, stdout.Total(), stderr.Total()
 	r.Audit.Record(entry)
 	return result
+}
+
+func toAll(writers ...io.Writer) io.Writer {
+	return io.MultiWriter(slices.DeleteFunc(writers, func(w io.Writer) bool { return w == nil })...)
 }
 
 func auditOutcome(outcome proc.Outcome, result Result) audit.Outcome {

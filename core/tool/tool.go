@@ -4,6 +4,9 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"io"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -22,16 +25,66 @@ type Tool struct {
 	OpenWorld    bool
 	// Unlisted tools can be called, but did not fit in the list.
 	Unlisted bool
+	// Immediate tools run no process, and do not wait for a slot.
+	Immediate bool
+	// StartTask, where set, queues a call and returns its task. Without an id, the Result is the refusal.
+	StartTask func(arguments json.RawMessage) (id string, refusal Result)
 	// Call never fails: whatever goes wrong is a Result for the caller to read.
 	Call func(ctx context.Context, arguments json.RawMessage) Result
+	// Prepare, where set, is the first half of Call. Without a Job, the Result is the refusal.
+	Prepare func(arguments json.RawMessage) (Job, Result)
 	// Argv, where set, says what Call would run.
 	Argv func(arguments json.RawMessage) ([]string, error)
+}
+
+// Job is a call that has been checked and has not started.
+type Job func(ctx context.Context, watch Watch) Result
+
+// Watch follows a Job while it runs. What is left zero is as for a plain call.
+type Watch struct {
+	Stdout, Stderr io.Writer
+	Timeout, Grace time.Duration
+}
+
+type observerKey struct{}
+
+// WithObserver has the output of any Job under ctx copied to observer, from two goroutines.
+func WithObserver(ctx context.Context, observer io.Writer) context.Context {
+	return context.WithValue(ctx, observerKey{}, observer)
+}
+
+type arrivalKey struct{}
+
+// WithArrival notes that a call has just arrived.
+func WithArrival(ctx context.Context) context.Context {
+	return context.WithValue(ctx, arrivalKey{}, time.Now())
+}
+
+// Age is the time since the call arrived.
+func Age(ctx context.Context) time.Duration {
+	if arrival, ok := ctx.Value(arrivalKey{}).(time.Time); ok {
+		return time.Since(arrival)
+	}
+	return 0
+}
+
+// Attachment is output that is not text: an image, or else a blob with a URI.
+type Attachment struct {
+	MIMEType, URI string
+	Data          []byte
+}
+
+func (a *Attachment) String() string {
+	return fmt.Sprintf("[%s, %d bytes, attached]", a.MIMEType, len(a.Data))
 }
 
 // Result answers a call. Text and Structured are each complete, since some clients show only one.
 type Result struct {
 	Text       string
 	Structured any
+	// Note follows Text as an item of its own.
+	Note       string
+	Attachment *Attachment
 	IsError    bool
 	// Denied is set where the call policy or the sandbox stopped something.
 	Denied bool

@@ -10,10 +10,12 @@ import (
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
 
-const trueProgram = "/usr/bin/true"
+const (
+	trueProgram = "/usr/bin/true"
+	gigabyte    = `{"args":["-c","1000000000","/dev/zero"]}`
+)
 
 func (b bench) measures() []measure {
-	const gigabyte = `{"args":["-c","1000000000","/dev/zero"]}`
 	bare := b.spawns(100, trueProgram)
 	return []measure{
 		b.both(measure{name: "call round trip, true", unit: "ms", rounds: 10, ref: bare, refName: "bare spawn"}, roundTrips(100, "{}", trueProgram)),

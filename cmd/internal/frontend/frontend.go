@@ -15,6 +15,8 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/spool"
+	"github.com/cli2mcp/cli2mcp/core/task"
 )
 
 // Invocation is one command line.
@@ -51,6 +53,9 @@ func Main(name, usage string, command Command, args []string) {
 func run(name, usage string, command Command, args []string) error {
 	in := &Invocation{Name: name, Flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
 	in.Flags.SortFlags = false
+	in.Host.Spool, in.Host.Tasks = &spool.Spool{}, &task.Registry{Slots: 1}
+	defer in.Host.Spool.Close()
+	defer in.Host.Tasks.Close()
 	action := command(in)
 	level := in.Flags.String("log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
 	help := in.Flags.BoolP("help", "h", false, "Show this help")

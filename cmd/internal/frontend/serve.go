@@ -29,6 +29,7 @@ type Server struct {
 func (in *Invocation) RegisterServer(name string) *Server {
 	s := &Server{in: in, Config: server.Config{Name: name, Version: Version()}}
 	config.Count(in.Flags, &s.MaxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
+	config.Count(in.Flags, &in.Host.Tasks.Slots, "max-tasks", 8, "Run at most `N` tasks at once; the rest are queued")
 	in.RegisterAudit()
 	return s
 }
@@ -36,6 +37,9 @@ func (in *Invocation) RegisterServer(name string) *Server {
 // Serve returns when the client is done, or ctx ends.
 func (s *Server) Serve(ctx context.Context, source Source) error {
 	s.Log, s.Audit = s.in.Host.Log, s.in.Host.Audit
+	if s.in.Options.Tasks {
+		s.Tasks = s.in.Host.Tasks
+	}
 	mcp := server.New(s.Config)
 	var publishing sync.WaitGroup
 	defer publishing.Wait()

@@ -1,0 +1,98 @@
+//go:build linux
+
+package task
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// follow reads a task to its end through a cursor, and cancels it after some events.
+func follow(t *testing.T, started *Task, cancelAfter int64) {
+	var text strings.Builder
+	for cursor := int64(0); ; {
+		if cursor >= cancelAfter {
+			started.Cancel()
+		}
+		progress := started.Wait(t.Context(), cursor)
+		for _, encoded := range progress.Events {
+			var entry struct {
+				Seq   int64
+				Event Delta
+			}
+			if cursor++; json.Unmarshal(encoded, &entry) != nil || entry.Seq != cursor {
+				t.Errorf("event %d is %s", cursor, encoded)
+			}
+			text.WriteString(entry.Event.Delta)
+		}
+		if s := progress.Snapshot; s.Status.Ended() {
+			const whole = "1\n2\n3\né\n"
+			if cursor != s.Counters.Events || text.String() != s.Text || !strings.HasPrefix(whole, s.Text) || s.Status != Cancelled && s.Text != whole {
+				t.Errorf("read %q in %d events of %+v", text.String(), cursor, s)
+			}
+			return
+		}
+	}
+}
+
+func TestRandomCancelsLoseNoEventAndLeaveNoProcess(t *testing.T) {
+	defer goleak.VerifyNone(t)
+	box, err := sandbox.New(sandbox.Config{Program: "sh"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner := &tool.Runner{Sandbox: box, MaxStdout: 1000, MaxStderr: 1000, Stderr: tool.DropStderr}
+	shell := runner.Tool("sh", binding.New(&spec.Command{}).Bind)
+	commands := Commands{Registry: &Registry{Slots: 16}, Timeout: time.Minute, TextLimit: 1000}
+	random := rand.New(rand.NewPCG(1, 2))
+	var readers sync.WaitGroup
+	for range 1000 {
+		started, refusal := commands.Start(shell, json.RawMessage(`{"args":["-c","echo 1; /bin/echo 2; echo 3; /bin/echo é"]}`))
+		if started == nil {
+			t.Fatal(refusal.Text)
+		}
+		cancelAfter := random.Int64N(8)
+		readers.Go(func() { follow(t, started, cancelAfter) })
+	}
+	readers.Wait()
+	commands.Registry.Close()
+	for deadline := time.Now().Add(10 * time.Second); children() != ""; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("processes are left:", children())
+		}
+	}
+}
+
+func children() (pids string) {
+	files, _ := filepath.Glob("/proc/self/task/*/children")
+	for _, file := range files {
+		list, _ := os.ReadFile(file)
+		pids += string(list)
+	}
+	return pids
+}
+
+func TestCharactersAreNeverSplit(t *testing.T) {
+	var pieces []string
+	c := &characters{emit: func(data []byte) { pieces = append(pieces, string(data)) }}
+	for _, b := range []byte("a€\xe2") {
+		_, _ = c.Write([]byte{b})
+	}
+	if c.flush(); fmt.Sprintf("%q", pieces) != `["a" "€" "\xe2"]` {
+		t.Errorf("%q", pieces)
+	}
+}

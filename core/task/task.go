@@ -1,0 +1,229 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+)
+
+// Limits on the events that one task keeps, and on those in one reply.
+const (
+	maxEvents     = 5000
+	maxEventBytes = 1 << 20
+	maxReplyBytes = 3 << 19
+	eventOverhead = 96
+)
+
+// Status is where a task stands.
+type Status string
+
+// The statuses.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Done      Status = "done"
+	Failed    Status = "error"
+	Cancelled Status = "cancelled"
+)
+
+// Ended reports whether a status is final.
+func (s Status) Ended() bool { return s != Queued && s != Running }
+
+// Snapshot is a task at one moment. Times are milliseconds since the epoch.
+type Snapshot struct {
+	ID          string   `json:"task_id"`
+	Status      Status   `json:"status"`
+	Cwd         string   `json:"cwd,omitempty"`
+	SessionID   string   `json:"session_id,omitempty"`
+	Model       string   `json:"model,omitempty"`
+	StartedAt   int64    `json:"started_at"`
+	EndedAt     int64    `json:"ended_at,omitempty"`
+	ExitError   string   `json:"exit_error,omitempty"`
+	ExitCode    *int     `json:"exit_code,omitempty"`
+	Text        string   `json:"text"`
+	TextCut     bool     `json:"text_truncated,omitempty"`
+	CurrentTool string   `json:"current_tool,omitempty"`
+	Counters    Counters `json:"counters"`
+	Stderr      string   `json:"stderr,omitempty"`
+	OutputID    string   `json:"outputId,omitempty"`
+	Hint        string   `json:"hint,omitempty"`
+
+	PermissionDenials []json.RawMessage `json:"permission_denials,omitempty"`
+	// ChangedSettings names the files, new or changed, that git or an MCP client would later run.
+	ChangedSettings []string `json:"changed_settings,omitempty"`
+}
+
+// Counters are a task's totals.
+type Counters struct {
+	Events       int64   `json:"events"`
+	ToolUses     int     `json:"toolUses"`
+	ToolResults  int     `json:"toolResults"`
+	InputTokens  int64   `json:"inputTokens"`
+	OutputTokens int64   `json:"outputTokens"`
+	CostUSD      float64 `json:"costUsd"`
+}
+
+// Entry is an event with its number, which starts at 1.
+type Entry struct {
+	Seq   int64 `json:"seq"`
+	Time  int64 `json:"ts"`
+	Event any   `json:"event"`
+
+	size int
+}
+
+// Delta is the event for more text, thinking or standard error.
+type Delta struct {
+	Type  string `json:"type"`
+	Delta string `json:"delta"`
+}
+
+type failure struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
+
+// Task is one piece of background work. Its registry's mutex guards it.
+type Task struct {
+	registry *Registry
+	spec     Spec
+	ctx      context.Context
+	cancel   context.CancelFunc
+
+	snapshot   Snapshot
+	text       *proc.Capture
+	events     []Entry
+	eventBytes int
+	result     tool.Result
+	holdsSlot  bool
+	// changed is closed at the next event, and is nil while nobody waits.
+	changed chan struct{}
+	// gone is closed when its process is, which after a cancel is later than its status says.
+	gone chan struct{}
+}
+
+// Emit adds an event that holds about size bytes, and lets update change the snapshot in the same
+// step. After the task has ended it does nothing.
+func (t *Task) Emit(event any, size int, update func(*Snapshot)) {
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	if !t.snapshot.Status.Ended() {
+		if t.add(event, size); update != nil {
+			update(&t.snapshot)
+		}
+	}
+}
+
+// EmitText adds a text event, whose bytes also go to the snapshot's text.
+func (t *Task) EmitText(data []byte) {
+	t.Emit(Delta{"text", proc.Escape(data)}, len(data), func(*Snapshot) { _, _ = t.text.Write(data) })
+}
+
+// Update changes the snapshot.
+func (t *Task) Update(update func(*Snapshot)) {
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	update(&t.snapshot)
+}
+
+func (t *Task) add(event any, size int) {
+	t.snapshot.Counters.Events++
+	t.events = append(t.events, Entry{t.snapshot.Counters.Events, time.Now().UnixMilli(), event, size + eventOverhead})
+	t.eventBytes += size + eventOverhead
+	for len(t.events) > maxEvents || t.eventBytes > maxEventBytes && len(t.events) > 1 {
+		t.eventBytes -= t.events[0].size
+		t.events[0], t.events = Entry{}, t.events[1:]
+	}
+	t.wake()
+}
+
+func (t *Task) wake() {
+	if t.changed != nil {
+		close(t.changed)
+		t.changed = nil
+	}
+}
+
+func (t *Task) end(status Status) {
+	t.snapshot.Status, t.snapshot.EndedAt, t.snapshot.CurrentTool = status, time.Now().UnixMilli(), ""
+	t.wake()
+}
+
+// size is about what an ended task holds in memory.
+func (t *Task) size() int {
+	size := t.eventBytes + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
+	if t.result.Attachment != nil {
+		size += len(t.result.Attachment.Data)
+	}
+	return size
+}
+
+// Snapshot returns the task's state now.
+func (t *Task) Snapshot() Snapshot {
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	return t.snapshotWithin(t.spec.TextLimit)
+}
+
+func (t *Task) snapshotWithin(textLimit int) Snapshot {
+	snapshot, text := t.snapshot, t.text.Within(textLimit)
+	snapshot.Text, snapshot.TextCut = text.Text, text.Missing > 0
+	return snapshot
+}
+
+// Progress is what a wait returns.
+type Progress struct {
+	Snapshot Snapshot          `json:"snapshot"`
+	Events   []json.RawMessage `json:"events"`
+	// Missed counts the events after the cursor that are no longer kept.
+	Missed int64 `json:"missed,omitempty"`
+	// More is set where the rest of the events did not fit in the reply.
+	More bool `json:"more,omitempty"`
+}
+
+// Wait returns the events after from, once there is one, the task has ended, or ctx has.
+func (t *Task) Wait(ctx context.Context, from int64) Progress {
+	mutex := &t.registry.mutex
+	mutex.Lock()
+	from = max(from, 0)
+	for t.snapshot.Counters.Events <= from && !t.snapshot.Status.Ended() && ctx.Err() == nil {
+		if t.changed == nil {
+			t.changed = make(chan struct{})
+		}
+		changed := t.changed
+		mutex.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+		mutex.Lock()
+	}
+	newer := max(t.snapshot.Counters.Events-from, 0)
+	entries := slices.Clone(t.events[max(int64(len(t.events))-newer, 0):])
+	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Events: []json.RawMessage{}, Missed: newer - int64(len(entries))}
+	mutex.Unlock()
+	size := 0
+	for _, entry := range entries {
+		encoded, _ := json.Marshal(entry) // events hold only what was decoded from JSON, or text
+		if size += len(encoded); size > maxReplyBytes && len(progress.Events) > 0 {
+			progress.More = true
+			break
+		}
+		progress.Events = append(progress.Events, encoded)
+	}
+	return progress
+}
+
+// Result waits until the task's process is gone, and returns what a plain call would have.
+func (t *Task) Result(ctx context.Context) (tool.Result, error) {
+	select {
+	case <-t.gone:
+		return t.result, nil
+	case <-ctx.Done():
+		return tool.Result{}, ctx.Err()
+	}
+}

@@ -1,0 +1,48 @@
+package tool
+
+import (
+	"io"
+
+	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/spool"
+)
+
+// maxBeside is the most text that leaves room for an attachment in a reply.
+const maxBeside = 200_000
+
+// keeper is where one run's output goes.
+type keeper struct {
+	stdout, stderr *proc.Capture
+	whole          *spool.Output
+}
+
+func (r *Runner) keeper(stdout, stderr *proc.Capture) keeper {
+	k := keeper{stdout: stdout, stderr: stderr}
+	if r.Spool != nil {
+		k.whole = r.Spool.NewOutput()
+		stdout.Overflow, stderr.Overflow = &k.whole.Stdout, &k.whole.Stderr
+		if r.Stderr == DropStderr {
+			stderr.Overflow = io.Discard
+		}
+	}
+	return k
+}
+
+// finish keeps the whole output if the result does not show it exactly, and attaches stdout if
+// that is an image, or is short and not text.
+func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attachment) {
+	if k.whole == nil || stdout.Missing+stderr.Missing == 0 && !stdout.Escaped && !stderr.Escaped {
+		return "", nil
+	}
+	k.stdout.Spill()
+	k.stderr.Spill()
+	data := k.whole.Stdout.Reader()
+	if stdout.Escaped && len(stderr.Text) < maxBeside && data.Size() == k.stdout.Total() {
+		attachment = imageIn(data)
+		if attachment == nil && stdout.Missing == 0 && len(stdout.Text) < maxBeside {
+			blob, _ := io.ReadAll(data)
+			attachment = &Attachment{MIMEType: "application/octet-stream", URI: "output://stdout", Data: blob}
+		}
+	}
+	return k.whole.Keep(), attachment
+}

@@ -1,0 +1,144 @@
+package tool
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/spool"
+)
+
+const (
+	defaultPart = 40_000
+	maxPart     = 1 << 20
+	// maxImage keeps a reply under 10 MiB in base64.
+	maxImage = 5 << 20
+	// matchContext is how much of a long line is shown on each side of a match.
+	matchContext = 300
+)
+
+type outputRequest struct {
+	ID      string `json:"id" about:"The outputId of a result." required:"yes"`
+	Stream  string `json:"stream" about:"stdout or stderr. The default is the longer."`
+	Offset  int64  `json:"offset" about:"Where to start, in bytes. A negative one counts from the end."`
+	Limit   int64  `json:"limit" about:"How many bytes to return (default 40000)."`
+	Pattern string `json:"pattern" about:"Return only the lines that match this regular expression."`
+}
+
+// OutputTool reads the outputs in a spool.
+func OutputTool(name string, kept *spool.Spool) Tool {
+	t := Typed(name, "Reads or searches the whole output of a call whose result was cut.", func(ctx context.Context, r outputRequest) Result {
+		result, err := r.answer(ctx, kept)
+		if err != nil {
+			return Result{Text: err.Error(), IsError: true}
+		}
+		return result
+	})
+	t.ReadOnly = true
+	return t
+}
+
+func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result Result, err error) {
+	output := kept.Find(r.ID)
+	if output == nil {
+		return result, fmt.Errorf("no output has the id %.40q; the oldest are dropped, so run the call again", r.ID)
+	}
+	stream := &output.Stdout
+	if r.Stream == "stderr" || r.Stream == "" && output.Stderr.Total > stream.Total {
+		stream = &output.Stderr
+	} else if r.Stream != "" && r.Stream != "stdout" {
+		return result, errors.New(`key "stream" takes stdout or stderr`)
+	}
+	data := stream.Reader()
+	if r.Offset < 0 {
+		r.Offset = max(data.Size()+r.Offset, 0)
+	}
+	r.Offset, r.Limit = min(r.Offset, data.Size()), min(max(cmp.Or(r.Limit, defaultPart), 1), maxPart)
+	var end int64
+	if r.Pattern != "" {
+		result, end, err = r.search(ctx, data)
+	} else {
+		result, end, err = r.part(data)
+	}
+	result.Note = fmt.Sprintf("Bytes %d to %d of %d.", r.Offset, end, stream.Total)
+	if end < data.Size() {
+		result.Note += fmt.Sprintf(" Go on with offset %d.", end)
+	} else if data.Size() < stream.Total {
+		result.Note += " The rest was not kept."
+	}
+	return result, err
+}
+
+func (r outputRequest) part(data *io.SectionReader) (result Result, end int64, err error) {
+	if image := imageIn(data); image != nil && r.Offset == 0 {
+		return Result{Text: image.String(), Attachment: image}, data.Size(), nil
+	}
+	part, err := io.ReadAll(io.NewSectionReader(data, r.Offset, r.Limit))
+	if whole := proc.WholeCharacters(part); len(whole) > 0 && r.Offset+int64(len(part)) < data.Size() {
+		part = whole
+	}
+	end = r.Offset + int64(len(part))
+	text := part
+	if r.Offset > 0 {
+		text = proc.FromCharacter(part)
+	}
+	if result.Text = proc.Escape(text); !utf8.Valid(text) || bytes.ContainsRune(text, 0) {
+		result.Attachment = &Attachment{MIMEType: "application/octet-stream", Data: part, URI: fmt.Sprintf("output://%s?offset=%d", r.ID, r.Offset)}
+		if !strings.HasPrefix(http.DetectContentType(part), "text/") {
+			result.Text = result.Attachment.String()
+		}
+	}
+	return result, end, err
+}
+
+// imageIn returns the whole of a stream that is an image of a kind that models can see.
+func imageIn(data *io.SectionReader) *Attachment {
+	head, _ := io.ReadAll(io.NewSectionReader(data, 0, 512))
+	kind := http.DetectContentType(head)
+	if data.Size() > maxImage || utf8.Valid(head) && !bytes.ContainsRune(head, 0) ||
+		!slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		return nil
+	}
+	image, err := io.ReadAll(io.NewSectionReader(data, 0, data.Size()))
+	if err != nil {
+		return nil
+	}
+	return &Attachment{MIMEType: kind, Data: image}
+}
+
+// search returns matching lines as LINE:OFFSET:TEXT. A line longer than the buffer is searched in pieces.
+func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (result Result, end int64, err error) {
+	pattern, err := regexp.Compile(r.Pattern)
+	if err != nil {
+		return result, 0, fmt.Errorf("the pattern is not valid: %w", err)
+	}
+	var found strings.Builder
+	lines := bufio.NewReaderSize(data, maxPart)
+	for number := 1; int64(found.Len()) < r.Limit && !errors.Is(err, io.EOF); {
+		var line []byte
+		line, err = lines.ReadSlice('\n')
+		if failure := cmp.Or(ctx.Err(), err); failure != nil && !errors.Is(failure, io.EOF) && !errors.Is(failure, bufio.ErrBufferFull) {
+			return result, 0, failure
+		}
+		text := bytes.TrimRight(line, "\r\n")
+		if end >= r.Offset && len(line) > 0 && pattern.Match(text) {
+			from := max(pattern.FindIndex(text)[0]-matchContext, 0)
+			shown := proc.WholeCharacters(proc.FromCharacter(text[from:min(len(text), from+3*matchContext)]))
+			fmt.Fprintf(&found, "%d:%d:%s\n", number, end+int64(from), proc.Escape(shown))
+		}
+		if end += int64(len(line)); err == nil {
+			number++
+		}
+	}
+	return Result{Text: cmp.Or(found.String(), "No line matches.")}, end, nil
+}
