@@ -29,6 +29,7 @@ const (
 	maxProjectDepth = 4
 	maxScanFolders  = 2000
 	maxScanEntries  = 4096 // in one folder
+	maxScanTotal    = 20000
 	maxHooks        = 512
 	maxSubmodules   = 1024 // counting the folders on the way to them
 )
@@ -123,11 +124,16 @@ func findHooks(policy Policy) *hooks {
 }
 
 func (h *hooks) scan() {
-	level, budget := h.roots, maxScanFolders
+	level, budget, seen := h.roots, maxScanFolders, 0
 	for depth := 0; depth <= maxProjectDepth; depth++ {
 		var next []string
 		for _, dir := range level {
-			for _, entry := range someEntries(dir) {
+			if seen >= maxScanTotal {
+				return
+			}
+			entries := someEntries(dir)
+			seen += len(entries)
+			for _, entry := range entries {
 				name := entry.Name()
 				if _, isHook := hookFiles[name]; isHook {
 					h.protect(hooksUnder(dir, name))
