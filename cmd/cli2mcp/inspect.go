@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/cc/extract"
+	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
@@ -20,16 +23,29 @@ func inspect(in *invocation) func(context.Context) error {
 	in.register()
 	asJSON := in.Flags.Bool("json", false, "Print the command model as JSON")
 	helpFile := in.Flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
+	elfFile := in.Flags.String("elf", "", "Read the getopt or argp table of the program in `FILE`, as mcpcc does")
 	return func(ctx context.Context) error {
 		if _, err := in.readCommand(0); err != nil {
 			return err
 		}
-		model, err := in.learn(ctx, *helpFile)
-		if err != nil {
-			return err
+		var model discover.Model
+		var err error
+		switch {
+		case *elfFile == "":
+			model, err = in.learn(ctx, *helpFile)
+		case *helpFile == "":
+			model, err = in.readTable(ctx, *elfFile)
+		default:
+			err = errors.New("give --elf or --help-file, not both")
 		}
-		if *asJSON {
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
 			return printJSON(model, "  ")
+		case *elfFile != "" && model.Plugin == "":
+			_, err = fmt.Printf("%s: no option table was found.\n", printable(model.Name))
+			return err
 		}
 		return printModel(model)
 	}
@@ -52,6 +68,24 @@ func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Mode
 		return discover.Model{}, err
 	}
 	return discover.ParsePage(ctx, discover.NameOf(in.Options.Command), page, append(found, plugins.BuiltinHelp), in.Host.Log), ctx.Err()
+}
+
+func (in *invocation) readTable(ctx context.Context, path string) (discover.Model, error) {
+	found, _, err := in.Options.FindPlugins()
+	if err != nil {
+		return discover.Model{}, err
+	}
+	binary, err := extract.Open(path)
+	if err != nil {
+		return discover.Model{}, err
+	}
+	defer binary.Close()
+	extractor := extract.Start(ctx, found, config.CacheDir(), extract.Report{
+		Warn: func(message string) { in.Host.Log.Warn(message) }, Note: func(message string) { in.Host.Log.Debug(message) },
+	})
+	defer extractor.Close()
+	name := discover.NameOf(in.Options.Command)
+	return discover.ModelOf(name, extractor.Read(name, binary, nil).Reading), ctx.Err()
 }
 
 func printModel(model discover.Model) error {

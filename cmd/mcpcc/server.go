@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/bundle"
+	"github.com/cli2mcp/cli2mcp/core/describe"
 )
 
 const serverName = "mcpcc-mcp-server"
@@ -27,6 +29,8 @@ func serveBundle(bundlePath string, args []string) {
 				return fmt.Errorf("unexpected argument %q; fixed arguments for the program go after --", in.Flags.Arg(0))
 			}
 			in.Options.FixedArgs = in.Flags.Args()
+			// Under --sandbox off a call inherits every variable. --env has taken what was asked for.
+			_ = os.Unsetenv(describe.KeyVariable)
 			tools, err := bundle.Open(bundlePath, in.Options, in.Host)
 			if err != nil {
 				return err

@@ -9,14 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/cc/driver"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 )
 
-// The ends of the names of a bundle, of its server, and of the tool that takes a whole argv.
+// The end of the name of the tool that takes a whole argv, and the property that holds it.
 const (
-	Suffix       = ".mcp.json"
-	ServerSuffix = ".mcp-server"
-	RawSuffix    = ".run_raw"
+	RawSuffix = ".run_raw"
+	ArgvKey   = "argv"
 )
 
 const maxBundle = 16 << 20
@@ -129,7 +129,7 @@ func parse(path string, data []byte) (*Bundle, error) {
 func (b *Bundle) program(path string) string {
 	beside := filepath.Join(filepath.Dir(path), filepath.Base(b.Binary.Path))
 	named := relativeTo(path, b.Binary.Path)
-	if isFile(beside) && (beside == strings.TrimSuffix(path, Suffix) || !isFile(named)) {
+	if isFile(beside) && (beside == strings.TrimSuffix(path, driver.BundleSuffix) || !isFile(named)) {
 		return beside
 	}
 	return named

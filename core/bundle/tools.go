@@ -75,7 +75,7 @@ func (t Tool) table() (*binding.Table, error) {
 		return nil, errors.New("it needs a name, and an inputSchema of type object")
 	}
 	if strings.HasSuffix(t.Name, RawSuffix) {
-		return binding.Listed(binding.Layout{Args: "argv", Stdin: binding.StdinKey, Required: []string{"argv"}}), nil
+		return binding.Listed(binding.Layout{Args: ArgvKey, Stdin: binding.StdinKey, Required: []string{ArgvKey}}), nil
 	}
 	mapping := t.Extension.ArgvMapping
 	if mapping == nil {

@@ -1,0 +1,28 @@
+// Package early hands compile steps to the compiler while the program is still initialising.
+//
+// The server's libraries take longer to initialise than a compile step may cost. Go initialises
+// a package once its imports are ready, and this one's are among the first.
+package early
+
+import (
+	"os"
+
+	"github.com/cli2mcp/cli2mcp/core/cc/driver"
+)
+
+var (
+	// Bundle is the bundle to serve, if this binary is a server.
+	Bundle string
+	// Command is what is left for main to do, if it is not.
+	Command driver.Command
+)
+
+func init() {
+	// The plugin host is this binary with one hidden argument. Its package is too heavy to import.
+	if len(os.Args) == 2 && os.Args[1] == "--internal-plugin-host" {
+		return
+	}
+	if Bundle = driver.OwnBundle(); Bundle == "" {
+		Command = driver.Dispatch(os.Args[1:])
+	}
+}

@@ -1,0 +1,153 @@
+package driver
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// Step is what one run of the compiler does.
+type Step struct {
+	// Output is the last -o, if there is one.
+	Output  string
+	Sources []Source
+	// Inputs holds the other files: objects, archives and the like.
+	Inputs []string
+	// Libraries and LibraryDirs hold the values of -l and -L.
+	Libraries, LibraryDirs []string
+	// Flags holds the arguments that decide what the preprocessor makes of a source.
+	Flags []string
+
+	compileOnly, noProgram, probe, linkable bool
+}
+
+// Source is a C or C++ file, with its language as -x names it.
+type Source struct{ Path, Language string }
+
+// Links reports whether the step makes a program that is worth serving.
+func (s *Step) Links() bool { return s.linkable && !s.compileOnly && s.keepsOutput() }
+
+func (s *Step) keepsOutput() bool {
+	return !s.noProgram && !s.probe && s.Output != os.DevNull && s.Output != "-"
+}
+
+// Lists of flags, with a space on either side of each: a constant costs nothing at start-up.
+const (
+	takeValue = " -o --output -x -I -D -U -L -l -B -A -F -T -e -u -z -include -imacros -isystem -iquote -idirafter -iprefix" +
+		" -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch --sysroot -MF -MT -MQ -MJ -Xlinker -Xassembler" +
+		" -Xpreprocessor -Xclang -mllvm -target -arch --param -aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper" +
+		" -framework -rpath --serialize-diagnostics "
+	makeNoProgram = " -E -S -M -MM -r -shared --shared -dynamiclib -bundle -fsyntax-only --preprocess --assemble --analyze --precompile" +
+		" -emit-ast -### --version --help -help --target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
+	linkerMakesNoProgram = " -shared --shared -Bshareable -r --relocatable --version --help "
+	// These are prefixes. Flags that write files, such as -MD and -save-temps, must not match.
+	queries       = "-print- --print- --help="
+	preprocessing = "-D -U -I -i -std --std -ansi -O -m -pthread -nostdinc -undef --sysroot -target --target -arch -Wp,-D -Wp,-U" +
+		" -fno- -fpi -fPI -fopenmp -fsanitize= -fms- -fsigned-char -funsigned-char -fexceptions -fblocks -ffreestanding"
+	probeNames = "conftest. cmTC_ CMakeCCompilerId. CMakeCXXCompilerId."
+)
+
+func among(list, flag string) bool {
+	return !strings.Contains(flag, " ") && strings.Contains(list, " "+flag+" ")
+}
+
+func startsWithAny(text, prefixes string) bool {
+	for prefix := range strings.SplitSeq(prefixes, " ") {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// Analyze works out what the compiler will do with some arguments.
+func (c Compiler) Analyze(args []string) *Step {
+	s := &Step{}
+	args = expandResponses(args)
+	language := "none"
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "-" || !strings.HasPrefix(arg, "-") {
+			s.addInput(arg, language, c.compilesCAsCXX())
+			continue
+		}
+		words, flag, value := args[i:i+1], arg, ""
+		if among(takeValue, arg) && i+1 < len(args) {
+			words, value = args[i:i+2], args[i+1]
+			i++
+		} else if before, after, found := strings.Cut(arg, "="); found && before == "--output" {
+			flag, value = before, after
+		} else if among(" -o -x -l -L ", arg[:2]) {
+			flag, value = arg[:2], arg[2:]
+		} else if list, found := strings.CutPrefix(arg, "-Wl,"); found {
+			flag, value = "-Xlinker", list
+		}
+		if flag == "-x" {
+			language = value
+		}
+		s.addFlag(flag, value, words)
+	}
+	s.probe = s.probe || isProbe(s.Output)
+	return s
+}
+
+func (s *Step) addFlag(flag, value string, words []string) {
+	switch {
+	case flag == "-o" || flag == "--output":
+		s.Output = value
+	case flag == "-c" || flag == "--compile":
+		s.compileOnly = true
+	case flag == "-l":
+		s.Libraries, s.linkable = append(s.Libraries, value), true
+	case flag == "-L":
+		s.LibraryDirs = append(s.LibraryDirs, value)
+	case flag == "-Xlinker":
+		for word := range strings.SplitSeq(value, ",") {
+			s.noProgram = s.noProgram || among(linkerMakesNoProgram, word)
+			if strings.HasSuffix(word, ".a") || strings.HasSuffix(word, ".o") {
+				s.Inputs, s.linkable = append(s.Inputs, word), true
+			}
+		}
+	case among(makeNoProgram, flag) || startsWithAny(flag, queries):
+		s.noProgram = true
+	case startsWithAny(flag, preprocessing):
+		s.Flags = append(s.Flags, words...)
+	}
+}
+
+func (s *Step) addInput(path, language string, cAsCXX bool) {
+	if language == "none" {
+		if language = LanguageOf(path); language == "c" && cAsCXX {
+			language = "c++"
+		}
+	}
+	s.probe = s.probe || isProbe(path)
+	switch {
+	case strings.HasSuffix(language, "-header"): // it is precompiled, not linked
+		return
+	case language == "c" || language == "c++":
+		s.Sources = append(s.Sources, Source{path, language})
+	default:
+		s.Inputs = append(s.Inputs, path)
+	}
+	s.linkable = true
+}
+
+// LanguageOf goes by a file's extension. It is empty for what is neither C nor C++.
+func LanguageOf(path string) string {
+	switch end := extension(path); {
+	case end == ".c":
+		return "c"
+	case among(" .cc .cpp .cxx .c++ .C ", end):
+		return "c++"
+	case among(" .h .hh .hpp .hxx .H ", end):
+		return "c-header"
+	}
+	return ""
+}
+
+// isProbe recognises the files with which configure, CMake and Meson try out a compiler.
+func isProbe(path string) bool {
+	return startsWithAny(baseName(path)+".", probeNames) ||
+		slices.ContainsFunc([]string{"/CMakeTmp/", "/CMakeScratch/", "/meson-private/"}, func(dir string) bool { return strings.Contains(path, dir) })
+}

@@ -1,0 +1,114 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+)
+
+// proven is the confidence from which a table needs no second opinion from the sources.
+const proven = 0.8
+
+// Report is told what went wrong without stopping the work.
+type Report struct {
+	// Warn gets what the user should see, and Note what only explains a result.
+	Warn, Note func(string)
+}
+
+// Extractor has the plugins loaded.
+type Extractor struct {
+	ctx      context.Context
+	session  *plugins.Session
+	cacheDir string
+	report   Report
+}
+
+// Start loads the user's plugins and the built-in one in the background.
+func Start(ctx context.Context, own []plugins.Plugin, cacheDir string, report Report) *Extractor {
+	e := &Extractor{ctx: ctx, cacheDir: cacheDir, report: report}
+	e.session = plugins.Start(ctx, append(slices.Clip(own), plugins.BuiltinTables.Compiled(cacheDir)), e.pluginFailed)
+	return e
+}
+
+func (e *Extractor) pluginFailed(plugin plugins.Plugin, err error) {
+	e.report.Warn(fmt.Sprintf("the plugin %s is passed over: %v", plugin.Name, err))
+}
+
+// Close ends the plugins' processes.
+func (e *Extractor) Close() { e.session.Close() }
+
+// Table is a program's options.
+type Table struct {
+	plugins.Reading
+	// FromHelp is set where the descriptions are from --help, and not the table's own.
+	FromHelp bool
+}
+
+// Read returns the best reading of a program's options. binary is nil for a program that is not
+// ELF, and build is nil where there are no sources to turn to.
+func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
+	var best plugins.Reading
+	var image []byte
+	if binary != nil {
+		var err error
+		if image, err = binary.image(); err != nil {
+			image = nil
+			e.report.Warn("no tables are read from the program: " + err.Error())
+		} else {
+			best = e.session.Parse([]sdk.Request{{Kind: sdk.ELF, Name: name, Data: image}})[0]
+		}
+	}
+	if best.Confidence < proven && build != nil {
+		if other := e.readSources(name, image, build); other.Confidence > best.Confidence {
+			best = other
+		}
+	}
+	fromHelp := binary != nil && binary.isNative() && e.describeFromHelp(name, binary.Path, &best.Command)
+	return Table{best, fromHelp}
+}
+
+// readSources returns the best of the sources' tables. image is nil if the program could not be read.
+func (e *Extractor) readSources(name string, image []byte, build *Build) (best plugins.Reading) {
+	units := build.linkedUnits()
+	linked := len(units)
+	// An archive also holds what the linker left out, so its tables must show in the program.
+	if bytes.Contains(image, []byte("getopt")) || bytes.Contains(image, []byte("argp")) {
+		units = append(units, build.archivedUnits()...)
+	}
+	requests := make([]sdk.Request, len(units))
+	for i, text := range build.preprocessAll(e.ctx, units, e.report) {
+		requests[i] = sdk.Request{Kind: sdk.CSource, Name: name, Input: text}
+	}
+	for i, reading := range e.session.Parse(requests) {
+		if reading.Confidence <= best.Confidence {
+			continue
+		}
+		if i >= linked && !showsIn(image, reading.Command) {
+			e.report.Note("the table in " + units[i].Path + " is not part of the program")
+			continue
+		}
+		best = reading
+	}
+	return best
+}
+
+// showsIn reports whether a command has long options, and all their names are strings in image.
+func showsIn(image []byte, command spec.Command) (found bool) {
+	for _, option := range command.Options {
+		for _, name := range option.Names {
+			if len(name) <= 2 || slices.Contains([]string{"--help", "--usage", "--version"}, name) { // argp's own are in libc
+				continue
+			}
+			if found = bytes.Contains(image, []byte(strings.TrimLeft(name, "-")+"\x00")); !found {
+				return false
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,108 @@
+package extract
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/plugins"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// helpTime is short, because a program that ignores --help costs it at every link.
+const helpTime = 2 * time.Second
+
+// describeFromHelp fills in a table that has no descriptions. The options stay as they are.
+// It reports whether the help was read.
+func (e *Extractor) describeFromHelp(name, path string, command *spec.Command) bool {
+	described := slices.ContainsFunc(command.Options, func(option spec.Option) bool { return option.Description != "" })
+	if described || named(command.Options, "--help") == nil {
+		return false
+	}
+	text, err := confinedHelp(e.ctx, path)
+	if err != nil {
+		e.report.Note(fmt.Sprintf("no descriptions come from --help: %.200v", err))
+		return false
+	}
+	page := e.parseHelp(name, text)
+	if command.Summary == "" {
+		command.Summary = page.Summary
+	}
+	for i := range command.Options {
+		option := &command.Options[i]
+		for _, spelling := range option.Names {
+			// A long name identifies an entry better than a letter does.
+			if entry := named(page.Options, spelling); entry != nil && (option.Description == "" || len(spelling) > 2) {
+				option.Description = entry.Description
+			}
+		}
+	}
+	return true
+}
+
+func named(options []spec.Option, spelling string) *spec.Option {
+	if i := slices.IndexFunc(options, func(option spec.Option) bool { return slices.Contains(option.Names, spelling) }); i >= 0 {
+		return &options[i]
+	}
+	return nil
+}
+
+func confinedHelp(ctx context.Context, path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	box, err := sandbox.New(sandbox.Config{Program: path})
+	if err != nil {
+		return "", err
+	}
+	probes, confined := box.ForProbes()
+	if !confined {
+		return "", errors.New("this machine cannot confine it")
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, helpTime, fmt.Errorf("it did not end within %s", helpTime))
+	defer stop()
+	return discover.Program{Probes: probes, TopHelpOnly: true}.Help(ctx, nil, nil, "")
+}
+
+// parseHelp caches by the page and not by the program: most edits change only the second, and
+// loading the help plugin costs far more than running --help.
+func (e *Extractor) parseHelp(name, text string) (page spec.Command) {
+	entry := e.helpEntry(name, text)
+	if data, err := os.ReadFile(entry); err == nil && json.Unmarshal(data, &page) == nil {
+		return page
+	}
+	sound := true
+	session := plugins.Start(e.ctx, []plugins.Plugin{plugins.BuiltinHelp.Compiled(e.cacheDir)}, func(plugin plugins.Plugin, err error) {
+		sound = false
+		e.pluginFailed(plugin, err)
+	})
+	defer session.Close()
+	page = session.Parse([]sdk.Request{{Kind: sdk.Help, Name: name, Input: text}})[0].Command
+	if data, err := json.Marshal(page); err == nil && sound && e.ctx.Err() == nil && entry != "" && os.MkdirAll(filepath.Dir(entry), 0o700) == nil {
+		_ = maybe.WriteFile(entry, data, 0o600) // without it, the next link is only slower
+	}
+	return page
+}
+
+// helpEntry is empty where there is no cache.
+func (e *Extractor) helpEntry(name, text string) string {
+	path, _ := os.Executable()
+	self, err := os.Stat(path)
+	if err != nil || e.cacheDir == "" {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, self.Size(), self.ModTime().UnixNano(), name, text))
+	return filepath.Join(e.cacheDir, "help", fmt.Sprintf("%x.json", sum[:16]))
+}

@@ -1,0 +1,96 @@
+package describe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const (
+	maxReply    = 4 << 20
+	connectTime = 5 * time.Second
+	replyTime   = 20 * time.Second
+	retries     = 3
+	firstWait   = 250 * time.Millisecond
+	longestWait = 10 * time.Second
+)
+
+const (
+	instructions = "You document command-line programs for an AI agent that calls them as tools. " +
+		"Describe every tool and every parameter in the summary in one plain sentence of 5 to 240 characters. " +
+		"State only what the names and docs support. Reply with one JSON object and nothing else."
+	formatReminder = `Reply in this form: {"tools":{"<toolName>":{"toolDescription":"...","params":{"<property>":"..."}}}}`
+)
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type completionRequest struct {
+	Model          string            `json:"model"`
+	Temperature    int               `json:"temperature"`
+	ResponseFormat map[string]string `json:"response_format"`
+	Messages       []message         `json:"messages"`
+}
+
+// complete returns what the model says of an encoded summary.
+func (c Client) complete(ctx context.Context, summary string) (string, error) {
+	body, _ := json.Marshal(completionRequest{ // it holds only strings and numbers
+		Model: c.Model, ResponseFormat: map[string]string{"type": "json_object"},
+		Messages: []message{{"system", instructions}, {"user", "analysis_summary_json:\n" + summary + "\n" + formatReminder}},
+	})
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.BaseURL, "/")+"/chat/completions", body)
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.Key)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := newHTTPClient().Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
+		return "", fmt.Errorf("reading the API's answer: %w", err)
+	}
+	var completion struct {
+		Choices []struct{ Message message }
+	}
+	if response.StatusCode != http.StatusOK {
+		// The key goes before the text is cut, or a part of it could stay.
+		return "", fmt.Errorf("the API answered %s: %.300q", response.Status, c.Redact(strings.TrimSpace(string(data))))
+	} else if json.Unmarshal(data, &completion) != nil || len(completion.Choices) == 0 {
+		return "", errors.New("the API's answer is not a chat completion")
+	}
+	return completion.Choices[0].Message.Content, nil
+}
+
+func newHTTPClient() *retryablehttp.Client {
+	return &retryablehttp.Client{
+		HTTPClient: &http.Client{
+			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTime}).DialContext},
+			Timeout:   connectTime + replyTime,
+			// The key is for the URL that the user gave, and no other.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax: retries, RetryWaitMin: firstWait, RetryWaitMax: longestWait,
+		// A machine that is offline must not wait at every link, so only an answer is retried.
+		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
+			return err == nil && (response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500), nil
+		},
+		Backoff: func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
+			return min(retryablehttp.DefaultBackoff(least, most, attempt, response), most) // Retry-After may say hours
+		},
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+}
