@@ -2,6 +2,7 @@
 package main
 
 import (
+	"github.com/cli2mcp/cli2mcp/parsers-wasm/tables/csource"
 	"github.com/cli2mcp/cli2mcp/parsers-wasm/tables/program"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
@@ -12,6 +13,8 @@ func extract(request sdk.Request) (reply sdk.Reply) {
 	switch request.Kind {
 	case sdk.ELF:
 		reply = program.Extract(request.Data)
+	case sdk.CSource:
+		reply = csource.Extract(request.Input)
 	}
 	if reply.Confidence > 0 {
 		reply.Command.Name = request.Name

@@ -15,7 +15,7 @@ const (
 	amd64CallerSaved = 1<<rax | 1<<rcx | 1<<rdx | 1<<rsi | 1<<rdi | 0xf<<8
 )
 
-var amd64 = machine{[4]register{rdi, rsi, rdx, rcx}, decodeAMD64, linksAMD64, referencesAMD64}
+var amd64 = machine{[4]register{rdi, rsi, rdx, rcx}, rsp, decodeAMD64, linksAMD64, referencesAMD64}
 
 func decodeAMD64(effects []effect, code []byte, address uint64) ([]effect, int) {
 	in := parseX86(code, address)
@@ -36,6 +36,8 @@ func (in *x86) effect() effect {
 		return effect{operation: opJump, n: in.next + in.immediate}
 	case op>>4 == 7 || op>>4 == 0x18:
 		return effect{operation: opBranch, n: in.next + in.immediate}
+	case op == 0xff && extension == 4 && in.slot() != 0:
+		return effect{operation: opJump, n: in.slot()}
 	case op == 0xff && extension == 4:
 		return effect{operation: opSwitch}
 	case op == 0xc3 || op == 0xf4 || op == 0x10b: // ret, hlt, ud2
@@ -134,6 +136,7 @@ func linksAMD64(code segment, found func(link)) {
 		}
 		from := code.address + uint64(i)
 		switch op := data[i]; {
+		case i > 0 && data[i-1] == 0x45 && op != 0xff: // the offset of a local, as in -0x18(%rbp)
 		case op == 0xe8 || op == 0xe9:
 			if to := from + 5 + uint64(int32(le.Uint32(data[i+1:]))); to-code.address < uint64(len(data)) {
 				found(link{from, to, linkCall + linkKind(op&1)})

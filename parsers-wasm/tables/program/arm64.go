@@ -6,7 +6,7 @@ const (
 	arm64Nop, arm64BTI, arm64BranchX17 = 0xd503201f, 0xd503245f, 0xd61f0220
 )
 
-var arm64 = machine{[4]register{0, 1, 2, 3}, decodeARM64, linksARM64, referencesARM64}
+var arm64 = machine{[4]register{0, 1, 2, 3}, 31, decodeARM64, linksARM64, referencesARM64}
 
 // a64 is one arm64 instruction.
 type a64 uint32
@@ -33,14 +33,18 @@ func decodeARM64(effects []effect, code []byte, address uint64) ([]effect, int) 
 	}
 	w := a64(le.Uint32(code))
 	e := w.effect(address)
-	if w&0xff800000 == 0xa9000000 { // ldp and stp are two loads or stores
+	switch {
+	case w&0xffe00400 == 0xf8400400: // ldr that also moves its base
+		effects = append(effects, effect{address: address, spoils: e.spoils})
+		e = effect{operation: opAdd, reg: w.reg(5), base: w.reg(5), n: w.signedField(12, 9)}
+	case w&0xff800000 == 0xa9000000: // ldp and stp are two loads or stores
 		e = effect{address: address, operation: opStore, reg: w.regOrZero(0), base: w.reg(5), n: 8 * w.signedField(15, 7)}
 		if w.field(22, 1) == 1 {
 			e.operation = opLoad
 		}
 		effects = append(effects, e)
 		e.reg, e.n = w.regOrZero(10), e.n+8
-	} else if w&0xffe00c00 == 0x9a800000 { // csel is a move and a conditional one
+	case w&0xffe00c00 == 0x9a800000: // csel is a move and a conditional one
 		first, second := w.regOrZero(5), w.regOrZero(16)
 		if second == w.reg(0) {
 			first, second = second, first

@@ -43,11 +43,13 @@ func (p *program) findLinks() {
 		}
 		p.links = slices.Grow(p.links, len(s.data)/24)
 		p.machine.links(s, func(l link) {
-			if l.kind != linkStub {
-				p.links = append(p.links, l)
-			} else if format := p.imports[l.to]; format != "" {
-				p.parsers[l.from] = format
+			if l.kind == linkStub {
+				if p.imports[l.to] == "" {
+					return
+				}
+				p.parsers[l.from] = p.imports[l.to]
 			}
+			p.links = append(p.links, l)
 		})
 	}
 }
@@ -70,6 +72,15 @@ func (p *program) findFunctions(named symbols) {
 	called := []uint64{p.main}
 	for _, l := range p.links {
 		if l.kind == linkCall {
+			called = append(called, l.to)
+		}
+	}
+	p.starts = sorted(p.starts, called)
+	// A jump that leaves its function for an aligned address is a tail call.
+	const alignment = 16
+	called = called[:0]
+	for _, l := range p.links {
+		if l.kind == linkJump && l.to%alignment == 0 && p.functionIndex(l.from) != p.functionIndex(l.to) {
 			called = append(called, l.to)
 		}
 	}
@@ -100,6 +111,7 @@ func (p *program) callers(target uint64) (calls []place) {
 	if known, asked := p.calls[target]; asked || !p.spend(len(p.links)/32) {
 		return known
 	}
+	limited := map[*function]*function{}
 	for _, l := range p.links {
 		if l.to != target {
 			continue
@@ -113,9 +125,16 @@ func (p *program) callers(target uint64) (calls []place) {
 		if !exact {
 			i--
 		}
-		if i >= 0 && f.effects[i].n == target && (f.effects[i].operation == opCall || f.effects[i].operation == opJump) {
-			calls = append(calls, place{f, i})
+		if i < 0 || f.effects[i].n != target || f.effects[i].operation != opCall && f.effects[i].operation != opJump {
+			continue
 		}
+		if limited[f] == nil && p.spend(len(f.effects)) {
+			limited[f] = f.untilCallOf(target)
+		}
+		if first := limited[f]; first != nil && len(first.predecessors(nil, i)) > 0 {
+			f = first
+		}
+		calls = append(calls, place{f, i})
 	}
 	p.calls[target] = calls
 	return calls

@@ -5,6 +5,7 @@ package program
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cli2mcp/cli2mcp/parsers-wasm/tables/table"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -87,8 +88,8 @@ func (p *program) addParsersThatUse(m mention) {
 			continue
 		}
 		for _, address := range p.machine.references(s, m.address) {
-			if i, _ := slices.BinarySearch(p.starts, address+1); i > 0 {
-				p.parsers[p.starts[i-1]] = m.format
+			if i := p.functionIndex(address); i >= 0 {
+				p.parsers[p.starts[i]] = m.format
 			}
 		}
 	}
@@ -149,16 +150,28 @@ func only(values []value, valid func(address uint64) bool) (address uint64, ok b
 	return address, true
 }
 
+// optstring accepts several constants where they differ only in their mode, as "a" and "+a" do.
+func (p *program) optstring(u use) (optstring string, found bool) {
+	for _, v := range u.optstring {
+		text, ok := p.text(v.n)
+		if !ok || v.argument != 0 {
+			continue
+		}
+		text = strings.TrimLeft(text, "+-")
+		if found && text != optstring || u.guessed && strings.Contains(text, " ") {
+			return "", false
+		}
+		optstring, found = text, true
+	}
+	return optstring, found
+}
+
 func (p *program) getoptReply(u use) sdk.Reply {
-	short, hasShort := only(u.optstring, func(address uint64) bool {
-		text, ok := p.text(address)
-		return ok && table.IsOptstring(text)
-	})
+	optstring, hasShort := p.optstring(u)
 	long, hasLong := only(u.options, func(address uint64) bool {
 		rows, ok := p.longOptions(address)
 		return ok && len(rows) > 0
 	})
-	optstring, _ := p.text(short)
 	rows, _ := p.longOptions(long)
 	reply := sdk.Reply{Confidence: partial, Format: u.format, Command: table.Getopt(optstring, rows)}
 	if slices.Equal(u.options, []value{{}}) {

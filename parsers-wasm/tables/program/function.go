@@ -12,14 +12,19 @@ type function struct {
 	// jumps holds the indexes of the jumps to each effect.
 	jumps    map[int][]int
 	switches []int
+	// reached, if set, limits walks to these effects.
+	reached []bool
+}
+
+// functionIndex returns the index in p.starts of the function around address, or -1.
+func (p *program) functionIndex(address uint64) int {
+	i, _ := slices.BinarySearch(p.starts, address+1)
+	return i - 1
 }
 
 // functionAt decodes the function around address, or returns nil.
 func (p *program) functionAt(address uint64) *function {
-	i, exact := slices.BinarySearch(p.starts, address)
-	if !exact {
-		i--
-	}
+	i := p.functionIndex(address)
 	if i < 0 {
 		return nil
 	}
@@ -58,33 +63,66 @@ func (f *function) index(address uint64) (int, bool) {
 
 // predecessors appends the effects that can run just before effect i.
 func (f *function) predecessors(list []int, i int) []int {
-	jumps := f.jumps[i]
-	list = append(list, jumps...)
-	if i == 0 {
-		return list
+	if f.isCase(i) {
+		list = append(list, f.switches...)
+	} else if list = append(list, f.jumps[i]...); i > 0 && f.effects[i-1].fallsThrough() {
+		list = append(list, i-1)
 	}
-	switch f.effects[i-1].operation {
-	case opJump, opSwitch, opReturn:
-	case opPadding:
-		if len(jumps) > 0 || f.effects[i].operation == opPadding || f.isRun(i-1) {
-			return append(list, i-1)
-		}
-	default:
-		return append(list, i-1)
-	}
-	if len(jumps) == 0 && f.effects[i].operation != opPadding {
-		return append(list, f.switches...) // only a jump table can lead here
+	if f.reached != nil {
+		list = slices.DeleteFunc(list, func(j int) bool { return !f.reached[j] })
 	}
 	return list
 }
 
-// isRun tells padding that control passes through from padding that fills a gap.
-func (f *function) isRun(i int) bool {
-	for ; i > 0 && f.effects[i].operation == opPadding; i-- {
-		if len(f.jumps[i]) > 0 {
+// isCase reports whether only a jump table can lead to effect i.
+func (f *function) isCase(i int) bool {
+	if f.effects[i].operation == opPadding {
+		return false
+	}
+	const longestPadding = 64
+	for first := i; first > max(0, i-longestPadding); first-- {
+		before := f.effects[first-1]
+		if before.operation != opPadding && before.fallsThrough() || len(f.jumps[first]) > 0 {
+			return false
+		}
+		if before.operation != opPadding {
 			return true
 		}
 	}
-	last := f.effects[i].operation
-	return last != opJump && last != opSwitch && last != opReturn
+	return false
+}
+
+// untilCallOf returns f limited to what can run before its first call of target. That leaves out
+// the code that handles the options, where calls that never return, such as usage(), seem to
+// fall through and to bring other values back to the loop.
+func (f *function) untilCallOf(target uint64) *function {
+	limited := *f
+	limited.reached = make([]bool, len(f.effects))
+	switched := false
+	for pending := []int{0}; len(pending) > 0; {
+		i := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if i >= len(f.effects) || limited.reached[i] || f.effects[i].operation == opCall && f.effects[i].n == target {
+			continue
+		}
+		limited.reached[i] = true
+		e := f.effects[i]
+		if e.fallsThrough() {
+			pending = append(pending, i+1)
+		}
+		if e.operation == opJump || e.operation == opBranch {
+			if to, ok := f.index(e.n); ok {
+				pending = append(pending, to)
+			}
+		}
+		if e.operation == opSwitch && !switched {
+			switched = true
+			for j := range f.effects {
+				if f.isCase(j) {
+					pending = append(pending, j)
+				}
+			}
+		}
+	}
+	return &limited
 }

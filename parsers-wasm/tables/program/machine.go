@@ -4,6 +4,7 @@ package program
 type machine struct {
 	// arguments are the registers that hold a call's first four arguments.
 	arguments [4]register
+	stack     register
 	// decode appends the effects of the first instruction in code, and returns its length, at least 1.
 	decode func(effects []effect, code []byte, address uint64) ([]effect, int)
 	// links finds calls without decoding, so it may also report bytes that only look like one.
@@ -25,6 +26,10 @@ type effect struct {
 	spoils    uint32
 	operation operation
 	reg, base register
+}
+
+func (e effect) fallsThrough() bool {
+	return e.operation != opJump && e.operation != opSwitch && e.operation != opReturn
 }
 
 type operation uint8
@@ -55,6 +60,6 @@ type linkKind uint8
 const (
 	linkCall linkKind = iota
 	linkJump
-	// linkStub is a PLT entry: to call from is to call through the slot.
+	// linkStub is a PLT entry: to call from is to call through the slot. A tail call looks the same.
 	linkStub
 )

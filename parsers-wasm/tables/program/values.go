@@ -37,6 +37,9 @@ func (p *program) values(at place, c cell, depth int) (found []value) {
 	if c == (cell{reg: zero}) {
 		return []value{{}}
 	}
+	if c == (cell{reg: p.machine.stack}) {
+		return nil
+	}
 	if known, asked := p.answers[question{at, c}]; asked || depth > maxDepth {
 		return known
 	}

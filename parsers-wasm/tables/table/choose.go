@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -51,30 +52,51 @@ func Choose(candidates []Candidate) sdk.Reply {
 	if best == Foreign {
 		return sdk.Reply{}
 	}
+	chosen := candidates[slices.IndexFunc(candidates, func(c Candidate) bool { return c.Rank == best })].Reply
+	names := longNames(chosen)
 	var rivals []sdk.Reply
 	for _, c := range candidates {
+		// The same table with other letters may belong to another mode of the program.
+		eligible := c.Rank == best || c.Rank > Foreign && names != nil && slices.Equal(names, longNames(c.Reply))
+		if eligible && isFuller(c.Reply, chosen) {
+			chosen = c.Reply
+		}
 		// Without proof for any of them, even a subcommand's parser is a reason for doubt.
-		if c.Rank == best || best == Unknown {
+		if eligible || best == Unknown {
 			rivals = append(rivals, c.Reply)
 		}
 	}
-	chosen := slices.MaxFunc(rivals, func(a, b sdk.Reply) int { return len(a.Command.Options) - len(b.Command.Options) })
-	// A first pass over some of the same options, say for --config, is no rival.
 	accepted := map[string]spec.Arity{}
 	for _, option := range chosen.Command.Options {
 		for _, name := range option.Names {
 			accepted[name] = option.Value
 		}
 	}
+	if len(accepted) == 0 {
+		return sdk.Reply{}
+	}
+	// A first pass over some of the same options, say for --config, is no rival. A smaller table
+	// that answers --help is: it belongs to another mode of the program.
 	for _, rival := range rivals {
+		smaller := len(rival.Command.Options) < len(chosen.Command.Options) && rival.Confidence >= chosen.Confidence
 		for _, option := range rival.Command.Options {
-			if accepted[option.Names[len(option.Names)-1]] != option.Value {
+			if name := option.Names[len(option.Names)-1]; accepted[name] != option.Value || smaller && name == "--help" {
 				return sdk.Reply{}
 			}
 		}
 	}
-	if len(accepted) == 0 {
-		return sdk.Reply{}
-	}
 	return chosen
+}
+
+func isFuller(a, b sdk.Reply) bool {
+	return cmp.Or(cmp.Compare(len(a.Command.Options), len(b.Command.Options)), cmp.Compare(a.Confidence, b.Confidence)) > 0
+}
+
+func longNames(reply sdk.Reply) (names []string) {
+	for _, option := range reply.Command.Options {
+		if name := option.Names[len(option.Names)-1]; strings.HasPrefix(name, "--") {
+			names = append(names, name)
+		}
+	}
+	return names
 }

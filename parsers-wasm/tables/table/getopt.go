@@ -48,14 +48,9 @@ func Getopt(optstring string, rows []Long) (command spec.Command) {
 	return command
 }
 
-// IsOptstring tells an optstring from prose.
-func IsOptstring(text string) bool { return !strings.ContainsAny(text, " \n") }
-
 func shortOptions(optstring string) (options []spec.Option) {
 	var seen [256]bool
-	if strings.HasPrefix(optstring, "+") {
-		optstring = optstring[1:] // a mode, not a letter
-	}
+	optstring = strings.TrimPrefix(optstring, "+") // a mode, not a letter
 	for i := range len(optstring) {
 		letter, rest := optstring[i], optstring[i+1:]
 		if !isLetter(int64(letter)) || seen[letter] {
