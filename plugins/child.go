@@ -23,8 +23,8 @@ const (
 	builtinReplyTime = 30 * time.Second
 	// compileWorth is the amount of input past which compiling is quicker than interpreting.
 	// Each request counts for startCost more, since it starts a new instance.
-	compileWorth = 500 << 10
-	startCost    = 6 << 10
+	compileWorth = 128 << 10
+	startCost    = 2 << 10
 )
 
 // hostSandbox grants nothing but this binary and the folder for its machine code.

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +39,7 @@ type (
 		Builtin string
 		Module  []byte
 		CodeDir string
+		Compile bool
 	}
 	batch struct {
 		// Compile asks for machine code, which takes longer to make than a small batch takes to interpret.
@@ -72,9 +76,13 @@ func host(in *json.Decoder, out *json.Encoder) error {
 		source.Module = builtin.Module(source.Builtin)
 	}
 	// Loading overlaps with the help probe, which the parent runs meanwhile.
-	g, compiled := cachedGuest(source)
+	code := codeCache{source.CodeDir, fmt.Sprintf("%08x", crc32.ChecksumIEEE(source.Module))}
+	compiled := code.dir != "" && (source.Compile || code.isFilled())
+	var g guest
 	var err error
-	if !compiled {
+	if compiled {
+		g, err = code.compile(source.Module)
+	} else {
 		g, err = newGuest(source.Module, wazero.NewRuntimeConfigInterpreter())
 	}
 	for err == nil {
@@ -83,7 +91,7 @@ func host(in *json.Decoder, out *json.Encoder) error {
 			return err
 		}
 		if work.Compile && !compiled {
-			g, err = newGuest(source.Module, wazero.NewRuntimeConfig())
+			g, err = code.compile(source.Module)
 			compiled = true
 		}
 		for i := 0; i < len(work.Requests) && err == nil; i++ {
@@ -101,24 +109,33 @@ type guest struct {
 	module  wazero.CompiledModule
 }
 
-// cachedGuest loads or makes the module's machine code. wazero never replaces a damaged entry, so
-// one is removed here.
-func cachedGuest(source load) (g guest, ok bool) {
-	if source.CodeDir == "" {
-		return g, false
-	}
-	cache, err := wazero.NewCompilationCacheWithDir(source.CodeDir)
-	if err == nil {
-		g, err = newGuest(source.Module, wazero.NewRuntimeConfig().WithCompilationCache(cache))
-	}
-	entries, _ := filepath.Glob(filepath.Join(source.CodeDir, "*", "*"))
-	for _, entry := range entries {
-		// Entries for other versions of the module would pile up too.
-		if info, statErr := os.Stat(entry); statErr == nil && (err != nil || len(entries) > 1 && time.Since(info.ModTime()) > 24*time.Hour) {
-			_ = os.Remove(entry)
+// codeCache keeps the machine code of one version of a module.
+type codeCache struct {
+	dir, version string
+}
+
+func (c codeCache) isFilled() bool {
+	entries, _ := fs.Glob(os.DirFS(c.dir), c.version+"/*/*")
+	return slices.ContainsFunc(entries, func(name string) bool { return !strings.HasSuffix(name, ".tmp") })
+}
+
+func (c codeCache) compile(module []byte) (guest, error) {
+	if c.dir != "" {
+		versions, _ := os.ReadDir(c.dir)
+		for _, other := range versions {
+			if info, err := other.Info(); err == nil && other.Name() != c.version && time.Since(info.ModTime()) > 24*time.Hour {
+				_ = os.RemoveAll(filepath.Join(c.dir, other.Name()))
+			}
+		}
+		own := filepath.Join(c.dir, c.version)
+		if cache, err := wazero.NewCompilationCacheWithDir(own); err == nil {
+			if g, err := newGuest(module, wazero.NewRuntimeConfig().WithCompilationCache(cache)); err == nil {
+				return g, nil
+			}
+			_ = os.RemoveAll(own) // wazero never replaces a damaged entry
 		}
 	}
-	return g, err == nil
+	return newGuest(module, wazero.NewRuntimeConfig())
 }
 
 func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {

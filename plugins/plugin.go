@@ -27,7 +27,8 @@ type Plugin struct {
 	Name    string
 	builtin string
 	// codeDir, if set, keeps the module's machine code between runs.
-	codeDir string
+	codeDir       string
+	alwaysCompile bool
 }
 
 // BuiltinHelp reads the common help formats.
@@ -40,6 +41,14 @@ var BuiltinTables = Plugin{Name: "built-in", builtin: builtin.Tables}
 // then loads and runs several times as fast. Whoever can write there can run code in the plugin's
 // host, though not outside its sandbox. With an empty cacheDir it returns p.
 func (p Plugin) Compiled(cacheDir string) Plugin {
+	p = p.CompiledWhenItPays(cacheDir)
+	p.alwaysCompile = true
+	return p
+}
+
+// CompiledWhenItPays is Compiled, but until the module has been compiled for some large input it
+// is interpreted, which is quicker for one page.
+func (p Plugin) CompiledWhenItPays(cacheDir string) Plugin {
 	if p.IsBuiltin() && cacheDir != "" {
 		p.codeDir = filepath.Join(cacheDir, "code", p.builtin)
 	}
@@ -110,7 +119,7 @@ func (p Plugin) Read() (Module, error) {
 
 func (p Plugin) source() (load, error) {
 	if p.IsBuiltin() {
-		return load{Builtin: p.builtin, CodeDir: p.codeDir}, nil
+		return load{Builtin: p.builtin, CodeDir: p.codeDir, Compile: p.alwaysCompile}, nil
 	}
 	module, err := p.Read()
 	return load{Module: module.Bytes}, err

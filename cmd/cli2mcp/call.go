@@ -4,25 +4,27 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 func call(in *invocation) func(context.Context) error {
 	in.register()
+	in.registerConfig(serverFlags)
 	name := in.Flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
 	dryRun := in.Flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
 	asJSON := in.Flags.Bool("json", false, "Print the whole MCP result, not only its text")
 	in.Flags.BoolVar(&in.Options.Explain, "explain", false, "Watch the call, and print the sandbox rules that it lacked")
 	return func(ctx context.Context) error {
-		operands, err := in.readCommand(1)
+		in.Host.Tasks, in.Host.Spool = nil, nil // tasks and kept output would end with this command
+		programs, operands, err := in.openToolbox(1)
 		if err != nil {
 			return err
 		}
@@ -30,14 +32,13 @@ func call(in *invocation) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		in.Options.Tasks = false // a task would end with this command
-		in.Host.Spool = nil      // and so would kept output
-		program, err := in.open()
-		if err != nil {
-			return err
+		tools := programs.Tools(ctx)
+		if len(tools) == 0 {
+			return errors.New("there are only task tools, which need a server")
 		}
-		chosen, err := findTool(program.Tools(program.Model(ctx)), cmp.Or(*name, program.ToolName()))
+		chosen, err := tool.Find(tools, cmp.Or(*name, tools[0].Name))
 		if err != nil {
+			in.Host.Audit.Record(audit.Entry{Tool: *name, Outcome: audit.Refused, Reason: "unknown tool"})
 			return err
 		}
 		if *dryRun {
@@ -46,7 +47,7 @@ func call(in *invocation) func(context.Context) error {
 		result := chosen.Call(ctx, arguments)
 		if in.Options.Explain && result.Structured != nil {
 			argv, _ := chosen.Argv(arguments)
-			defer printExplanation(program.Sandbox().Policy, argv, result)
+			defer printExplanation(result.Policy, argv, result)
 		}
 		return printResult(result, *asJSON)
 	}
@@ -65,17 +66,6 @@ func readArguments(operands []string) (json.RawMessage, error) {
 		return nil, fmt.Errorf("the arguments are larger than the limit of %d MiB", server.MaxRequest>>20)
 	}
 	return json.RawMessage(strings.TrimPrefix(string(data), "\ufeff")), err
-}
-
-func findTool(tools []tool.Tool, name string) (tool.Tool, error) {
-	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name }); i >= 0 {
-		return tools[i], nil
-	}
-	var names []string
-	for _, t := range tools {
-		names = append(names, t.Name)
-	}
-	return tool.Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, binding.Nearest(name, names))
 }
 
 func printArgv(chosen tool.Tool, arguments json.RawMessage) error {

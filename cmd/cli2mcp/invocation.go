@@ -9,9 +9,13 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/toolbox"
 )
 
-type invocation struct{ *frontend.Invocation }
+type invocation struct {
+	*frontend.Invocation
+	file *toolbox.File
+}
 
 type exitStatus = frontend.ExitStatus
 

@@ -37,6 +37,11 @@ func Nearest(word string, candidates []string) string {
 	return best
 }
 
+// IsSlip reports whether word is close enough to meant to be a slip of the keys.
+func IsSlip(word, meant string) bool {
+	return len(word) <= maxName && editDistance(strings.ToLower(word), meant) <= min(2, len(meant)/4)
+}
+
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

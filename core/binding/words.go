@@ -68,3 +68,14 @@ func unquote(out *strings.Builder, parts []syntax.WordPart, inQuotes bool) bool 
 	}
 	return true
 }
+
+// JoinWords is the reverse of SplitWords, and safe to give to a POSIX shell.
+func JoinWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}", r) }) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

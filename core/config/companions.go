@@ -30,7 +30,7 @@ func (p *Program) companions(base string, names toolNames) (c companions) {
 	if p.host.Spool != nil {
 		c.output = tool.OutputTool(name("output", "kept"), p.host.Spool)
 	}
-	if p.options.Tasks {
+	if p.options.Tasks && p.host.Tasks != nil {
 		c.tasks = &task.Commands{
 			Registry: p.host.Tasks, Names: task.NamesFrom(func(verb string) string { return name(verb, "task") }),
 			Cwd: p.Sandbox().Policy.Dir, TextLimit: p.runner.MaxStdout,

@@ -38,14 +38,20 @@ type Options struct {
 	Calls             permit.Policy
 	Strict, Explain   bool
 
+	// Tools holds TypedTools, ExecuteTools and TaskTools.
+	Tools             []string
+	ToolPrefix, Shell string
+	// Script is the command as shell text, where it is more than Command and FixedArgs.
+	Script string
+
 	Tasks                    bool
 	TaskTimeout, DetachAfter time.Duration
 
-	HelpCommands              []string
-	Spec                      string
-	PluginDirs                []string
-	MaxTools                  int
-	Refresh, UnconfinedProbes bool
+	HelpCommands                           []string
+	Spec                                   string
+	PluginDirs                             []string
+	MaxTools                               int
+	Refresh, UnconfinedProbes, NoDiscovery bool
 }
 
 // The defaults for options that are left zero.
@@ -66,10 +72,10 @@ func (o *Options) RegisterSandbox(flags *pflag.FlagSet) {
 	flags.Func("env", "Set `KEY=VALUE` for calls, or pass on the server's own KEY (repeatable)", o.addEnv)
 	flags.BoolVar(&o.Strict, "strict", false, "Refuse to start unless every protection is enforced")
 	flags.Func("max-memory", "Limit a call to `SIZE` of memory (default: 3/4 of the machine's)", sizeInto(&o.Limits.Memory))
-	flags.Func("max-cpu", "Limit a call to `TIME` of CPU (default: only the timeout)", durationInto(&o.Limits.CPU))
+	flags.Func("max-cpu", "Limit a call to `TIME` of CPU (default: only the timeout)", DurationInto(&o.Limits.CPU))
 	flags.Func("max-file-size", "Limit the files that a call writes to `SIZE` each (default 64GiB)", sizeInto(&o.Limits.FileSize))
 	flags.Func("max-processes", "Limit a call to `N` processes (default 1024)", countInto(&o.Limits.Processes))
-	flags.Func("task-timeout", "End a task after `TIME` (default 2h)", durationInto(&o.TaskTimeout))
+	flags.Func("task-timeout", "End a task after `TIME` (default 2h)", DurationInto(&o.TaskTimeout))
 }
 
 // TaskLimit is how long a task may run.
@@ -83,8 +89,8 @@ func (o *Options) RegisterCalls(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.Calls.AllowFlags, "allow-flag", nil, "Allow only these `FLAGS` (repeatable)")
 	flags.StringSliceVar(&o.Calls.DenyFlags, "deny-flag", nil, "Refuse these `FLAGS`, in every spelling (repeatable)")
 	flags.BoolVar(&o.Tasks, "tasks", false, "Add tools that run calls in the background")
-	flags.Func("detach-after", "With --tasks, make a call a task after `TIME` (default 50s)", durationInto(&o.DetachAfter))
-	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", durationInto(&o.Timeout))
+	flags.Func("detach-after", "With --tasks, make a call a task after `TIME` (default 50s)", DurationInto(&o.DetachAfter))
+	flags.Func("timeout", "End a call after `TIME`, in milliseconds or as in 90s (default 60s)", DurationInto(&o.Timeout))
 	flags.Func("stderr", "The `MODE` for standard error: include, drop or error (default include)", o.setStderr)
 	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "Exit `CODES` that are not failures, as in 1,2")
 	flags.Func("max-output", "Keep `SIZE` of each stream: its head and its tail (default 40KB)", sizeInto(&o.MaxOutput))
@@ -95,6 +101,10 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	o.RegisterCalls(flags)
 	flags.StringVar(&o.Name, "name", "", "The tool's `NAME` (default: the program's)")
 	flags.StringVar(&o.Description, "description", "", "The tool's description, as `TEXT` (default: from the help)")
+	flags.StringSliceVar(&o.Tools, "tools", nil, "The `KINDS` of tool to serve: typed, execute, tasks (default typed)")
+	flags.StringVar(&o.ToolPrefix, "tool-prefix", "", "Name the execute tool `PREFIX`_execute (default: the tool's name)")
+	flags.StringVar(&o.Shell, "shell", "", "Have `SHELL` read the execute tool's arguments")
+	flags.BoolVar(&o.NoDiscovery, "no-discovery", false, "Run no help probe but those of --help-command")
 	flags.BoolVar(&o.Refresh, "refresh", false, "Read the program's help again, whatever is cached")
 	flags.StringArrayVar(&o.HelpCommands, "help-command", nil, "Get the help by running `COMMAND` (repeatable)")
 	flags.StringVar(&o.Spec, "spec", "", "Take the command model from `FILE`, as inspect --json prints it")
@@ -129,7 +139,8 @@ func (o *Options) setStderr(text string) error {
 	return errors.New("use include, drop or error")
 }
 
-func durationInto(target *time.Duration) func(string) error {
+// DurationInto returns the setter of an option that takes milliseconds, or a time such as 90s.
+func DurationInto(target *time.Duration) func(string) error {
 	return func(text string) (err error) {
 		if _, err := strconv.ParseUint(text, 10, 64); err == nil {
 			text += "ms"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type Host struct {
 	Audit *audit.Log
 	Spool *spool.Spool
 	Tasks *task.Registry
+	// Secrets lists files that no call may read.
+	Secrets []string
 }
 
 // Program is a wrapped program whose options have been checked against this machine.
@@ -36,12 +39,20 @@ type Program struct {
 	options Options
 	host    Host
 	runner  *tool.Runner
+	// shell is the sandbox for the execute tool, where a shell reads its arguments.
+	shell *sandbox.Sandbox
 }
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
 func Open(options Options, host Host) (*Program, error) {
+	if err := options.settleTools(); err != nil {
+		return nil, err
+	}
 	p := &Program{options: options, host: host}
 	p.Program = discover.Program{FixedArgs: options.FixedArgs, Calls: options.Calls, Refresh: options.Refresh, Log: host.Log}
+	if p.KeepHelp = options.wants(ExecuteTools); options.NoDiscovery && len(options.HelpCommands) == 0 {
+		p.Known = &discover.Model{}
+	}
 	if err := options.Calls.Validate(); err != nil {
 		return nil, err
 	}
@@ -50,10 +61,13 @@ func Open(options Options, host Host) (*Program, error) {
 		return nil, err
 	}
 	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
-	box, err := sandbox.New(sandbox.Config{
+	box, err := newSandbox(sandbox.Config{
 		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
 		Trusted: trusted.paths(), Limits: options.Limits, Explain: options.Explain,
-	})
+	}, host.Secrets)
+	if err == nil && options.Shell != "" {
+		p.shell, err = box.Running(options.Shell)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +76,7 @@ func Open(options Options, host Host) (*Program, error) {
 	}
 	var confined bool
 	p.Probes, confined = box.ForProbes()
+	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
 	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
 	kept := keptBytes(cmp.Or(options.MaxOutput, defaultMaxOutput))
 	p.runner = &tool.Runner{
@@ -70,6 +85,20 @@ func Open(options Options, host Host) (*Program, error) {
 		Audit: host.Audit, Policy: strings.TrimSpace(box.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
+}
+
+// newSandbox also denies any secret that a grant would cover.
+func newSandbox(config sandbox.Config, secrets []string) (*sandbox.Sandbox, error) {
+	box, err := sandbox.New(config)
+	for _, secret := range secrets {
+		if resolved, missing := filepath.EvalSymlinks(secret); err == nil && missing == nil && secret != "" && box.Policy.Reads(resolved) {
+			config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
+			if box, err = sandbox.New(config); err != nil {
+				err = fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
+			}
+		}
+	}
+	return box, err
 }
 
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
@@ -115,7 +144,6 @@ func (p *Program) loadTrusted() (trusted trust, err error) {
 	for _, plugin := range p.Plugins {
 		trusted.files = append(trusted.files, plugin.Files()...) // either may be a link to elsewhere
 	}
-	p.Plugins = append(p.Plugins, plugins.BuiltinHelp)
 	if p.options.Spec == "" {
 		return trusted, nil
 	}

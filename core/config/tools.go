@@ -38,42 +38,72 @@ func (e *entry) path() []string {
 	return words
 }
 
-// ToolName is the name of the program's own tool.
-func (p *Program) ToolName() string { return binding.Name(cmp.Or(p.options.Name, p.Name())) }
-
-// Tools returns the tools for a model of the program. The first is the program's own.
-func (p *Program) Tools(model discover.Model) []tool.Tool {
-	names := toolNames{}
-	claim := func(words ...string) string {
-		return names.claim(strings.Join(slices.Concat([]string{p.ToolName()}, words), "_"))
+// ToolName is the name of the program's first tool.
+func (p *Program) ToolName() string {
+	if p.options.wants(ExecuteTools) && !p.options.wants(TypedTools) {
+		return p.executeName()
 	}
+	return p.baseName()
+}
+
+func (p *Program) baseName() string { return binding.Name(cmp.Or(p.options.Name, p.Name())) }
+
+func (p *Program) executeName() string {
+	return binding.NameWithSuffix(cmp.Or(p.options.ToolPrefix, p.baseName()), "_execute")
+}
+
+// HasTasks reports whether the program's calls may run as tasks.
+func (p *Program) HasTasks() bool { return p.options.Tasks }
+
+// Tools returns the tools for a model of the program.
+func (p *Program) Tools(model discover.Model) []tool.Tool {
 	checker := p.options.Calls.For(&model.Command)
 	if unmatched := checker.Unmatched(); len(unmatched) > 0 {
 		p.Log.Warn("help lists no such flag, so another spelling of it may get through; check --deny-flag", "flags", strings.Join(unmatched, " "))
 	}
-	entries := listEntries([]*spec.Command{&model.Command}, 0, checker)
+	names := toolNames{}
+	if !p.options.wants(ExecuteTools) || p.options.wants(TypedTools) {
+		return p.typedTools(model, checker, names)
+	}
+	name := names.claim(p.executeName())
+	companions := p.companions(strings.TrimSuffix(name, "_execute"), names)
+	execute := companions.enable(p.executeTool(name, companions.runner(p), model, checker))
+	return append([]tool.Tool{execute}, companions.tools(execute)...)
+}
+
+func (p *Program) typedTools(model discover.Model, checker *permit.Checker, names toolNames) []tool.Tool {
+	claim := func(words ...string) string {
+		return names.claim(strings.Join(slices.Concat([]string{p.baseName()}, words), "_"))
+	}
 	var extras []tool.Tool
+	var executeName string
+	if p.options.wants(ExecuteTools) {
+		executeName = names.claim(p.executeName())
+	}
 	if model.Confidence > 0 {
 		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
+	entries := listEntries([]*spec.Command{&model.Command}, 0, checker)
 	for _, e := range entries {
 		e.Name = claim(e.path()...)
 	}
-	companions := p.companions(p.ToolName(), names)
+	companions := p.companions(p.baseName(), names)
 	runner := companions.runner(p)
 	for i, e := range entries {
 		e.Tool = companions.enable(runner.Tool(e.Name, checked(e.bind, checker)))
-		e.Unlisted = i > 0 && !checker.Permits(e.path())
+		e.Unlisted = i > 0 && (!checker.Permits(e.path()) || !p.options.wants(TypedTools))
+	}
+	if executeName != "" {
+		extras = slices.Insert(extras, 0, companions.enable(p.executeTool(executeName, runner, model, checker)))
 	}
 	first := len(extras)
-	extras = append(extras, companions.tools(entries[0].Tool)...)
-	if companions.tasks != nil {
+	if extras = append(extras, companions.tools(entries[0].Tool)...); companions.tasks != nil {
 		entries[0].twin = &extras[first]
 	}
 	fitList(entries, extras, p.options.MaxTools, p.describe)
-	tools := make([]tool.Tool, 0, len(entries)+len(extras))
-	for _, e := range entries {
-		tools = append(tools, e.Tool)
+	var tools []tool.Tool
+	for i := 0; i < len(entries) && p.options.wants(TypedTools); i++ {
+		tools = append(tools, entries[i].Tool)
 	}
 	return append(tools, extras...)
 }
@@ -136,13 +166,17 @@ func (p *Program) describe(e *entry, unlisted []string) string {
 	if command.Usage != "" && p.options.Description == "" {
 		lines = append(lines, "Usage: "+binding.Shorten(command.Usage, 240))
 	}
-	lines = append(lines, policy)
-	if calls := p.options.Calls; !calls.IsZero() {
-		lines = append(lines, "Call policy: "+binding.Shorten(calls.String(), 400))
-	}
+	lines = append(lines, p.describePolicy())
 	if len(unlisted) > 0 {
 		room := max(1900-len(strings.Join(lines, "\n")), 100)
 		lines = append(lines, "More subcommands, through args: "+binding.Shorten(strings.Join(unlisted, ", "), room))
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (p *Program) describePolicy() string {
+	if calls := p.options.Calls; !calls.IsZero() {
+		return p.Sandbox().Policy.String() + "\nCall policy: " + binding.Shorten(calls.String(), 400)
+	}
+	return p.Sandbox().Policy.String()
 }

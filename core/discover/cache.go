@@ -52,7 +52,7 @@ func (p Program) cacheEntry() cacheEntry {
 			versions = append(versions, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano(), changeStamp(info)))
 		}
 	}
-	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
+	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
 	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(digest(versions) + "\n")}
 }
 

@@ -26,6 +26,8 @@ type Program struct {
 	FixedArgs   []string
 	// Calls narrows the subcommands that are probed.
 	Calls permit.Policy
+	// KeepHelp fills Model.Help.
+	KeepHelp bool
 	// Known, if set, is the model, and nothing is probed for it.
 	Known   *Model
 	Plugins []plugins.Plugin
@@ -43,6 +45,8 @@ type Model struct {
 	Plugin     string  `json:"plugin,omitempty"`
 	Format     string  `json:"format,omitempty"`
 	Confidence float64 `json:"confidence"`
+	// Help is a digest of the pages as they were printed.
+	Help string `json:"help,omitempty"`
 }
 
 // Name is the program's base name.

@@ -19,8 +19,11 @@ type node struct {
 	attempts []HelpCommand
 	given    bool
 	text     string
-	reading  plugins.Reading
-	children []*node
+	// shown is its part of the digest.
+	shown       string
+	shownIsHelp bool
+	reading     plugins.Reading
+	children    []*node
 }
 
 // repeatsAncestor spots a program that answers `sub --help` with its general help.

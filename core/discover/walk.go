@@ -77,11 +77,14 @@ func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*no
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for i, n := range nodes {
+		if w.KeepHelp {
+			n.show(pages[i], readings[i].Confidence > 0)
+		}
 		if w.consider(n, pages[i], readings[i]); len(n.attempts) > 0 {
 			again = append(again, n)
 			continue
 		}
-		if n == w.root && n.reading.Confidence == 0 {
+		if n == w.root && n.reading.Confidence == 0 && n.shown == "" {
 			w.sound = false
 			if ctx.Err() == nil {
 				w.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec", "program", w.Name())
@@ -179,5 +182,7 @@ func (w *walker) model() Model {
 	defer w.mutex.Unlock()
 	reading := w.root.reading
 	reading.Command = w.root.command()
-	return ModelOf(w.Name(), reading)
+	model := ModelOf(w.Name(), reading)
+	model.Help = w.root.digest()
+	return model
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -45,13 +46,21 @@ func (s *Server) handle(ctx context.Context, head envelope, message []byte) any 
 	if response := s.handleTaskRequest(ctx, head, message); response != nil {
 		return response
 	}
+	return s.mcp.HandleMessage(setArgumentsAside(ctx, head, message))
+}
+
+func setArgumentsAside(ctx context.Context, head envelope, message []byte) (context.Context, []byte) {
 	if head.Method == mcp.MethodToolsCall && len(message) > largeArguments {
 		message = rewrite(message, func(r *rewritable) {
 			ctx = context.WithValue(ctx, argumentsKey{}, r.Params["arguments"])
 			delete(r.Params, "arguments")
 		})
 	}
-	return s.mcp.HandleMessage(ctx, message)
+	return ctx, message
+}
+
+func tooLarge(id json.RawMessage) any {
+	return failure(id, mcp.INVALID_REQUEST, fmt.Sprintf("The request is larger than the limit of %d MiB. Put large input in a granted file.", MaxRequest>>20))
 }
 
 func isResponse(message []byte) bool {

@@ -92,8 +92,7 @@ func (c *connection) read(in *bufio.Reader) error {
 		case tooLong:
 			var head envelope
 			_ = json.Unmarshal(line, &head) // without an id, the refusal carries null
-			c.send(failure(head.ID, mcp.INVALID_REQUEST,
-				fmt.Sprintf("The request is larger than the limit of %d MiB. Put large input in a granted file.", MaxRequest>>20)))
+			c.send(tooLarge(head.ID))
 		case len(line) == 0:
 		case line[0] == '[':
 			c.receiveBatch(line)

@@ -86,8 +86,11 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result
 		TruncatedStdout: stdout.Missing > 0, TruncatedStderr: stderr.Missing > 0,
 		EscapedStdout: stdout.Escaped, EscapedStderr: stderr.Escaped, Hint: strings.Join(hints, " "),
 	}
-	result := Result{Text: report.text(), Structured: report, Attachment: attachment, IsError: failure != "", Lacked: denials.Rules}
-	if result.Denied = len(denials.Rules) > 0; r.Explains {
+	result := Result{Text: report.text(), Structured: report, Attachment: attachment, IsError: failure != "", Lacked: denials.Rules, Policy: r.Sandbox.Policy}
+	if r.Present != nil {
+		result.Text = r.Present(report)
+	}
+	if result.Denied = len(denials.Rules) > 0 || denials.unexplained; r.Explains {
 		result.Lacked = outcome.Missing
 	}
 	return result

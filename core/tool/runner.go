@@ -50,6 +50,8 @@ type Runner struct {
 	Explains bool
 	// ReportsRefusals gives a call for which nothing ran a Report too, with exit code -1.
 	ReportsRefusals bool
+	// Present, if set, writes the text of a result that has a Report.
+	Present func(*Report) string
 }
 
 // Binder turns a call's arguments into what the program is given. If the call policy refuses
@@ -103,7 +105,10 @@ func (r *Runner) Refuse(name string, call binding.Invocation, cause error) Resul
 func (r *Runner) refusal(cause error) Result {
 	result := Refusal(cause)
 	if r.ReportsRefusals {
-		result.Structured = &Report{Stderr: result.Text, ExitCode: -1}
+		report := &Report{Stderr: result.Text, ExitCode: -1}
+		if result.Structured = report; r.Present != nil {
+			result.Text = r.Present(report)
+		}
 	}
 	return result
 }

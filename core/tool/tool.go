@@ -90,6 +90,19 @@ type Result struct {
 	Denied bool
 	// Lacked holds the sandbox rules that would have allowed it.
 	Lacked []sandbox.Rule
+	// Policy is what the call ran under.
+	Policy sandbox.Policy
+}
+
+// Find returns the tool of that name.
+func Find(tools []Tool, name string) (Tool, error) {
+	var names []string
+	for _, t := range tools {
+		if names = append(names, t.Name); t.Name == name {
+			return t, nil
+		}
+	}
+	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, binding.Nearest(name, names))
 }
 
 // Refusal answers a call for which nothing ran.

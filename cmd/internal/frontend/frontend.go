@@ -27,7 +27,19 @@ type Invocation struct {
 	// Host is ready once the options have been parsed.
 	Host config.Host
 
-	auditPath string
+	// AfterParse runs in order, before Host is made ready.
+	AfterParse []func() error
+
+	auditPath, logLevel string
+}
+
+// New returns an Invocation with only the options that every command has.
+func New(name string) *Invocation {
+	in := &Invocation{Name: name, Flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
+	in.Flags.SortFlags = false
+	in.Host.Spool, in.Host.Tasks = &spool.Spool{}, &task.Registry{Slots: 1}
+	in.Flags.StringVar(&in.logLevel, "log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
+	return in
 }
 
 // Command defines its options, and returns the function that runs once they are parsed.
@@ -51,13 +63,10 @@ func Main(name, usage string, command Command, args []string) {
 }
 
 func run(name, usage string, command Command, args []string) error {
-	in := &Invocation{Name: name, Flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
-	in.Flags.SortFlags = false
-	in.Host.Spool, in.Host.Tasks = &spool.Spool{}, &task.Registry{Slots: 1}
+	in := New(name)
 	defer in.Host.Spool.Close()
 	defer in.Host.Tasks.Close()
 	action := command(in)
-	level := in.Flags.String("log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
 	help := in.Flags.BoolP("help", "h", false, "Show this help")
 	showVersion := in.Flags.Bool("version", false, "Show the version")
 	err := in.Flags.Parse(args)
@@ -70,10 +79,17 @@ func run(name, usage string, command Command, args []string) error {
 	case *showVersion:
 		fmt.Println(name, Version())
 		return nil
-	case hclog.LevelFromString(*level) == hclog.NoLevel:
-		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", *level)
 	}
-	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: name, Level: hclog.LevelFromString(*level)})
+	for _, step := range in.AfterParse {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	level := hclog.LevelFromString(in.logLevel)
+	if level == hclog.NoLevel {
+		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", in.logLevel)
+	}
+	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: name, Level: level})
 	if in.Host.Audit, err = audit.Open(in.auditPath, in.Host.Log); err != nil {
 		return err
 	}

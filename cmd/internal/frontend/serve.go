@@ -22,7 +22,11 @@ func Fixed(tools []tool.Tool) Source {
 // Server is a server whose options are being read.
 type Server struct {
 	server.Config
-	in *Invocation
+	// ProtocolTasks serves the protocol's own tasks, as --tasks does.
+	ProtocolTasks bool
+
+	in   *Invocation
+	http httpOptions
 }
 
 // RegisterServer defines the options that apply to a server as a whole.
@@ -31,20 +35,25 @@ func (in *Invocation) RegisterServer(name string) *Server {
 	config.Count(in.Flags, &s.MaxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
 	config.Count(in.Flags, &in.Host.Tasks.Slots, "max-tasks", 8, "Run at most `N` tasks at once; the rest are queued")
 	in.RegisterAudit()
+	s.http.register(in)
 	return s
 }
 
 // Serve returns when the client is done, or ctx ends.
 func (s *Server) Serve(ctx context.Context, source Source) error {
 	s.Log, s.Audit = s.in.Host.Log, s.in.Host.Audit
-	if s.in.Options.Tasks {
+	if s.ProtocolTasks || s.in.Options.Tasks {
 		s.Tasks = s.in.Host.Tasks
 	}
 	mcp := server.New(s.Config)
 	var publishing sync.WaitGroup
 	defer publishing.Wait()
-	ctx, stop := context.WithCancel(ctx)
+	// Calls that are being drained may still need the tools.
+	discovering, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	publishing.Go(func() { source(ctx, mcp.SetTools) })
+	publishing.Go(func() { source(discovering, mcp.SetTools) })
+	if s.http.address != "" {
+		return s.http.serve(ctx, s.in, mcp)
+	}
 	return mcp.ServeStdio(ctx, os.Stdin, os.Stdout)
 }

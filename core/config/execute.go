@@ -1,0 +1,120 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/permit"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// The kinds of tool that Options.Tools chooses from.
+const (
+	TypedTools   = "typed"
+	ExecuteTools = "execute"
+	TaskTools    = "tasks"
+)
+
+func (o *Options) wants(kind string) bool {
+	if len(o.Tools) == 0 {
+		return kind == map[bool]string{false: TypedTools, true: ExecuteTools}[o.Shell != ""] || kind == TaskTools && o.Tasks
+	}
+	return slices.Contains(o.Tools, kind) || kind == TaskTools && o.Tasks
+}
+
+// shellArgs are the arguments that make a shell run the next one.
+func shellArgs(shell string) []string {
+	switch discover.NameOf(shell) {
+	case "powershell", "pwsh":
+		return []string{"-NoProfile", "-NonInteractive", "-Command"}
+	case "cmd":
+		return []string{"/C"}
+	}
+	return []string{"-c"}
+}
+
+// settleTools checks the choice of tools. A command that only the shell can run makes the shell the program.
+func (o *Options) settleTools() error {
+	for _, kind := range o.Tools {
+		if kind != TypedTools && kind != ExecuteTools && kind != TaskTools {
+			return fmt.Errorf("tools: %q is not typed, execute or tasks", kind)
+		}
+	}
+	if o.Tasks = o.wants(TaskTools); o.Shell == "" {
+		return nil
+	}
+	if !o.Calls.IsZero() {
+		return errors.New("a call policy cannot hold where a shell reads the arguments: leave out the shell, or the policy")
+	}
+	if _, err := sandbox.Find(o.Shell, o.Env); err != nil {
+		return fmt.Errorf("the shell %s is not installed: %w", o.Shell, err)
+	}
+	o.Name = cmp.Or(o.Name, discover.NameOf(cmp.Or(o.Command, o.Shell)))
+	_, missing := sandbox.Find(o.Command, o.Env)
+	if o.Script == "" {
+		o.Script = binding.JoinWords(slices.Concat([]string{o.Command}, o.FixedArgs))
+	}
+	if missing != nil {
+		o.Command, o.FixedArgs = o.Shell, append(shellArgs(o.Shell), o.Script+` "$@"`, o.Shell)
+	}
+	o.HelpCommands = slices.Clone(o.HelpCommands)
+	for i, line := range o.HelpCommands {
+		if _, err := binding.SplitWords(line); err != nil || missing != nil {
+			o.HelpCommands[i] = binding.JoinWords(slices.Concat([]string{"env", o.Shell}, shellArgs(o.Shell), []string{line}))
+		}
+	}
+	return nil
+}
+
+type executeRequest struct {
+	Args string `json:"args" about:"The arguments, written as on a command line."`
+}
+
+// executeTool takes its arguments as one line, and answers in the JSON that agent-benchmark's assertions read.
+func (p *Program) executeTool(name string, runner *tool.Runner, model discover.Model, checker *permit.Checker) tool.Tool {
+	var record binding.Record[executeRequest]
+	own := *runner
+	own.ReportsRefusals, own.Present = true, asExecuteText
+	reading := "There is no shell: quotes work, but pipes, redirections, variables and patterns do not."
+	if p.shell != nil {
+		own.Sandbox, own.FixedArgs, reading = p.shell, shellArgs(p.options.Shell), "They are read by "+p.options.Shell+"."
+	}
+	t := own.Tool(name, checked(func(arguments json.RawMessage) (call binding.Invocation, err error) {
+		request, err := record.Bind(arguments)
+		if p.shell != nil {
+			call.Args = []string{strings.TrimSpace(p.options.Script + " " + request.Args)}
+		} else if err == nil {
+			call.Args, err = binding.SplitWords(request.Args)
+		}
+		return call, err
+	}, checker))
+	command := cmp.Or(p.options.Script, binding.JoinWords(slices.Concat([]string{p.Name()}, p.FixedArgs)))
+	lines := []string{cmp.Or(p.options.Description, "Runs `"+binding.Shorten(command, 200)+"` with the given arguments.") + " " + reading, p.describePolicy()}
+	t.InputSchema, t.Description = record.Schema(), strings.TrimSpace(strings.Join(append(lines, "", model.Help), "\n"))
+	return t
+}
+
+func asExecuteText(report *tool.Report) string {
+	answer := struct {
+		ExitCode int    `json:"exit_code"`
+		Stdout   string `json:"stdout"`
+		Stderr   string `json:"stderr"`
+		Error    string `json:"error,omitempty"`
+		Hint     string `json:"hint,omitempty"`
+	}{ExitCode: report.ExitCode, Stdout: report.Stdout, Stderr: report.Stderr, Hint: report.Hint}
+	if report.Signal != "" || report.TimedOut || report.Limit != "" {
+		answer.ExitCode, answer.Error = -1, report.Failure
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(answer) // it holds only text and a number
+	return strings.TrimSpace(text.String())
+}

@@ -1,0 +1,53 @@
+package discover
+
+import (
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+)
+
+// maxDigest bounds Model.Help, which goes into a tool's description.
+const maxDigest = 16_000
+
+// digest joins the pages of the tree. The program's own gets at least half the room, and its
+// subcommands' share the rest.
+func (n *node) digest() string {
+	var pages []*node
+	for pending := n.children; len(pending) > 0; pending = pending[1:] {
+		if pending = append(pending[:len(pending):len(pending)], pending[0].children...); pending[0].shown != "" {
+			pages = append(pages, pending[0])
+		}
+	}
+	const leastShare = 300
+	below := 0
+	for _, page := range pages {
+		below += len(page.shown)
+	}
+	text := binding.Shorten(n.shown, maxDigest-min(below, maxDigest/2))
+	for i, page := range pages {
+		title := "\n\n=== " + strings.Join(page.path, " ") + " ===\n"
+		room := maxDigest - len(text) - len(title)
+		if room < leastShare {
+			break
+		}
+		text += title + binding.Shorten(page.shown, max(room/(len(pages)-i), leastShare))
+	}
+	return text
+}
+
+// show keeps a page for the digest: every one that the user asked for, and otherwise the first
+// that is help. Columns are closed up to save room.
+func (n *node) show(got page, recognised bool) {
+	if n.given || (n.shown == "" || recognised && !n.shownIsHelp) && (recognised || got.exitCode == 0) && !n.repeatsAncestor(got.text) {
+		var lines []string
+		for line := range strings.Lines(got.text[:min(len(got.text), 8*maxDigest)]) {
+			if words := strings.Fields(line); len(words) > 0 {
+				lines = append(lines, strings.Join(words, " "))
+			}
+		}
+		if !n.given {
+			n.shown = ""
+		}
+		n.shown, n.shownIsHelp = strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), recognised
+	}
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"golang.org/x/net/netutil"
+)
+
+const (
+	maxConnections = 2048
+	headerTime     = 10 * time.Second
+	idleTime       = 2 * time.Minute
+	// settleTime lets connections that the kernel has already accepted reach the server, and
+	// quietTime lets a kept-alive one send the request that is on its way.
+	settleTime = 100 * time.Millisecond
+	quietTime  = time.Second
+)
+
+// Listen serves /mcp and /healthz until ctx ends. It then takes no new connections, and gives
+// the calls in hand up to drainTime to finish.
+func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access Access, drainTime time.Duration) error {
+	e, mux := s.newEndpoint(ctx), http.NewServeMux()
+	mux.Handle("/mcp", access.guard(http.HandlerFunc(e.post)))
+	mux.HandleFunc("GET /healthz", e.health)
+	calls, endCalls := context.WithCancel(context.WithoutCancel(ctx))
+	defer endCalls()
+	var connections sync.WaitGroup
+	server := &http.Server{
+		Handler: mux, ReadHeaderTimeout: headerTime, IdleTimeout: idleTime, MaxHeaderBytes: 64 << 10,
+		ErrorLog:    s.log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
+		BaseContext: func(net.Listener) context.Context { return calls },
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				connections.Add(1)
+			case http.StateClosed, http.StateHijacked:
+				connections.Done()
+			}
+		},
+	}
+	accepting := netutil.LimitListener(listener, maxConnections)
+	if access.Certificate != nil {
+		accepting = tls.NewListener(accepting, &tls.Config{Certificates: []tls.Certificate{*access.Certificate}, MinVersion: tls.VersionTLS12})
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(accepting) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	// Shutdown alone would reset what is in the backlog, and close idle connections under a
+	// request that is just being sent. A proxy cannot safely retry either.
+	s.log.Info("draining", "timeout", drainTime)
+	e.draining.Store(true)
+	refuseNewConnections(listener)
+	time.Sleep(settleTime)
+	accepting.Close()
+	<-failed
+	closed := make(chan struct{})
+	go func() {
+		connections.Wait()
+		close(closed)
+	}()
+	within := func(limit time.Duration) {
+		select {
+		case <-closed:
+		case <-time.After(limit):
+		}
+	}
+	within(min(quietTime, drainTime))
+	server.SetKeepAlivesEnabled(false)
+	within(drainTime - quietTime)
+	endCalls()
+	within(flushTime)
+	_ = server.Close()
+	return nil
+}

@@ -1,0 +1,150 @@
+package toolbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/core/yamltree"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+const (
+	// listTime is how long the list waits for the slowest program.
+	listTime = 9 * time.Second
+	// atOnce bounds the programs that are being discovered, each with its probes and plugin hosts.
+	atOnce = 8
+)
+
+// Toolbox is the programs of a file, each in its own sandbox.
+type Toolbox []*config.Program
+
+// Open reports a program that is not installed and goes on without it. Any other fault stops it.
+func (f *File) Open(host config.Host) (Toolbox, error) {
+	entries, paths := f.installed(host)
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s: none of its programs is installed", f.Path)
+	}
+	programs, errs := make(Toolbox, len(entries)), make([]error, len(entries))
+	var opening sync.WaitGroup
+	for i, entry := range entries {
+		// A call that could rewrite another entry's program or spec would gain that entry's grants.
+		for j, other := range entries {
+			if paths[j] != paths[i] {
+				entry.Trusted = append(slices.Clip(entry.Trusted), paths[j])
+			}
+			if spec, _ := sandbox.Absolute(other.Spec); other.Spec != "" {
+				entry.Trusted = append(slices.Clip(entry.Trusted), spec)
+			}
+		}
+		opening.Go(func() {
+			own := host
+			own.Log = host.Log.With("server", entry.Label)
+			if programs[i], errs[i] = config.Open(entry.Options, own); errs[i] != nil {
+				errs[i] = f.Locate(yamltree.Errorf(entry.Line, "%s: %w", entry.Label, errs[i]))
+			}
+		})
+	}
+	opening.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	lines := map[string]int{}
+	for i, program := range programs {
+		if first, taken := lines[program.ToolName()]; taken {
+			return nil, f.Locate(yamltree.Errorf(entries[i].Line, "the tool name %s is already used at line %d; give this entry its own name or tool_prefix", program.ToolName(), first))
+		}
+		lines[program.ToolName()] = entries[i].Line
+	}
+	return programs, nil
+}
+
+func (f *File) installed(host config.Host) (entries []Entry, paths []string) {
+	for _, entry := range f.Entries {
+		path, err := sandbox.Find(entry.Command, entry.Env)
+		if err != nil && entry.Shell == "" {
+			host.Log.Error("a server is left out", "server", entry.Label, "line", entry.Line, "cause", err)
+			continue
+		}
+		entries, paths = append(entries, entry), append(paths, path)
+	}
+	return entries, paths
+}
+
+// Watch publishes all the tools once every program has some, or listTime is up, and again at each change.
+func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
+	var mutex sync.Mutex
+	lists, waiting := make([][]tool.Tool, len(t)), len(t)
+	update := func(change func()) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if change(); waiting <= 0 {
+			publish(merged(lists))
+		}
+	}
+	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
+	defer late.Stop()
+	t.each(func(i int, program *config.Program) {
+		program.Watch(ctx, func(model discover.Model) {
+			tools := program.Tools(model)
+			update(func() {
+				if lists[i] == nil {
+					waiting--
+				}
+				if lists[i] = tools; waiting == 0 {
+					late.Stop()
+				}
+			})
+		})
+	})
+}
+
+// HasTasks reports whether any program's calls may run as tasks.
+func (t Toolbox) HasTasks() bool { return slices.ContainsFunc(t, (*config.Program).HasTasks) }
+
+// Tools waits for the whole of every program.
+func (t Toolbox) Tools(ctx context.Context) []tool.Tool {
+	lists := make([][]tool.Tool, len(t))
+	t.each(func(i int, program *config.Program) { lists[i] = program.Tools(program.Model(ctx)) })
+	return merged(lists)
+}
+
+func (t Toolbox) each(action func(int, *config.Program)) {
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, program := range t {
+		group.Go(func() error {
+			action(i, program)
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// merged renames the later of two tools with one name. Each program's first tool keeps its own.
+func merged(lists [][]tool.Tool) (tools []tool.Tool) {
+	taken := map[string]bool{}
+	for _, list := range lists {
+		if len(list) > 0 {
+			taken[list[0].Name] = true
+		}
+	}
+	for _, list := range lists {
+		for i, t := range list {
+			if i > 0 {
+				t.Name = binding.Unique(t.Name, func(name string) bool { return taken[name] })
+			}
+			tools, taken[t.Name] = append(tools, t), true
+		}
+	}
+	return tools
+}

@@ -1,0 +1,182 @@
+//go:build linux
+
+package testscripts
+
+import (
+	"bufio"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+func TestConfig(t *testing.T) { runScripts(t, "config", machine{}) }
+
+// httpServer is a server on a loopback port, and the means to call it.
+type httpServer struct {
+	cmd        *exec.Cmd
+	url, token string
+	transport  http.RoundTripper
+}
+
+func startHTTP(t *testing.T, args ...string) *httpServer {
+	s := &httpServer{cmd: command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...), transport: &http.Transport{}}
+	log := bufio.NewScanner(must(s.cmd.StderrPipe()))
+	must(0, s.cmd.Start())
+	for s.url == "" && log.Scan() {
+		if _, token, ok := strings.Cut(log.Text(), "Bearer token: "); ok {
+			s.token = token
+		}
+		_, s.url, _ = strings.Cut(log.Text(), "listening on ")
+	}
+	if s.url == "" {
+		t.Fatal("the server did not start")
+	}
+	return s
+}
+
+func (s *httpServer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if _, given := request.Header["Authorization"]; !given {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	return s.transport.RoundTrip(request)
+}
+
+// post returns the status, the session id and the body as one text.
+func (s *httpServer) post(body string, headers ...string) string {
+	request := must(http.NewRequest(http.MethodPost, s.url, strings.NewReader(body)))
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		if request.Header.Set(name, value); name == "Host" {
+			request.Host = value
+		}
+	}
+	response, err := s.RoundTrip(request)
+	if err != nil {
+		return err.Error()
+	}
+	defer response.Body.Close()
+	return fmt.Sprint(response.StatusCode, " ", response.Header.Get("Mcp-Session-Id"), " ", string(must(io.ReadAll(response.Body))))
+}
+
+func shellRequest(script string) string {
+	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + shell(script) + `}`
+}
+
+func TestHTTPServesTheOfficialClient(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "sh")
+	transport := &mcp.StreamableClientTransport{Endpoint: s.url, HTTPClient: &http.Client{Transport: s}}
+	session := must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))
+	defer session.Close()
+	arguments := struct {
+		Args  []string `json:"args"`
+		Stdin string   `json:"stdin"`
+	}{[]string{"-c", "wc -c"}, strings.Repeat("x", 6<<20)}
+	result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: must(session.ListTools(t.Context(), nil)).Tools[0].Name, Arguments: arguments}))
+	if text := result.Content[0].(*mcp.TextContent).Text; text != fmt.Sprintln(6<<20) {
+		t.Error(text)
+	}
+}
+
+func TestHTTPGuards(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "--allow-host", "tools.example", "--allow-origin", "https://app.example", "sh")
+	for header, want := range map[string]string{
+		"X-None: -":                   "200",
+		"Authorization: ":             "401",
+		"Authorization: Bearer wrong": "401",
+		"Origin: https://evil.test":   "403",
+		"Origin: http://localhost:1":  "403",
+		"Origin: null":                "403",
+		"Origin: https://app.example": "200",
+		"Host: evil.test":             "403",
+		"Host: tools.example:443":     "200",
+		"Mcp-Session-Id: from-a-peer": "200",
+	} {
+		if got := s.post(shellRequest("echo ran"), header); !strings.HasPrefix(got, want) || strings.Contains(got, "ran\\n") != (want == "200") {
+			t.Errorf("%s: %s", header, got)
+		}
+	}
+	if got := s.post(shellRequest(strings.Repeat("x", 17<<20))); !strings.HasPrefix(got, "413") {
+		t.Errorf("%.200s", got)
+	}
+	health := must(http.Get(strings.Replace(s.url, "/mcp", "/healthz", 1)))
+	if health.Body.Close(); health.StatusCode != http.StatusOK {
+		t.Error(health.Status)
+	}
+}
+
+func TestHTTPOverTLSKeepsItsSecretsFromCalls(t *testing.T) {
+	t.Parallel()
+	source, dir := httptest.NewTLSServer(nil), t.TempDir()
+	defer source.Close()
+	pair := source.TLS.Certificates[0]
+	for name, content := range map[string][]byte{
+		"cert":  pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
+		"key":   pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}),
+		"token": []byte("\ufeffsesame\r\n"),
+	} {
+		must(0, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	s := startHTTP(t, "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--token-file", dir+"/token", "--sandbox", "ro:"+dir, "sh")
+	roots := x509.NewCertPool()
+	roots.AddCert(source.Certificate())
+	s.token, s.transport = "sesame", &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
+	if got := s.post(shellRequest("cat cert key token")); !strings.Contains(got, "BEGIN CERTIFICATE") || strings.Contains(got, "PRIVATE") || strings.Contains(got, "sesame") {
+		t.Error(got)
+	}
+}
+
+func TestHTTPCancelReachesOnlyItsOwnSession(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "sh")
+	var calls sync.WaitGroup
+	var marks, sessions []string
+	for i := range 2 {
+		sessions = append(sessions, "Mcp-Session-Id: "+strings.Fields(s.post(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`))[1])
+		marks = append(marks, newMark())
+		request, session := shellRequest("sleep "+marks[i]), sessions[i]
+		calls.Go(func() { s.post(request, session) })
+		eventually(t, "the call starts", func() bool { return isRunning(marks[i]) })
+	}
+	for i, session := range sessions {
+		if !isRunning(marks[i]) {
+			t.Error("another session's cancel ended the call")
+		}
+		s.post(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`, session)
+		eventually(t, "the call ends", func() bool { return !isRunning(marks[i]) })
+	}
+	calls.Wait()
+}
+
+func TestHTTPDrainsOnTerm(t *testing.T) {
+	t.Parallel()
+	s, mark := startHTTP(t, "--drain-timeout", "4s", "sh"), newMark()
+	finishing, endless := make(chan string, 1), make(chan string, 1)
+	go func() { finishing <- s.post(shellRequest("timeout 2 sleep " + mark + "1; echo finished")) }()
+	go func() { endless <- s.post(shellRequest("sleep " + mark)) }()
+	eventually(t, "the calls start", func() bool { return isRunning(mark) && isRunning(mark+"1") })
+	must(0, s.cmd.Process.Signal(syscall.SIGTERM))
+	if got := <-finishing; !strings.Contains(got, `"stdout":"finished\n"`) {
+		t.Error(got)
+	}
+	<-endless
+	if err := s.cmd.Wait(); err != nil || isRunning(mark) {
+		t.Errorf("exit: %v; survivor: %v", err, isRunning(mark))
+	}
+}
