@@ -1,12 +1,16 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test test-kernels lint wasm bench
+.PHONY: build test test-claude test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
 
 test:
 	go test -timeout 30m ./...
+
+# The bridge with the real Claude Code, fresh from npm, in a network namespace that holds only a stand-in for the API.
+test-claude:
+	go test -tags claude -count=1 -v ./testscripts/claude
 
 # The sandbox tests on Debian's kernels, under qemu. ARCHES and RUN narrow them; the script has more settings.
 test-kernels: export override RUN := $(value RUN)

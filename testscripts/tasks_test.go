@@ -85,6 +85,30 @@ func TestFloodingTaskIsBoundedAndSaysWhatWasMissed(t *testing.T) {
 	}
 }
 
+func TestLongLogComesInRepliesOfModestSize(t *testing.T) {
+	client := startShell(t, machine{}, "--tasks")
+	id := startTask(client, "seq 100000")
+	callTool(client, "sh_wait", `{"task_id":"`+id+`","from_seq":1000000000}`)
+	var progress struct {
+		Events []struct{ Event struct{ Delta string } }
+		More   bool
+	}
+	size := 0
+	for cursor, more := 0, true; more; cursor, more = cursor+len(progress.Events), progress.More {
+		text := callTool(client, "sh_wait", fmt.Sprintf(`{"task_id":%q,"from_seq":%d}`, id, cursor)).Text()
+		progress.Events, progress.More = nil, false
+		if must(0, json.Unmarshal([]byte(text), &progress)); len(text) > 300_000 {
+			t.Errorf("a reply of %d bytes", len(text))
+		}
+		for _, entry := range progress.Events {
+			size += len(entry.Event.Delta)
+		}
+	}
+	if size != 588895 {
+		t.Errorf("read %d bytes", size)
+	}
+}
+
 func TestProgressComesBeforeTheResult(t *testing.T) {
 	client := startShell(t, machine{})
 	must(client.Send("tools/call", `{"name":"sh","arguments":{"args":["-c","echo one; sleep 1; echo two; sleep 1"]},"_meta":{"progressToken":"p"}}`))

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -52,8 +51,9 @@ func (b *Bridge) prepare() error {
 			b.Host.Log.Warn("no task can run under a root that does not exist; see --cwd-root", "root", root)
 		}
 	}
-	// A variable that is set keeps a nested Claude from starting.
-	env := []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDECODE="}
+	// CLAUDECODE keeps a nested Claude from starting. Without SHLVL, bash takes the socket that Claude
+	// gives it for a remote login, and every command's output starts with a complaint about bash.bashrc.
+	env := []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDECODE=", "SHLVL=1"}
 	for _, key := range append(slices.Clone(loginVariables), endpointVariable) {
 		if value := os.Getenv(key); value != "" {
 			env = append(env, key+"="+value)
@@ -107,6 +107,11 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
+// isHidden reports whether the way from root down to dir has a name that starts with a dot.
+func isHidden(root, dir string) bool {
+	return strings.Contains("/"+filepath.ToSlash(strings.TrimPrefix(dir, root)), "/.")
+}
+
 func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state", "claude") }
 
 // confine returns the sandbox for a task. Each directory has a state folder of its own: settings
@@ -122,6 +127,10 @@ func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err err
 	}
 	if err != nil || !slices.ContainsFunc(b.Roots, inRoot) {
 		return "", nil, fmt.Errorf("cwd %.300s is not a directory under the allowed roots (%s); see --cwd-root", asked, strings.Join(b.Roots, ", "))
+	}
+	// Such as .git/hooks or ~/.claude, which a grant by name would lay open.
+	if !slices.ContainsFunc(b.Roots, func(root string) bool { return inRoot(root) && !isHidden(root, dir) }) {
+		return "", nil, fmt.Errorf("cwd %.300s is in a hidden folder; to allow that, name the folder in --cwd-root", asked)
 	}
 	options, quiet := b.Options, b.Host
 	options.Dir, quiet.Log = dir, hclog.NewNullLogger() // start-up has warned of any gap
@@ -150,21 +159,4 @@ func (b *Bridge) open(options config.Options, state string, host config.Host) (*
 		options.Rules = slices.Concat(options.Rules, []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: state}})
 	}
 	return config.Open(options, host)
-}
-
-// settings maps a project's hook files to their sizes and times.
-type settings map[string]string
-
-func settingsIn(project string) settings {
-	found := settings{}
-	for _, path := range sandbox.HooksIn(project) {
-		if info, err := os.Stat(path); err == nil {
-			found[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return found
-}
-
-func (s settings) changedSince(before settings) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(path string) bool { return before[path] == s[path] })
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 
@@ -117,6 +116,7 @@ func (d *decoder) flush() {
 	switch l.Type {
 	case "system":
 		if l.Subtype == "init" {
+			d.settled(false)
 			d.Emit(started{"system", l.SessionID, l.Cwd, l.Model}, len(l.Cwd), func(s *task.Snapshot) {
 				s.SessionID, s.Cwd, s.Model = cmp.Or(l.SessionID, s.SessionID), cmp.Or(l.Cwd, s.Cwd), cmp.Or(l.Model, s.Model)
 			})
@@ -167,7 +167,7 @@ func (d *decoder) result(l line) {
 		d.Emit(usage{"usage", l.Usage.Input, l.Usage.Output, l.Cost}, 0, func(s *task.Snapshot) {
 			s.Counters.InputTokens += l.Usage.Input
 			s.Counters.OutputTokens += l.Usage.Output
-			s.Counters.CostUSD = max(min(s.Counters.CostUSD+l.Cost, math.MaxFloat64), 0)
+			s.Counters.CostUSD = max(s.Counters.CostUSD, l.Cost) // a running total, unlike the tokens
 		})
 	}
 	d.Update(func(s *task.Snapshot) {
@@ -202,9 +202,11 @@ func bounded(value json.RawMessage, limit int) json.RawMessage {
 		token, err := tokens.Token()
 		if err != nil {
 			break
-		} else if token == json.Delim('[') || token == json.Delim('{') {
+		}
+		switch token {
+		case json.Delim('['), json.Delim('{'):
 			depth++
-		} else if token == json.Delim(']') || token == json.Delim('}') {
+		case json.Delim(']'), json.Delim('}'):
 			depth--
 		}
 	}

@@ -18,7 +18,7 @@ import (
 // Grace is how long KILL waits after TERM for a task.
 const Grace = 5 * time.Second
 
-// Limits on the tasks that wait, and on those that have ended. The oldest of the latter lose
+// Limits on the tasks that wait, and on those that have ended. The first to have ended lose
 // their events, and then are forgotten.
 const (
 	maxQueued      = 1024
@@ -49,6 +49,7 @@ type Registry struct {
 	tasks                []*Task // oldest first
 	byID                 map[string]*Task
 	queue                []*Task
+	ended                []*Task // in the order that they ended
 	running, queuedBytes int
 	closed               bool
 	alive                sync.WaitGroup
@@ -127,19 +128,19 @@ func (r *Registry) retire(t *Task, result tool.Result) {
 	if t.holdsSlot {
 		r.running--
 	}
-	r.trim()
+	if r.byID[t.snapshot.ID] != nil {
+		r.ended = append(r.ended, t)
+		r.trim()
+	}
 	r.admit()
 }
 
 func (t *Task) isGone() bool { return t.spec.Run == nil }
 
-// trim goes from the newest ended task back, until the room is used up.
+// trim goes from the task that ended last back, until the room is used up.
 func (r *Registry) trim() {
 	count, events, rest := 0, 0, 0
-	for _, t := range slices.Backward(slices.Clone(r.tasks)) {
-		if !t.isGone() {
-			continue
-		}
+	for _, t := range slices.Backward(slices.Clone(r.ended)) {
 		count, events, rest = count+1, events+t.eventBytes, rest+t.size()-t.eventBytes
 		if count > maxEnded || rest > maxEndedBytes/2 && count > 1 {
 			r.remove(t)
@@ -151,7 +152,8 @@ func (r *Registry) trim() {
 
 func (r *Registry) remove(t *Task) {
 	delete(r.byID, t.snapshot.ID)
-	r.tasks = slices.DeleteFunc(r.tasks, func(other *Task) bool { return other == t })
+	same := func(other *Task) bool { return other == t }
+	r.tasks, r.ended = slices.DeleteFunc(r.tasks, same), slices.DeleteFunc(r.ended, same)
 }
 
 // Find returns a task, or nil. An empty owner finds anyone's.

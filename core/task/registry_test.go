@@ -3,6 +3,7 @@
 package task
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -84,6 +85,44 @@ func children() (pids string) {
 		pids += string(list)
 	}
 	return pids
+}
+
+func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {
+	for name, fill := range map[string]func(*Task){
+		"events": func(short *Task) { short.Emit("event", maxEventBytes/2, nil) },
+		"denials": func(short *Task) {
+			short.Update(func(s *Snapshot) { s.PermissionDenials = []json.RawMessage{make([]byte, 200<<10)} })
+		},
+	} {
+		registry, release := &Registry{Slots: 2}, make(chan struct{})
+		submit := func(work func(*Task)) *Task {
+			started, err := registry.Submit(Spec{Run: func(_ context.Context, t *Task) tool.Result {
+				work(t)
+				return tool.Result{}
+			}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return started
+		}
+		long := submit(func(long *Task) {
+			<-release
+			long.Emit("last", maxEventBytes/2, nil)
+		})
+		first := submit(fill)
+		<-first.gone
+		for range 100 {
+			<-submit(fill).gone
+		}
+		close(release)
+		<-long.gone
+		kept := func(ended *Task) bool {
+			return registry.Find("", ended.Snapshot().ID) != nil && ended.Wait(t.Context(), 0).Missed == 0
+		}
+		if !kept(long) || kept(first) {
+			t.Errorf("%s: kept the last to end: %v; the first: %v", name, kept(long), kept(first))
+		}
+	}
 }
 
 func TestCharactersAreNeverSplit(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 const (
 	maxEvents     = 5000
 	maxEventBytes = 1 << 20
-	maxReplyBytes = 3 << 19
+	minReplyBytes = 64 << 10
 	eventOverhead = 96
 )
 
@@ -156,6 +156,9 @@ func (t *Task) end(status Status) {
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
 	size := t.eventBytes + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
+	for _, denial := range t.snapshot.PermissionDenials {
+		size += len(denial)
+	}
 	if t.result.Attachment != nil {
 		size += len(t.result.Attachment.Data)
 	}
@@ -206,10 +209,11 @@ func (t *Task) Wait(ctx context.Context, from int64) Progress {
 	entries := slices.Clone(t.events[max(int64(len(t.events))-newer, 0):])
 	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Events: []json.RawMessage{}, Missed: newer - int64(len(entries))}
 	mutex.Unlock()
-	size := 0
+	// Clients choke on large results, so the room for events follows the room for text.
+	size, room := 0, max(3*t.spec.TextLimit, minReplyBytes)
 	for _, entry := range entries {
 		encoded, _ := json.Marshal(entry) // events hold only what was decoded from JSON, or text
-		if size += len(encoded); size > maxReplyBytes && len(progress.Events) > 0 {
+		if size += len(encoded); size > room && len(progress.Events) > 0 {
 			progress.More = true
 			break
 		}
