@@ -85,10 +85,14 @@ func (t Tool) table() (*binding.Table, error) {
 	if _, listed := schema.Properties[binding.StdinKey]; listed {
 		layout.Stdin = binding.StdinKey
 	}
+	mapped := map[string]bool{}
 	for i, option := range mapping.Options {
 		key := cmp.Or(option.Property, option.Param)
 		flag, err := option.flag(spec.Type(strings.Trim(string(schema.Properties[key].Type), `"`)))
-		if err != nil {
+		if mapped[key] {
+			err = fmt.Errorf("the property %.80q is mapped twice", key)
+		}
+		if mapped[key] = true; err != nil {
 			return nil, fmt.Errorf("option %d: %w", i+1, err)
 		}
 		layout.Fields = append(layout.Fields, binding.Field{Key: key, Option: flag})

@@ -17,7 +17,7 @@ const (
 
 func (b bench) measures() []measure {
 	bare := b.spawns(100, trueProgram)
-	return []measure{
+	return append([]measure{
 		b.both(measure{name: "call round trip, true", unit: "ms", rounds: 10, ref: bare, refName: "bare spawn"}, roundTrips(100, "{}", trueProgram)),
 		b.strictest(),
 		b.both(measure{name: "calls a second, 16 in flight", unit: "/s", rounds: 5}, throughput),
@@ -45,7 +45,7 @@ func (b bench) measures() []measure {
 			succeed(client, tool, gigabyte)
 			return megabytes(client, "VmHWM")
 		}},
-	}
+	}, b.compilerMeasures()...)
 }
 
 // strictest uses every kind of rule and limit at once, beside bubblewrap if that is installed.

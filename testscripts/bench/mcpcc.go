@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps.
+func (b bench) compilerMeasures() []measure {
+	const source = "docs/samples/getopt_long.c"
+	wrapped := func(compiler string) []string {
+		return []string{filepath.Join(filepath.Dir(b.ours[0]), "mcpcc"), "--mcpcc-cc", compiler, "--mcpcc-llm-mode", "best-effort"}
+	}
+	check(os.Unsetenv("OPENROUTER_API_KEY")) // no request is part of the time
+	compile := []string{"-c", source, "-o", b.path("sample.o")}
+	// Each link is of a program that no cache has seen, as after an edit.
+	links := 0
+	link := func(compiler ...string) sampler {
+		return func() []float64 {
+			check(exec.Command("cc", compile...).Run())
+			return timed(5, func() {
+				links++
+				args := append(compiler[1:], b.path("sample.o"), fmt.Sprintf("-Wl,--defsym=edit=%d", links), "-o", b.path("sample"))
+				check(exec.Command(compiler[0], args...).Run())
+			})
+		}
+	}
+	return []measure{
+		// A compiler that does nothing leaves only what mcpcc adds, which a real one's noise would hide.
+		{
+			name: "mcpcc -c, over true", unit: "ms", rounds: 10, ours: b.spawns(50, append(wrapped(trueProgram), compile...)...),
+			refName: "true", ref: b.spawns(50, trueProgram),
+		},
+		{name: "mcpcc link, warm", unit: "ms", rounds: 7, ours: link(wrapped("cc")...), refName: "cc", ref: link("cc")},
+	}
+}
