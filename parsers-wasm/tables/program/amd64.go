@@ -138,7 +138,7 @@ func linksAMD64(code segment, found func(link)) {
 		switch op := data[i]; {
 		case i > 0 && data[i-1] == 0x45 && op != 0xff: // the offset of a local, as in -0x18(%rbp)
 		case op == 0xe8 || op == 0xe9:
-			if to := from + 5 + uint64(int32(le.Uint32(data[i+1:]))); to-code.address < uint64(len(data)) {
+			if to := from + 5 + uint64(int32(u32(data[i+1:]))); to-code.address < uint64(len(data)) {
 				found(link{from, to, linkCall + linkKind(op&1)})
 			}
 		case op == 0xff && data[i+1] == 0x15:
@@ -157,8 +157,8 @@ func linksAMD64(code segment, found func(link)) {
 func referencesAMD64(code segment, target uint64) (found []uint64) {
 	for i := 0; i+6 <= len(code.data); i++ {
 		op, at := code.data[i], code.address+uint64(i)
-		lea := op == 0x8d && at+6+uint64(int32(le.Uint32(code.data[i+2:]))) == target
-		if mov := op&^7 == 0xb8 && uint64(le.Uint32(code.data[i+1:])) == target; lea || mov {
+		lea := op == 0x8d && at+6+uint64(int32(u32(code.data[i+2:]))) == target
+		if mov := op&^7 == 0xb8 && uint64(u32(code.data[i+1:])) == target; lea || mov {
 			found = append(found, at)
 		}
 	}

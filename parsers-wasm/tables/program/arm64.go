@@ -31,7 +31,7 @@ func decodeARM64(effects []effect, code []byte, address uint64) ([]effect, int) 
 	if len(code) < 4 {
 		return effects, 4
 	}
-	w := a64(le.Uint32(code))
+	w := a64(u32(code))
 	e := w.effect(address)
 	switch {
 	case w&0xffe00400 == 0xf8400400: // ldr that also moves its base
@@ -115,7 +115,7 @@ func (w a64) dataEffect(address uint64) effect {
 }
 
 func linksARM64(code segment, found func(link)) {
-	word := func(i int) a64 { return a64(le.Uint32(code.data[i:])) }
+	word := func(i int) a64 { return a64(u32(code.data[i:])) }
 	for i := 0; i+4 <= len(code.data); i += 4 {
 		w, from := word(i), code.address+uint64(i)
 		switch {
@@ -134,7 +134,7 @@ func linksARM64(code segment, found func(link)) {
 func referencesARM64(code segment, target uint64) (found []uint64) {
 	var pages [32]uint64
 	for i := 0; i+4 <= len(code.data); i += 4 {
-		w, at := a64(le.Uint32(code.data[i:])), code.address+uint64(i)
+		w, at := a64(u32(code.data[i:])), code.address+uint64(i)
 		if w&0x1f000000 == 0x10000000 { // adr, adrp
 			pages[w.reg(0)] = w.dataEffect(at).n
 		}

@@ -3,11 +3,8 @@ package program
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"slices"
 )
-
-var le = binary.LittleEndian
 
 // Numbers from the ELF specification and its processor supplements.
 const (
@@ -67,8 +64,8 @@ func load(file []byte) *image {
 	if len(file) < headerSize || string(file[:6]) != "\x7fELF\x02\x01" {
 		return nil
 	}
-	m := &image{file: file, entry: le.Uint64(file[24:]), imports: map[uint64]string{}}
-	switch le.Uint16(file[18:]) {
+	m := &image{file: file, entry: u64(file[24:]), imports: map[uint64]string{}}
+	switch u16(file[18:]) {
 	case emAMD64:
 		m.machine = &amd64
 	case emARM64:
@@ -76,14 +73,14 @@ func load(file []byte) *image {
 	default:
 		return nil
 	}
-	kind, count := le.Uint16(file[16:]), uint64(le.Uint16(file[56:]))
-	if kind != etExec && kind != etDyn || le.Uint16(file[54:]) != programHeaderSize || count > maxSegments {
+	kind, count := u16(file[16:]), uint64(u16(file[56:]))
+	if kind != etExec && kind != etDyn || u16(file[54:]) != programHeaderSize || count > maxSegments {
 		return nil
 	}
-	for header := range slices.Chunk(cut(file, le.Uint64(file[32:]), count*programHeaderSize), programHeaderSize) {
-		size := le.Uint64(header[32:])
-		s := segment{le.Uint64(header[16:]), cut(file, le.Uint64(header[8:]), size), header[4]&pfExecute != 0}
-		switch le.Uint32(header) {
+	for header := range slices.Chunk(cut(file, u64(file[32:]), count*programHeaderSize), programHeaderSize) {
+		size := u64(header[32:])
+		s := segment{u64(header[16:]), cut(file, u64(header[8:]), size), header[4]&pfExecute != 0}
+		switch u32(header) {
 		case ptLoad:
 			if uint64(len(s.data)) != size || s.address+size < size {
 				return nil
@@ -105,9 +102,9 @@ func load(file []byte) *image {
 // relocate needs no case for RELR, whose words already hold their targets.
 func (m *image) relocate() {
 	var tags [dtJmpRel + 1]uint64
-	for rest := m.dynamic; len(rest) >= dynamicSize && le.Uint64(rest) != 0; rest = rest[dynamicSize:] {
-		if tag := le.Uint64(rest); tag < uint64(len(tags)) {
-			tags[tag] = le.Uint64(rest[8:])
+	for rest := m.dynamic; len(rest) >= dynamicSize && u64(rest) != 0; rest = rest[dynamicSize:] {
+		if tag := u64(rest); tag < uint64(len(tags)) {
+			tags[tag] = u64(rest[8:])
 		}
 	}
 	symbols, names := m.at(tags[dtSymtab]), m.at(tags[dtStrtab])
@@ -115,15 +112,15 @@ func (m *image) relocate() {
 	m.pointers = make([]pointer, 0, (len(data)+len(plt))/relocationSize)
 	for _, rest := range [][]byte{data, plt} {
 		for ; len(rest) >= relocationSize; rest = rest[relocationSize:] {
-			address, kind, addend := le.Uint64(rest), le.Uint32(rest[8:]), le.Uint64(rest[16:])
-			symbol := cut(symbols, uint64(le.Uint32(rest[12:]))*symbolSize, symbolSize)
+			address, kind, addend := u64(rest), u32(rest[8:]), u64(rest[16:])
+			symbol := cut(symbols, uint64(u32(rest[12:]))*symbolSize, symbolSize)
 			target := elsewhere
 			switch {
 			case kind == rAMD64Relative || kind == rARM64Relative:
 				target = addend
 			case symbol == nil:
 			case isDefined(symbol):
-				target = le.Uint64(symbol[8:]) + addend
+				target = u64(symbol[8:]) + addend
 			default:
 				if format := parserFormat(symbolName(symbol, names)); format != "" {
 					m.imports[address] = format
@@ -152,7 +149,7 @@ func (m *image) pointer(address uint64) (target uint64, ok bool) {
 		return m.pointers[i].target, true
 	}
 	if word := m.at(address); len(word) >= 8 {
-		return le.Uint64(word), true
+		return u64(word), true
 	}
 	return 0, false
 }

@@ -16,26 +16,26 @@ type symbols struct {
 
 func (m *image) symbols() symbols {
 	found := symbols{parsers: map[uint64]string{}}
-	headers := cut(m.file, le.Uint64(m.file[40:]), uint64(le.Uint16(m.file[60:]))*sectionHeaderSize)
+	headers := cut(m.file, u64(m.file[40:]), uint64(u16(m.file[60:]))*sectionHeaderSize)
 	contents := func(header []byte) []byte {
 		if header == nil {
 			return nil
 		}
-		return cut(m.file, le.Uint64(header[24:]), le.Uint64(header[32:]))
+		return cut(m.file, u64(header[24:]), u64(header[32:]))
 	}
 	read := map[uint32]bool{}
 	for header := range slices.Chunk(headers, sectionHeaderSize) {
-		kind := le.Uint32(header[4:])
+		kind := u32(header[4:])
 		if kind != shtSymtab && kind != shtDynsym || read[kind] {
 			continue
 		}
 		read[kind] = true
-		names := contents(cut(headers, uint64(le.Uint32(header[40:]))*sectionHeaderSize, sectionHeaderSize))
+		names := contents(cut(headers, uint64(u32(header[40:]))*sectionHeaderSize, sectionHeaderSize))
 		for rest := contents(header); len(rest) >= symbolSize; rest = rest[symbolSize:] {
 			if rest[4]&15 != sttFunc || !isDefined(rest) {
 				continue
 			}
-			address, name := le.Uint64(rest[8:]), symbolName(rest, names)
+			address, name := u64(rest[8:]), symbolName(rest, names)
 			found.starts = append(found.starts, address)
 			if string(name) == "main" {
 				found.main = address
@@ -47,12 +47,12 @@ func (m *image) symbols() symbols {
 	return found
 }
 
-func isDefined(symbol []byte) bool { return le.Uint16(symbol[6:]) != 0 }
+func isDefined(symbol []byte) bool { return u16(symbol[6:]) != 0 }
 
 // symbolName returns nil for a name too long to be of interest.
 func symbolName(symbol, names []byte) []byte {
 	const longest = 24
-	name := names[min(uint64(le.Uint32(symbol)), uint64(len(names))):]
+	name := names[min(uint64(u32(symbol)), uint64(len(names))):]
 	return name[:max(bytes.IndexByte(name[:min(len(name), longest)], 0), 0)]
 }
 
@@ -65,17 +65,8 @@ func (m *image) unwindStarts() (starts []uint64) {
 	if len(data) < 12 || string(data[:4]) != usualEncoding {
 		return nil
 	}
-	for row := range slices.Chunk(cut(data, 12, 8*uint64(le.Uint32(data[8:]))), 8) {
+	for row := range slices.Chunk(cut(data, 12, 8*uint64(u32(data[8:]))), 8) {
 		starts = append(starts, m.unwind.address+signed(row[:4]))
 	}
 	return starts
-}
-
-// signed extends a little-endian number of up to eight bytes.
-func signed(data []byte) uint64 {
-	var n uint64
-	for _, b := range data {
-		n = n>>8 | uint64(b)<<56
-	}
-	return uint64(int64(n) >> (64 - 8*len(data)))
 }
