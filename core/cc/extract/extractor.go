@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
@@ -21,10 +22,11 @@ type Report struct {
 	Warn, Note func(string)
 }
 
-// Extractor has the plugins loaded.
+// Extractor has the plugins loaded, to read one program.
 type Extractor struct {
 	ctx      context.Context
 	session  *plugins.Session
+	closing  sync.Once
 	cacheDir string
 	report   Report
 }
@@ -41,7 +43,7 @@ func (e *Extractor) pluginFailed(plugin plugins.Plugin, err error) {
 }
 
 // Close ends the plugins' processes.
-func (e *Extractor) Close() { e.session.Close() }
+func (e *Extractor) Close() { e.closing.Do(e.session.Close) }
 
 // Table is a program's options.
 type Table struct {
@@ -69,6 +71,7 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 			best = other
 		}
 	}
+	go e.Close() // the hosts take some milliseconds to end
 	fromHelp := binary != nil && binary.isNative() && e.describeFromHelp(name, binary.Path, &best.Command)
 	return Table{best, fromHelp}
 }
