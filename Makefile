@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test test-claude test-kernels lint wasm bench
+.PHONY: dist soak fuzz build test test-claude test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -16,6 +16,16 @@ test-claude:
 test-kernels: export override RUN := $(value RUN)
 test-kernels:
 	testscripts/kernels/run
+
+soak:
+	go test -timeout 60m -count=1 -v ./testscripts -run TestSoak -soak 100000
+
+FUZZTIME ?= 10m
+fuzz:
+	.ci/fuzz $(FUZZTIME)
+
+dist: build
+	.ci/dist
 
 lint:
 	go vet ./...

@@ -11,7 +11,7 @@ import (
 var hookFiles = map[string][]string{
 	".git":          {"hooks", "config", "config.worktree", "commondir", "worktrees/*/commondir"},
 	".mcp.json":     nil,
-	".claude":       {"settings.json", "settings.local.json", "hooks"},
+	".claude":       {"settings.json", "settings.local.json", "hooks", "agents", "commands", "skills"},
 	".claude.json":  nil,
 	".codex":        {"config.toml"},
 	".continue":     {"mcpServers"},

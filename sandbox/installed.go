@@ -45,15 +45,16 @@ var languageLibraries = map[string][]string{
 
 // installation gathers what one program needs outside the system folders.
 type installation struct {
-	env   environment
+	env environment
+	policy Policy
 	seen  map[string]bool
 	paths []string
 }
 
 // installedPaths returns the program, its interpreter and their libraries, and nothing else that
 // lies near them.
-func installedPaths(program string, env environment) []string {
-	in := installation{env: env, seen: map[string]bool{}}
+func installedPaths(program string, env environment, policy Policy) []string {
+	in := installation{env: env, policy: policy, seen: map[string]bool{}}
 	in.addProgram(program)
 	return in.paths
 }
@@ -69,7 +70,10 @@ func (in *installation) grantUnder(prefix string, patterns []string) {
 		base := filepath.Join(prefix, filepath.Dir(pattern))
 		matches, _ := filepath.Glob(filepath.Join(globQuoter.Replace(base), filepath.Base(pattern)))
 		for _, match := range matches {
-			in.grant(match)
+			// Where calls can write, a link out of the installation may be their doing.
+			if !in.policy.Writes(filepath.Dir(match)) || within(resolve(match), prefix) {
+				in.grant(match)
+			}
 		}
 	}
 }

@@ -3,10 +3,14 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -18,12 +22,53 @@ func (l *launch) choosePrivate() (err error) {
 		l.private = "/dev/shm/call-" + strconv.FormatUint(uint64(rand.Uint32()), 10)
 		return nil
 	}
-	l.private, err = os.MkdirTemp(l.layout.parent, privatePrefix)
+	l.private, err = os.MkdirTemp(l.layout.parent, privatePrefix+strconv.Itoa(os.Getpid())+"-")
 	if err != nil {
 		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
 	}
 	l.process.privateDir = l.private
+	l.process.privateLock, _ = lock(l.private) // without it, only the process id protects the folder
 	return nil
+}
+
+func lock(dir string) (*os.File, error) {
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err == nil {
+		err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	}
+	return file, err
+}
+
+var swept sync.Map // of folders
+
+// sweepPrivate removes the private folders that a killed server left in parent. The lock tells
+// them from those of a server in another pid namespace.
+func sweepPrivate(parent string) {
+	if _, done := swept.LoadOrStore(parent, true); done {
+		return
+	}
+	folder, err := os.Open(parent)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1 << 16)
+	for _, name := range names {
+		var pid int
+		var info unix.Stat_t
+		if !strings.HasPrefix(name, privatePrefix) {
+			continue
+		}
+		dir := filepath.Join(parent, name)
+		_, _ = fmt.Sscanf(name, privatePrefix+"%d-", &pid)
+		if pid > 0 && !exists(procFile(pid, "stat")) && unix.Lstat(dir, &info) == nil && int(info.Uid) == os.Geteuid() {
+			held, err := lock(dir)
+			if !errors.Is(err, unix.EWOULDBLOCK) {
+				removePrivate(dir)
+			}
+			held.Close()
+		}
+	}
 }
 
 // furnishPrivate makes the call's TMPDIR and HOME, and returns the latter.

@@ -25,7 +25,8 @@ type process struct {
 	box         *Sandbox
 	broker      *broker
 	hooksInUse  *hooks
-	privateDir  string
+	privateDir string
+	privateLock *os.File
 	rulesetDone atomic.Uint32
 
 	// The supervisor writes these through the shared memory.
@@ -101,6 +102,7 @@ func (p *process) cleanUp() {
 	p.hooksInUse.end()
 	if p.privateDir != "" {
 		removePrivate(p.privateDir)
+		_ = p.privateLock.Close()
 	}
 }
 

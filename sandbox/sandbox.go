@@ -45,7 +45,8 @@ type Sandbox struct {
 	explain bool
 	plan    plan
 	shields []shield
-	hooks   *hooks
+	hooks *hooks
+	upgrades *upgrades
 	layout  privateLayout
 }
 
@@ -103,6 +104,7 @@ func New(config Config) (*Sandbox, error) {
 	if err := s.prepare(config.Trusted); err != nil {
 		return nil, err
 	}
+	s.followUpgrades()
 	return s, nil
 }
 
@@ -113,7 +115,7 @@ func (s *Sandbox) setProgram(program string) (err error) {
 	if s.argv0 = program; filepath.Base(program) != program {
 		s.argv0 = s.Path
 	}
-	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, installedPaths(s.Path, s.env)))
+	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, installedPaths(s.Path, s.env, s.Policy)))
 	return nil
 }
 
@@ -127,6 +129,7 @@ func (s *Sandbox) Running(program string) (*Sandbox, error) {
 		return nil, err
 	}
 	other.layout = newPrivateLayout(other.Policy)
+	other.followUpgrades()
 	return &other, nil
 }
 
@@ -140,6 +143,9 @@ func (s *Sandbox) prepare(trusted []string) (err error) {
 	s.layout = newPrivateLayout(s.Policy)
 	if s.plan, err = fit(s.Policy, s.shields, ThisKernel(), s.explain); err != nil {
 		return err
+	}
+	if !s.plan.privateShm && !s.Policy.Off {
+		sweepPrivate(s.layout.parent)
 	}
 	if s.plan.Namespaces && s.Policy.has(ReadWrite) {
 		s.hooks = findHooks(s.Policy)
@@ -170,6 +176,9 @@ func (s *Sandbox) baseGrants() []string {
 func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
 	copied := *s
 	copied.env, copied.explain = s.env.with(plainHelp...), false
+	if copied.upgrades != nil {
+		copied.upgrades = &upgrades{file: s.upgrades.file}
+	}
 	unconfined := copied
 	copied.Policy = s.Policy.forProbes()
 	if copied.prepare(nil) != nil {
@@ -219,7 +228,7 @@ func (s *Sandbox) Start(command Command) (Process, error) {
 		}
 	}
 	if s.plan.launcher {
-		return s.launch(command)
+		return s.current().launch(command)
 	}
 	return s.startPortable(command)
 }

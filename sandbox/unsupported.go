@@ -12,6 +12,8 @@ func ThisKernel() Kernel {
 	return Kernel{NoLandlock: "the sandbox needs Linux on amd64 or arm64, and this is " + runtime.GOOS + "/" + runtime.GOARCH}
 }
 
+func sweepPrivate(string) {}
+
 func physicalMemory() uint64 { return 0 }
 
 func (s *Sandbox) launch(Command) (Process, error) { return nil, errors.ErrUnsupported }

@@ -61,6 +61,14 @@ func sleeper(t *testing.T, client *wire.Client) (id int, mark string) {
 	return id, mark
 }
 
+func childrenOf(proc string) (pids string) {
+	for _, file := range must(filepath.Glob(proc + "/task/*/children")) {
+		list, _ := os.ReadFile(file) // the thread may be gone
+		pids += string(list)
+	}
+	return pids
+}
+
 func onEachLauncher(t *testing.T, test func(*testing.T, machine)) {
 	for _, m := range []machine{{}, {noNamespaces: true}} {
 		t.Run(m.String(), func(t *testing.T) { test(t, m) })
@@ -200,12 +208,7 @@ func TestParallelCallsAreRightAndLeakNothing(t *testing.T) {
 			}
 		}
 		eventually(t, "children, descriptors and folders are gone", func() bool {
-			for _, file := range must(filepath.Glob(proc + "/task/*/children")) {
-				if children, _ := os.ReadFile(file); len(children) > 0 {
-					return false
-				}
-			}
-			return len(must(os.ReadDir(proc+"/fd"))) <= descriptors && len(must(os.ReadDir(temp))) == 0
+			return childrenOf(proc) == "" && len(must(os.ReadDir(proc+"/fd"))) <= descriptors && len(must(os.ReadDir(temp))) == 0
 		})
 		must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
 		_ = cmd.Wait()

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
@@ -32,38 +34,40 @@ func Members(arguments json.RawMessage) ([]Member, error) {
 		return nil, nil
 	}
 	const wanted = "the arguments must be one JSON object"
-	decoder := json.NewDecoder(bytes.NewReader(arguments))
-	if open, _ := decoder.Token(); open != json.Delim('{') {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(arguments))
+	if open, _ := decoder.ReadToken(); open.Kind() != '{' {
 		return nil, errors.New(wanted)
 	}
 	var members []Member
-	seen := map[string]bool{}
-	for decoder.More() {
-		var member Member
-		token, err := decoder.Token()
-		if member.Key, _ = token.(string); err == nil {
-			err = decoder.Decode(&member.Value)
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return nil, errors.New("a key is given twice; use an array to repeat a flag")
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", wanted, err)
 		}
+		member := Member{Key: name.String()}
+		value, err := decoder.ReadValue()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", wanted, err)
 		}
-		if seen[member.Key] {
-			return nil, fmt.Errorf("key %.80q is given twice; use an array to repeat a flag", member.Key)
-		}
-		seen[member.Key] = true
-		if string(member.Value) != "null" {
+		if end := int(decoder.InputOffset()); value.Kind() != 'n' {
+			member.Value = arguments[end-len(value) : end] // the decoder may reuse what it returned
 			members = append(members, member)
 		}
 	}
-	if _, err := decoder.Token(); err != nil || decoder.InputOffset() != int64(len(arguments)) {
+	if _, err := decoder.ReadToken(); err != nil || decoder.InputOffset() != int64(len(arguments)) {
 		return nil, errors.New(wanted)
 	}
 	return members, nil
 }
 
 func asString(value json.RawMessage) (text string, ok bool) {
-	ok = len(value) > 0 && value[0] == '"' && json.Unmarshal(value, &text) == nil
-	return text, ok
+	if len(value) == 0 || value[0] != '"' {
+		return "", false
+	}
+	unquoted, err := jsontext.AppendUnquote(make([]byte, 0, len(value)), value)
+	return string(unquoted), err == nil
 }
 
 func isNumber(value json.RawMessage) bool {

@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 
 	"slices"
+	"sync"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/go-hclog"
 )
@@ -25,15 +27,21 @@ type cacheEntry struct {
 }
 
 func (p Program) cacheEntry() cacheEntry {
-	self, err := os.Executable()
+	self, err := selfVersion()
 	if p.CacheDir == "" || err != nil {
 		return cacheEntry{}
 	}
+	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
+	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(self + p.Stamp() + "\n")}
+}
+
+// Stamp changes when the program or one of its plugins does.
+func (p Program) Stamp() string {
 	dir := p.Probes.Policy.Dir
 	if dir == "" {
 		dir, _ = os.Getwd()
 	}
-	files := []string{self, p.Probes.Path}
+	files := []string{p.Probes.Path}
 	for _, plugin := range p.Plugins {
 		files = append(files, plugin.Files()...)
 	}
@@ -46,14 +54,23 @@ func (p Program) cacheEntry() cacheEntry {
 			files = append(files, arg)
 		}
 	}
+	return versionOf(files...)
+}
+
+// selfVersion is taken once: after an upgrade the file is no longer what is running.
+var selfVersion = sync.OnceValues(func() (string, error) {
+	self, err := os.Executable()
+	return versionOf(self), err
+})
+
+func versionOf(files ...string) string {
 	var versions []string
 	for _, file := range files {
 		if info, err := os.Stat(file); err == nil {
 			versions = append(versions, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano(), changeStamp(info)))
 		}
 	}
-	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
-	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(digest(versions) + "\n")}
+	return digest(versions)
 }
 
 func digest(values ...any) string {
@@ -69,7 +86,7 @@ func (e cacheEntry) load() (model Model, age time.Duration, found bool) {
 	}
 	data, _ := os.ReadFile(e.path)
 	data, current := bytes.CutPrefix(data, e.stamp)
-	if !current || json.Unmarshal(data, &model) != nil || model.Name == "" || model.Check() != nil {
+	if !current || jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || model.Check() != nil {
 		return Model{}, 0, false
 	}
 	return model, time.Since(info.ModTime()).Abs(), true

@@ -115,7 +115,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, message []byte)
 		e.cancels.Store(key, &cancel)
 		defer e.cancels.CompareAndDelete(key, &cancel)
 	}
-	if response := e.server.handleTaskRequest(ctx, head, message); response != nil {
+	if response := e.server.handleTaskRequest(ctx, head); response != nil {
 		reply(w, http.StatusOK, response)
 		return
 	}

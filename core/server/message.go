@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -16,47 +18,72 @@ type argumentsKey struct{}
 
 // envelope is the little that the loop itself reads of a message.
 type envelope struct {
-	ID     json.RawMessage `json:"id"`
-	Method mcp.MCPMethod   `json:"method"`
+	ID     json.RawMessage
+	Method mcp.MCPMethod
 	Params struct {
-		RequestID json.RawMessage `json:"requestId"`
-		TaskID    string          `json:"taskId"`
-		Task      *struct{}       `json:"task"`
-		ToolName  json.RawMessage `json:"toolName"`
-	} `json:"params"`
+		RequestID, Arguments json.RawMessage
+		Name, TaskID         string
+		AsTask               bool
+	}
+	parts parts
 }
 
-// open reads a message's envelope, and returns the message in its standard spelling.
-func open(message []byte) (envelope, []byte) {
-	var head envelope
-	_ = json.Unmarshal(message, &head) // mcp-go says what is wrong with it
-	if standard, ok := methodAliases[head.Method]; ok || head.Params.ToolName != nil {
-		head.Method = cmp.Or(standard, head.Method)
-		message = rewrite(message, func(r *rewritable) {
-			if r.Method = head.Method; r.Params["name"] == nil && head.Params.ToolName != nil {
-				r.Params["name"] = head.Params.ToolName
-			}
-		})
+// parts is a message, split one level below its parameters.
+type parts struct {
+	JSONRPC jsontext.Value            `json:"jsonrpc,omitzero"`
+	ID      jsontext.Value            `json:"id,omitzero"`
+	Method  mcp.MCPMethod             `json:"method"`
+	Params  map[string]jsontext.Value `json:"params,omitzero"`
+}
+
+// lenient leaves it to later steps to say what is wrong with a call's arguments.
+var lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+
+// methodAliases are spellings that servers of bundles have always accepted.
+var methodAliases = map[mcp.MCPMethod]mcp.MCPMethod{"tools/listTools": mcp.MethodToolsList, "tools/callTool": mcp.MethodToolsCall}
+
+// open reads a message's envelope, and returns the message in its standard spelling. Of one that
+// it cannot read it gives only the id, and mcp-go says what is wrong.
+func open(message []byte) (head envelope, standard []byte) {
+	p := &head.parts
+	if err := jsonv2.Unmarshal(message, p, lenient); err != nil {
+		p.Params = nil
 	}
+	if alias, ok := methodAliases[p.Method]; ok || p.Params["toolName"] != nil {
+		if p.Method = cmp.Or(alias, p.Method); p.Params["name"] == nil && p.Params["toolName"] != nil {
+			p.Params["name"] = p.Params["toolName"]
+		}
+		message = p.join()
+	}
+	text := func(key string) string {
+		unquoted, _ := jsontext.AppendUnquote(nil, p.Params[key])
+		return string(unquoted)
+	}
+	head.ID, head.Method = json.RawMessage(p.ID), p.Method
+	head.Params.RequestID, head.Params.Arguments = json.RawMessage(p.Params["requestId"]), json.RawMessage(p.Params["arguments"])
+	head.Params.Name, head.Params.TaskID, head.Params.AsTask = text("name"), text("taskId"), p.Params["task"].Kind() == '{'
 	return head, message
+}
+
+func (p parts) join() []byte {
+	message, _ := jsonv2.Marshal(p, lenient) // it was valid JSON a moment ago
+	return message
 }
 
 // handle answers one request.
 func (s *Server) handle(ctx context.Context, head envelope, message []byte) any {
-	if response := s.handleTaskRequest(ctx, head, message); response != nil {
+	if response := s.handleTaskRequest(ctx, head); response != nil {
 		return response
 	}
 	return s.mcp.HandleMessage(setArgumentsAside(ctx, head, message))
 }
 
 func setArgumentsAside(ctx context.Context, head envelope, message []byte) (context.Context, []byte) {
-	if head.Method == mcp.MethodToolsCall && len(message) > largeArguments {
-		message = rewrite(message, func(r *rewritable) {
-			ctx = context.WithValue(ctx, argumentsKey{}, r.Params["arguments"])
-			delete(r.Params, "arguments")
-		})
+	if len(head.Params.Arguments) <= largeArguments || head.Method != mcp.MethodToolsCall {
+		return ctx, message
 	}
-	return ctx, message
+	delete(head.parts.Params, "arguments")
+	return context.WithValue(ctx, argumentsKey{}, head.Params.Arguments), head.parts.join()
 }
 
 func tooLarge(id json.RawMessage) any {
@@ -66,26 +93,6 @@ func tooLarge(id json.RawMessage) any {
 func isResponse(message []byte) bool {
 	var response struct{ Result, Error json.RawMessage }
 	return json.Unmarshal(message, &response) == nil && (response.Result != nil || response.Error != nil)
-}
-
-// methodAliases are spellings that servers of bundles have always accepted.
-var methodAliases = map[mcp.MCPMethod]mcp.MCPMethod{"tools/listTools": mcp.MethodToolsList, "tools/callTool": mcp.MethodToolsCall}
-
-type rewritable struct {
-	JSONRPC json.RawMessage            `json:"jsonrpc,omitempty"`
-	ID      json.RawMessage            `json:"id,omitempty"`
-	Method  mcp.MCPMethod              `json:"method"`
-	Params  map[string]json.RawMessage `json:"params,omitempty"`
-}
-
-func rewrite(message []byte, edit func(*rewritable)) []byte {
-	var request rewritable
-	if json.Unmarshal(message, &request) != nil {
-		return message
-	}
-	edit(&request)
-	message, _ = json.Marshal(request) // it was valid JSON a moment ago
-	return message
 }
 
 func failure(id json.RawMessage, code int, message string) any {

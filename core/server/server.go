@@ -154,8 +154,8 @@ func (s *Server) call(ctx context.Context, c call) (result tool.Result) {
 	place, reserved := ctx.Value(ticketKey{}).(*ticket)
 	if !reserved {
 		place = s.queue.join(len(c.arguments))
+		defer place.leave()
 	}
-	defer place.leave()
 	found := s.find(ctx, c.name)
 	if found == nil {
 		return s.refuseUnknown(c.name)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	fastjson "github.com/go-json-experiment/json/v1"
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -90,8 +91,7 @@ func (c *connection) read(in *bufio.Reader) error {
 		line, tooLong, err := readMessage(in)
 		switch {
 		case tooLong:
-			var head envelope
-			_ = json.Unmarshal(line, &head) // without an id, the refusal carries null
+			head, _ := open(line) // without an id, the refusal carries null
 			c.send(tooLarge(head.ID))
 		case len(line) == 0:
 		case line[0] == '[':
@@ -145,7 +145,7 @@ func (c *connection) receive(message []byte, reply func(any)) {
 	go func() {
 		defer c.handlers.Done()
 		response := c.server.handle(ctx, head, message)
-		leave()
+		defer leave() // only after the reply, so that a client that has stopped reading gets no more calls run
 		if errors.Is(context.Cause(ctx), errCancelledByClient) || c.ctx.Err() != nil {
 			response = nil
 		}
@@ -219,7 +219,7 @@ func (c *connection) send(message any) {
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	if err := json.NewEncoder(c.out).Encode(message); err != nil && c.ctx.Err() == nil {
+	if err := fastjson.NewEncoder(c.out).Encode(message); err != nil && c.ctx.Err() == nil {
 		c.server.log.Warn("stopping, because the client cannot be written to", "error", err)
 		c.stop()
 	}

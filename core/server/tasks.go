@@ -2,13 +2,11 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/cli2mcp/cli2mcp/core/task"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 // The protocol's own tasks (2025-11-25) are served from the one registry. mcp-go has a store of
@@ -38,13 +36,13 @@ func protocolTaskOf(s task.Snapshot) protocolTask {
 }
 
 // handleTaskRequest answers a request about tasks, and returns nil for any other.
-func (s *Server) handleTaskRequest(ctx context.Context, head envelope, message []byte) any {
+func (s *Server) handleTaskRequest(ctx context.Context, head envelope) any {
 	if s.tasks == nil {
 		return nil
 	}
 	switch head.Method {
 	case mcp.MethodToolsCall:
-		return s.startTask(ctx, head, message)
+		return s.startTask(ctx, head)
 	case mcp.MethodTasksList:
 		tasks := []protocolTask{}
 		for _, snapshot := range s.tasks.List("") {
@@ -75,22 +73,15 @@ func (s *Server) handleTaskRequest(ctx context.Context, head envelope, message [
 	return success(head.ID, protocolTaskOf(found.Snapshot()))
 }
 
-func (s *Server) startTask(ctx context.Context, head envelope, message []byte) any {
-	if head.Params.Task == nil {
+func (s *Server) startTask(ctx context.Context, head envelope) any {
+	if !head.Params.AsTask {
 		return nil
 	}
-	var request struct {
-		Params struct {
-			Name      string
-			Arguments json.RawMessage
-		}
-	}
-	_ = json.Unmarshal(message, &request) // without a name, no tool is found
-	var found *tool.Tool
-	if found = s.find(ctx, request.Params.Name); found == nil || found.StartTask == nil {
+	found := s.find(ctx, head.Params.Name)
+	if found == nil || found.StartTask == nil {
 		return failure(head.ID, mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")
 	}
-	id, refusal := found.StartTask(request.Params.Arguments)
+	id, refusal := found.StartTask(head.Params.Arguments)
 	started := s.tasks.Find("", id)
 	if started == nil {
 		return failure(head.ID, mcp.INVALID_PARAMS, refusal.Text)

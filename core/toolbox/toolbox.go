@@ -93,7 +93,7 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 	}
 	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
 	defer late.Stop()
-	t.each(func(i int, program *config.Program) {
+	t.watchUpgrades(ctx, func(i int, program *config.Program) {
 		program.Watch(ctx, func(model discover.Model) {
 			tools := program.Tools(model)
 			update(func() {

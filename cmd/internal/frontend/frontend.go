@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -77,7 +76,7 @@ func run(name, usage string, command Command, args []string) error {
 		fmt.Printf("%s\nOptions:\n%s", usage, in.Flags.FlagUsages())
 		return nil
 	case *showVersion:
-		fmt.Println(name, Version())
+		fmt.Println(name, Version)
 		return nil
 	}
 	for _, step := range in.AfterParse {
@@ -105,10 +104,5 @@ func (in *Invocation) RegisterAudit() {
 	in.Flags.StringVar(&in.auditPath, "audit-log", "", "Append a JSON line to `FILE` for each call or refusal")
 }
 
-// Version is the module's version, where Go knows it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "0.1.0"
-}
+// Version is the version of cli2mcp.
+const Version = "0.1.0"

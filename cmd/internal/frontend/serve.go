@@ -31,7 +31,7 @@ type Server struct {
 
 // RegisterServer defines the options that apply to a server as a whole.
 func (in *Invocation) RegisterServer(name string) *Server {
-	s := &Server{in: in, Config: server.Config{Name: name, Version: Version()}}
+	s := &Server{in: in, Config: server.Config{Name: name, Version: Version}}
 	config.Count(in.Flags, &s.MaxConcurrent, "max-concurrent", 32, "Run at most `N` calls at once; the rest wait their turn")
 	config.Count(in.Flags, &in.Host.Tasks.Slots, "max-tasks", 8, "Run at most `N` tasks at once; the rest are queued")
 	in.RegisterAudit()

@@ -1,0 +1,30 @@
+package toolbox
+
+import (
+	"context"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+)
+
+const upgradeInterval = 2 * time.Second
+
+// watchUpgrades calls learn for every program, and again for one that has changed, until ctx ends.
+func (t Toolbox) watchUpgrades(ctx context.Context, learn func(int, *config.Program)) {
+	stamps := make([]string, len(t))
+	ticker := time.NewTicker(upgradeInterval)
+	defer ticker.Stop()
+	for {
+		t.each(func(i int, program *config.Program) {
+			if stamp := program.Stamp(); stamp != stamps[i] {
+				stamps[i] = stamp
+				learn(i, program)
+			}
+		})
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,60 @@
+//go:build linux
+
+package testscripts
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/cli2mcp/cli2mcp/testscripts/wire"
+)
+
+func TestNextStartClearsWhatAKilledServerLeft(t *testing.T) {
+	t.Parallel()
+	m := machine{noNamespaces: true} // with namespaces there is nothing on disk to leave
+	killed, living, next := command(t, m, "sh"), command(t, m, "sh"), command(t, m, "call", "true")
+	living.Env, next.Env = killed.Env, killed.Env
+	temp := strings.TrimPrefix(killed.Env[len(killed.Env)-1], "TMPDIR=")
+	for _, client := range []*wire.Client{must(wire.Start(killed)), must(wire.Start(living))} {
+		sleeper(t, client)
+		defer client.Cmd.Wait()                          //nolint:errcheck // one of them is killed
+		defer client.Cmd.Process.Signal(syscall.SIGTERM) //nolint:errcheck // likewise
+	}
+	must(0, killed.Process.Kill())
+	must(killed.Process.Wait())
+	if left := must(os.ReadDir(temp)); len(left) != 2 {
+		t.Fatal(left)
+	}
+	must(0, next.Run())
+	if left := must(os.ReadDir(temp)); len(left) != 1 || !strings.Contains(left[0].Name(), fmt.Sprintf("-%d-", living.Process.Pid)) {
+		t.Error(left)
+	}
+}
+
+func TestClientThatStopsReadingCannotFillMemoryOrBlockShutdown(t *testing.T) {
+	client := startShell(t, machine{})
+	mark := newMark()
+	must(client.Send("tools/call", shell("sleep "+mark)))
+	eventually(t, "the call starts", func() bool { return isRunning(mark) })
+	for range 1000 {
+		must(client.Send("tools/call", shell("head -c 40000 /dev/zero | tr '\\0' x")))
+	}
+	proc := fmt.Sprint("/proc/", client.Cmd.Process.Pid)
+	quiet := 0
+	eventually(t, "the server has done what it can", func() bool {
+		if quiet++; len(strings.Fields(childrenOf(proc))) > 1 {
+			quiet = 0
+		}
+		return quiet > 50
+	})
+	if peak := must(client.Status("VmHWM")); peak > 50<<10 {
+		t.Errorf("the server peaked at %d KiB", peak)
+	}
+	must(0, client.Cmd.Process.Signal(syscall.SIGTERM))
+	if err := client.Cmd.Wait(); err != nil || isRunning(mark) {
+		t.Errorf("exit: %v; survivor: %v", err, isRunning(mark))
+	}
+}
