@@ -50,12 +50,12 @@ func main() {
 	case command.Help:
 		fmt.Print(usage)
 	case command.Version:
-		fmt.Println("mcpcc", frontend.Version())
+		fmt.Println("mcpcc", frontend.Version)
 	case command.PrintHeader:
 		fmt.Print(cc.Header)
 	case command.PrintCC:
 		fmt.Println(strings.Join(command.Compiler, " "))
 	default:
-		os.Exit(cc.Link(command, frontend.Version()))
+		os.Exit(cc.Link(command, frontend.Version))
 	}
 }
