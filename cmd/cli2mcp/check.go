@@ -12,17 +12,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/check"
 	"github.com/cli2mcp/cli2mcp/core/toolbox"
 )
 
 // serverFlags returns the options of `serve`, for a command that reads a config file but does not serve it.
-func serverFlags() *pflag.FlagSet {
-	in := frontend.New("")
-	serve(&invocation{Invocation: in})
-	return in.Flags
-}
+func serverFlags() *pflag.FlagSet { return subcommands()[0].flags() }
 
 func checkCommand(in *invocation) func(context.Context) error {
 	junit := in.Flags.String("junit", "", "Also write JUnit XML to `FILE`")

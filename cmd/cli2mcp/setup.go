@@ -22,8 +22,6 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
-func init() { subcommands["setup"] = setup }
-
 func setup(in *invocation) func(context.Context) error {
 	write := in.Flags.Bool("write", false, "Merge the entry into the client's settings, and keep a backup")
 	name := in.Flags.String("name", "", "The server's `NAME` in the client (default: the tool's)")
@@ -115,7 +113,7 @@ func serverEntry(host config.Host, args []string, dir string) (clients.Entry, er
 	line := &serverLine{dir: dir, invocation: invocation{Invocation: frontend.New("server")}}
 	line.Host.Log, line.Host.Audit = host.Log, host.Audit
 	define, finish := serve, line.addProgram
-	if len(args) > 0 && subcommands[args[0]] != nil {
+	if _, named := findSubcommand(args); named {
 		if args[0] == "bridge" {
 			define, finish, line.entry.Args = bridge, line.addClaude, []string{"bridge"}
 		} else if args[0] != "serve" {
