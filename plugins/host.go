@@ -83,6 +83,7 @@ func host(in *json.Decoder, out *json.Encoder) error {
 	if compiled {
 		g, err = code.compile(source.Module)
 	} else {
+		useHugePages()
 		g, err = newGuest(source.Module, wazero.NewRuntimeConfigInterpreter())
 	}
 	for err == nil {
@@ -107,6 +108,7 @@ func host(in *json.Decoder, out *json.Encoder) error {
 type guest struct {
 	runtime wazero.Runtime
 	module  wazero.CompiledModule
+	memory  *guestMemory
 }
 
 // codeCache keeps the machine code of one version of a module.
@@ -140,7 +142,7 @@ func (c codeCache) compile(module []byte) (guest, error) {
 
 func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	g := guest{runtime: wazero.NewRuntimeWithConfig(ctx, engine.WithMemoryLimitPages(guestPages).WithDebugInfoEnabled(false))}
+	g := guest{memory: &guestMemory{}, runtime: wazero.NewRuntimeWithConfig(ctx, engine.WithMemoryLimitPages(guestPages).WithDebugInfoEnabled(false))}
 	_, err := wasi_snapshot_preview1.Instantiate(ctx, g.runtime)
 	if err == nil {
 		g.module, err = g.runtime.CompileModule(ctx, module)
@@ -155,13 +157,14 @@ func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 func (g guest) ask(request []byte) (json.RawMessage, error) {
 	stdout, stderr := &boundedBuffer{limit: maxReply}, &boundedBuffer{limit: 1 << 20}
 	config := wazero.NewModuleConfig().WithName("").WithStdin(bytes.NewReader(append(request, '\n'))).WithStdout(stdout).WithStderr(stderr)
-	instance, err := g.runtime.InstantiateModule(context.Background(), g.module, config)
+	instance, err := g.runtime.InstantiateModule(experimental.WithMemoryAllocator(context.Background(), g.memory), g.module, config)
 	if err != nil {
 		return nil, fmt.Errorf("it failed: %s", strings.TrimSpace(firstLine(err.Error())+" "+firstLine(string(stderr.data))))
 	}
 	if instance != nil {
 		_ = instance.Close(context.Background())
 	}
+	g.memory.Free()
 	if !json.Valid(stdout.data) {
 		return nil, fmt.Errorf("its reply is not JSON: %.60q", stdout.data)
 	}

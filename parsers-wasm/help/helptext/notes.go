@@ -229,6 +229,6 @@ func (n *notes) suggestsValue() bool {
 		return false
 	}
 	return n.hasDefault || n.choices != nil || n.required ||
-		startsWithAny(n.description, "<", "a ", "an ", "the ", "path ", "comma-", "comma ", "specify ", "list of ", "name of ",
+		startsWithAny(n.description, "<", "path ", "comma-", "comma ", "specify ", "list of ", "name of ",
 			"number of ", "file ", "directory ", "location ")
 }

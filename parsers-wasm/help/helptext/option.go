@@ -98,7 +98,7 @@ func applyTypeTag(o *spec.Option, n *notes) {
 		o.Value = spec.RequiredValue
 	default:
 		switch {
-		case n.suggestsValue():
+		case n.suggestsValue() || startsWithAny(n.description, "a ", "an ", "the "):
 			o.Value = spec.RequiredValue
 		case n.defaultValue == "" && !startsWith(mainName(o), "--no-"):
 			// The library takes an untyped flag with a value or without.

@@ -1,0 +1,28 @@
+package plugins
+
+import "github.com/tetratelabs/wazero/experimental"
+
+// guestMemory is the memory of one instance after another. wazero's own is copied at each growth
+// and dropped after each request, which costs more than parsing a page does.
+type guestMemory struct {
+	buffer []byte
+}
+
+// roomy is enough for an ordinary page. Until it is touched it costs nothing.
+const roomy = 32 << 20
+
+func (m *guestMemory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
+
+func (m *guestMemory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.buffer)) {
+		m.buffer = append(make([]byte, 0, min(max(2*size, roomy), guestPages<<16)), m.buffer...)
+	}
+	m.buffer = m.buffer[:size]
+	return m.buffer
+}
+
+// Free leaves nothing of one request for the next.
+func (m *guestMemory) Free() {
+	clear(m.buffer)
+	m.buffer = m.buffer[:0]
+}
