@@ -24,6 +24,8 @@ var layouts = []layout{
 	// A version manager: pyenv, rbenv, nodenv; asdf, mise.
 	{[]string{"shims", "versions"}, []string{"shims", "versions", "version", "bin", "libexec", "plugins", "*env.d"}},
 	{[]string{"shims", "installs"}, []string{"shims", "installs", "bin", "lib", "plugins", "../.tool-versions"}},
+	// One version under such a manager.
+	{[]string{"../../shims", "../../versions"}, []string{"bin", "lib", "libexec", "include", "share"}},
 	// Rustup's proxies. The credentials beside them stay out.
 	{[]string{"bin/rustup"}, []string{"bin", "../.rustup/toolchains", "../.rustup/settings.toml"}},
 	// A Rust toolchain, a Go toolchain, a JDK.

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (p *Program) helpTool(name string, root *spec.Command, checker *permit.Chec
 	help := tool.Typed(name, description, func(ctx context.Context, r request) tool.Result {
 		path := strings.Fields(r.Subcommand)
 		if len(path) > spec.MaxDepth || slices.ContainsFunc(path, func(word string) bool { return !spec.IsSubcommandName(word) }) {
-			return tool.Refusal(fmt.Errorf("%.80q is not a subcommand; a flag goes in \"flag\"", r.Subcommand))
+			return p.runner.Refuse(name, binding.Invocation{}, fmt.Errorf("%.80q is not a subcommand; a flag goes in \"flag\"", r.Subcommand))
 		}
 		if !checker.Leads(path) {
 			return p.runner.Refuse(name, binding.Invocation{Args: path}, fmt.Errorf("%w the subcommand %.80s", permit.ErrRefused, r.Subcommand))
@@ -61,6 +62,13 @@ func (p *Program) helpTool(name string, root *spec.Command, checker *permit.Chec
 		}
 		return tool.Result{Text: text}
 	})
+	call := help.Call
+	help.Call = func(ctx context.Context, arguments json.RawMessage) tool.Result {
+		if _, err := (binding.Record[request]{}).Bind(arguments); err != nil {
+			return p.runner.Refuse(name, binding.Invocation{}, err)
+		}
+		return call(ctx, arguments)
+	}
 	help.ReadOnly = !p.TopHelpOnly && !p.options.UnconfinedProbes
 	return help
 }

@@ -60,7 +60,7 @@ func main() {
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "MEASURE (median)\tCLI2MCP\tPEER\tRATIO\tREFERENCE\t\tRATIO")
-	for _, m := range slices.Concat(b.measures(), b.taskMeasures()) {
+	for _, m := range slices.Concat(b.measures(), b.interfaceMeasures(), b.taskMeasures()) {
 		if regexp.MustCompile(*only).MatchString(m.name) {
 			fmt.Fprintln(out, m.run())
 		}

@@ -26,10 +26,7 @@ func (b bench) measures() []measure {
 		b.both(measure{name: "call with 35 KB of output, seq", unit: "ms", rounds: 5}, roundTrips(50, `{"args":["7000"]}`, "seq")),
 		b.both(measure{name: "warm start to tools/list, rg", unit: "ms", rounds: 15}, startUp("rg")),
 		{name: "warm start to tools/list, git", unit: "ms", rounds: 15, ours: b.alone(startUp("git")), refName: "the same for rg", ref: b.alone(startUp("rg"))},
-		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 7}, func(c contender) []float64 {
-			check(os.RemoveAll(b.path("cache")))
-			return timeToList(c, "rg")
-		}),
+		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 11}, b.firstStart("rg")),
 		b.both(measure{name: "memory when ready, rg", unit: "MB", rounds: 3}, func(c contender) []float64 {
 			client, _ := c.start("rg")
 			defer stop(client)
@@ -96,6 +93,14 @@ func throughput(c contender) []float64 {
 func startUp(args ...string) func(contender) []float64 {
 	return func(c contender) []float64 {
 		timeToList(c, args...)
+		return timeToList(c, args...)
+	}
+}
+
+// firstStart times a start with nothing cached.
+func (b bench) firstStart(args ...string) func(contender) []float64 {
+	return func(c contender) []float64 {
+		check(os.RemoveAll(b.path("cache")))
 		return timeToList(c, args...)
 	}
 }
