@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/cc/driver"
 )
@@ -81,7 +80,7 @@ func located(path string) string {
 	dir, name := filepath.Split(path)
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		return filepath.Join(resolved, name)
-	} else if parent := strings.TrimRight(dir, "/"+string(filepath.Separator)); filepath.IsAbs(parent) {
+	} else if parent := dir[:max(len(dir)-1, 0)]; filepath.IsAbs(parent) {
 		return filepath.Join(located(parent), name)
 	}
 	return filepath.Clean(path)

@@ -2,6 +2,7 @@
 package cc
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -152,11 +153,9 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 	if err != nil {
 		server, err = l.paths.stageServer()
 	}
-	stageJSON := func(path string, value any) (staged, error) {
-		return stage(path, 0o666, strings.NewReader(l.llm.Redact(string(encode(value)))))
-	}
-	bundleFile, bundleErr := stageJSON(l.paths.Bundle, p.bundle(l.paths.binaryPath(l.output), l.version))
-	manifestFile, manifestErr := stageJSON(l.paths.Manifest, m)
+	bundleFile, bundleErr := stage(l.paths.Bundle, 0o666, bytes.NewReader(encode(p.bundle(l.paths.binaryPath(l.output), l.version))))
+	// The compiler's arguments may hold the key.
+	manifestFile, manifestErr := stage(l.paths.Manifest, 0o666, strings.NewReader(l.llm.Redact(string(encode(m)))))
 	err = cmp.Or(err, bundleErr, manifestErr, ctx.Err())
 	for _, file := range []staged{bundleFile, server, manifestFile} {
 		if err == nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
 // compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps.
@@ -22,8 +23,8 @@ func (b bench) compilerMeasures() []measure {
 			check(exec.Command("cc", compile...).Run())
 			return timed(5, func() {
 				links++
-				args := append(compiler[1:], b.path("sample.o"), fmt.Sprintf("-Wl,--defsym=edit=%d", links), "-o", b.path("sample"))
-				check(exec.Command(compiler[0], args...).Run())
+				args := []string{b.path("sample.o"), fmt.Sprintf("-Wl,--defsym=edit=%d", links), "-o", b.path("sample")}
+				check(exec.Command(compiler[0], slices.Concat(compiler[1:], args)...).Run())
 			})
 		}
 	}
