@@ -9,15 +9,19 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -115,9 +119,51 @@ func TestHTTPGuards(t *testing.T) {
 	if got := s.post(shellRequest(strings.Repeat("x", 17<<20))); !strings.HasPrefix(got, "413") {
 		t.Errorf("%.200s", got)
 	}
-	health := must(http.Get(strings.Replace(s.url, "/mcp", "/healthz", 1)))
+	health, err := http.Get(strings.Replace(s.url, "/mcp", "/healthz", 1))
+	if err != nil {
+		t.Fatal(err)
+	}
 	if health.Body.Close(); health.StatusCode != http.StatusOK {
 		t.Error(health.Status)
+	}
+}
+
+// stall sends a request's headers, and none of its body.
+func (s *httpServer) stall(t *testing.T, start string, headers ...string) net.Conn {
+	connection := must(net.Dial("tcp", must(url.Parse(s.url)).Host))
+	t.Cleanup(func() { connection.Close() })
+	must(fmt.Fprintf(connection, "%s HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n", start, strings.Join(headers, "\r\n")))
+	must(0, connection.SetReadDeadline(time.Now().Add(25*time.Second)))
+	return connection
+}
+
+func TestHTTPOutlastsSlowClients(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "sh")
+	strangers := []net.Conn{s.stall(t, "POST /mcp", "Content-Length: 9"), s.stall(t, "GET /healthz", "Content-Length: 9")}
+	for range 20 {
+		slow := s.stall(t, "POST /mcp", "Authorization: Bearer "+s.token, "Transfer-Encoding: chunked", "Expect: 100-continue")
+		if status := must(bufio.NewReader(slow).ReadString('\n')); !strings.Contains(status, " 100 ") {
+			t.Fatal(status)
+		}
+	}
+	if got := s.post(shellRequest("sleep 11; echo outlasted")); !strings.Contains(got, `"stdout":"outlasted\n"`) {
+		t.Error(got)
+	}
+	for _, stranger := range strangers {
+		if _, err := io.ReadAll(stranger); err != nil {
+			t.Error("a stranger keeps its connection:", err)
+		}
+	}
+}
+
+func TestHTTPTasksOutliveTheirRequest(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "--tasks", "sh")
+	started := s.post(strings.Replace(shellRequest("sleep 1; echo later"), `"params":{`, `"params":{"task":{},`, 1))
+	id := regexp.MustCompile(`"taskId":"[^"]+"`).FindString(started)
+	if got := s.post(`{"jsonrpc":"2.0","id":2,"method":"tasks/result","params":{` + id + `}}`); !strings.Contains(got, `"stdout":"later\n"`) {
+		t.Error(started, got)
 	}
 }
 

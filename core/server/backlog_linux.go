@@ -2,23 +2,32 @@ package server
 
 import (
 	"net"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// refuseNewConnections drops SYN packets, so that the backlog can be emptied before the listener
-// closes. A client's retry is then refused outright, which tells a proxy to try another replica.
-func refuseNewConnections(listener *net.TCPListener) {
-	const flagsOffset, syn = 13, 0x02
-	code := []unix.SockFilter{
-		{Code: unix.BPF_LD | unix.BPF_B | unix.BPF_ABS, K: flagsOffset},
-		{Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: syn, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: 0},
-		{Code: unix.BPF_RET | unix.BPF_K, K: ^uint32(0)},
-	}
-	if raw, err := listener.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_ = unix.SetsockoptSockFprog(int(fd), unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]})
-		})
+// setLeastTTL has the kernel drop a socket's packets that arrive with a lower TTL. Unlike a
+// socket filter, it needs no privilege.
+func setLeastTTL(socket syscall.Conn, ttl int) {
+	withDescriptor(socket, func(fd int) {
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_MINTTL, ttl)
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_MINHOPCOUNT, ttl) // fails on an IPv4 socket
+	})
+}
+
+// backlog counts the connections that wait to be accepted.
+func backlog(listener *net.TCPListener) (waiting uint32) {
+	withDescriptor(listener, func(fd int) {
+		if info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil {
+			waiting = info.Unacked
+		}
+	})
+	return waiting
+}
+
+func withDescriptor(socket syscall.Conn, use func(fd int)) {
+	if raw, err := socket.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { use(int(fd)) })
 	}
 }

@@ -2,7 +2,13 @@
 
 package server
 
-import "net"
+import (
+	"net"
+	"syscall"
+)
 
-// refuseNewConnections has no means here: a connection made just as the listener closes is reset.
-func refuseNewConnections(*net.TCPListener) {}
+// There are no means here to empty the backlog: a connection made just as the listener closes is reset.
+
+func setLeastTTL(syscall.Conn, int) {}
+
+func backlog(*net.TCPListener) uint32 { return 0 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -60,38 +61,54 @@ func (e *endpoint) health(w http.ResponseWriter, _ *http.Request) {
 	}
 }
 
-func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
-	size := r.ContentLength
-	if size < 0 {
-		size = MaxRequest
-	}
-	control := http.NewResponseController(w)
+func (e *endpoint) post(plain http.ResponseWriter, r *http.Request) {
+	w, control := patientWriter{plain, e}, http.NewResponseController(plain)
+	defer w.extend() // for the end of a stream that has long been silent
 	_ = control.SetReadDeadline(time.Now().Add(bodyTime))
-	refuseSize := func() {
+	body := &heldBody{budget: e.bodies}
+	defer body.release()
+	var err error
+	if r.ContentLength <= MaxRequest {
+		_, err = io.Copy(body, io.LimitReader(r.Body, MaxRequest+1))
+	}
+	refuse := func(status int, message any) {
+		body.release()
 		_, _ = io.CopyN(io.Discard, r.Body, 4*MaxRequest) // a client that is still writing would see only a reset
-		reply(w, http.StatusRequestEntityTooLarge, tooLarge(nil))
+		reply(w, status, message)
 	}
-	if size > MaxRequest {
-		refuseSize()
-		return
-	}
-	if !e.bodies.TryAcquire(size) {
+	switch {
+	case max(r.ContentLength, int64(len(body.data))) > MaxRequest:
+		refuse(http.StatusRequestEntityTooLarge, tooLarge(nil))
+	case errors.Is(err, errBusy):
 		w.Header().Set("Retry-After", "1")
-		reply(w, http.StatusServiceUnavailable, failure(nil, mcp.INTERNAL_ERROR, "The server is busy."))
-		return
-	}
-	message, err := io.ReadAll(io.LimitReader(r.Body, size+1))
-	held := min(int64(len(message)), size)
-	e.bodies.Release(size - held)
-	defer e.bodies.Release(held)
-	if len(message) > MaxRequest {
-		refuseSize()
-	} else if err != nil {
+		refuse(http.StatusServiceUnavailable, failure(nil, mcp.INTERNAL_ERROR, "The server is busy."))
+	case err != nil:
 		reply(w, http.StatusRequestTimeout, failure(nil, mcp.PARSE_ERROR, "The request did not arrive whole."))
-	} else {
+	default:
 		_ = control.SetReadDeadline(time.Time{})
-		e.serve(patientWriter{w, e}, r, message)
+		e.serve(w, r, body.data)
 	}
+}
+
+var errBusy = errors.New("too many bodies are in hand")
+
+// heldBody counts bytes as they arrive, so that a slow client holds no more than it has sent.
+type heldBody struct {
+	budget *semaphore.Weighted
+	data   []byte
+}
+
+func (b *heldBody) Write(data []byte) (int, error) {
+	if !b.budget.TryAcquire(int64(len(data))) {
+		return 0, errBusy
+	}
+	b.data = append(b.data, data...)
+	return len(data), nil
+}
+
+func (b *heldBody) release() {
+	b.budget.Release(int64(len(b.data)))
+	b.data = nil
 }
 
 func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, message []byte) {

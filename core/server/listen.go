@@ -16,14 +16,12 @@ const (
 	maxConnections = 2048
 	headerTime     = 10 * time.Second
 	idleTime       = 2 * time.Minute
-	// settleTime lets connections that the kernel has already accepted reach the server, and
 	// quietTime lets a kept-alive one send the request that is on its way.
-	settleTime = 100 * time.Millisecond
-	quietTime  = time.Second
+	quietTime = time.Second
 )
 
-// Listen serves /mcp and /healthz until ctx ends. It then takes no new connections, and gives
-// the calls in hand up to drainTime to finish.
+// Listen serves /mcp and /healthz on a listener from Bind until ctx ends. It then takes no new
+// connections, and gives the calls in hand up to drainTime to finish.
 func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access Access, drainTime time.Duration) error {
 	e, mux := s.newEndpoint(ctx), http.NewServeMux()
 	mux.Handle("/mcp", access.guard(http.HandlerFunc(e.post)))
@@ -32,7 +30,9 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 	defer endCalls()
 	var connections sync.WaitGroup
 	server := &http.Server{
-		Handler: mux, ReadHeaderTimeout: headerTime, IdleTimeout: idleTime, MaxHeaderBytes: 64 << 10,
+		// Only a client with the token has these extended.
+		ReadTimeout: headerTime, WriteTimeout: writeTime,
+		Handler: mux, IdleTimeout: idleTime, MaxHeaderBytes: 64 << 10,
 		ErrorLog:    s.log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
 		BaseContext: func(net.Listener) context.Context { return calls },
 		ConnState: func(_ net.Conn, state http.ConnState) {
@@ -44,14 +44,19 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 			}
 		},
 	}
-	accepting := netutil.LimitListener(listener, maxConnections)
+	entrance := &door{TCPListener: listener}
+	accepting := netutil.LimitListener(entrance, maxConnections)
 	if access.Certificate != nil {
 		accepting = tls.NewListener(accepting, &tls.Config{Certificates: []tls.Certificate{*access.Certificate}, MinVersion: tls.VersionTLS12})
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(accepting) }()
+	var err error
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		err = server.Serve(accepting)
+	}()
 	select {
-	case err := <-failed:
+	case <-stopped:
 		return err
 	case <-ctx.Done():
 	}
@@ -60,10 +65,9 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 	// request that is just being sent. A proxy cannot safely retry either.
 	s.log.Info("draining", "timeout", drainTime)
 	e.draining.Store(true)
-	refuseNewConnections(listener)
-	time.Sleep(settleTime)
+	entrance.empty()
 	accepting.Close()
-	<-failed
+	<-stopped
 	closed := make(chan struct{})
 	go func() {
 		connections.Wait()

@@ -32,6 +32,8 @@ type File struct {
 	Entries []Entry
 
 	values map[string]string
+	// foreign holds the type of each entry that is passed over.
+	foreign []*yamltree.Node
 }
 
 // Entry is one program of a file.
@@ -119,6 +121,8 @@ func (f *File) read(serverFlags *pflag.FlagSet) error {
 				return err
 			}
 			f.Entries = append(f.Entries, entry)
+		} else {
+			f.foreign = append(f.foreign, node.Get("type"))
 		}
 	}
 	if len(f.Entries) == 0 {
@@ -149,18 +153,21 @@ func (f *File) set(flags *pflag.FlagSet, name string, pair yamltree.Pair) error 
 	if pair.Value.Kind == yamltree.List && !isRepeatable(flag) {
 		return yamltree.Errorf(pair.Line, "%s takes one value, not a list", pair.Key)
 	}
-	// An empty list of what is allowed would otherwise allow everything.
-	if len(values) == 0 && (name == "allow" || name == "allow-flag") {
-		return yamltree.Errorf(pair.Line, "%s is empty; name something, or leave the key out", pair.Key)
-	}
 	for _, value := range values {
 		text, err := f.scalar(pair.Key, value)
 		if err != nil {
 			return err
 		}
 		if err := flag.Value.Set(config.Anchor(name, text, filepath.Dir(f.Path))); err != nil {
+			if flag.Value.Type() == "bool" {
+				err = errors.New("use true or false")
+			}
 			return yamltree.Errorf(value.Line, "%s: %w", pair.Key, err)
 		}
+	}
+	// An empty list of what is allowed would otherwise allow everything.
+	if list, ok := flag.Value.(pflag.SliceValue); ok && len(list.GetSlice()) == 0 && (name == "allow" || name == "allow-flag") {
+		return yamltree.Errorf(pair.Line, "%s is empty; name something, or leave the key out", pair.Key)
 	}
 	return nil
 }

@@ -36,10 +36,21 @@ func TestFilesThatGrowWithoutEndAreRefused(t *testing.T) {
 	for i := range 15 {
 		variables += fmt.Sprintf("  v%d: '{{v%d}}{{v%[2]d}}{{v%[2]d}}'\n", i, i+1)
 	}
-	for _, text := range []string{aliases, variables, strings.Repeat("[", 100_000), strings.Repeat("- ", 10_000)} {
+	var keys, steps string
+	for i := range 1100 {
+		keys += fmt.Sprintf("k%d:\n- a: b\n", i)
+		steps += strings.Repeat(" ", i) + "k:\n"
+	}
+	for _, text := range []string{aliases, variables, keys, steps, strings.Repeat("- a:\n", 5000), strings.Repeat("[", 100_000), strings.Repeat("- ", 10_000)} {
 		if _, err := parseText(text); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%.30q: %v", text, err)
 		}
+	}
+}
+
+func TestALongPlainFileMeetsNoLimit(t *testing.T) {
+	if _, err := parseText("servers: [{command: a}]\ntests:\n" + strings.Repeat("- name: a\n  arguments: {b: c}\n  assertions:\n  - d\n", 5000)); err != nil {
+		t.Error(err)
 	}
 }
 

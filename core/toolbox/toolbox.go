@@ -36,16 +36,10 @@ func (f *File) Open(host config.Host) (Toolbox, error) {
 	}
 	programs, errs := make(Toolbox, len(entries)), make([]error, len(entries))
 	var opening sync.WaitGroup
+	trusted := trustedByAny(entries, paths)
 	for i, entry := range entries {
-		// A call that could rewrite another entry's program or spec would gain that entry's grants.
-		for j, other := range entries {
-			if paths[j] != paths[i] {
-				entry.Trusted = append(slices.Clip(entry.Trusted), paths[j])
-			}
-			if spec, _ := sandbox.Absolute(other.Spec); other.Spec != "" {
-				entry.Trusted = append(slices.Clip(entry.Trusted), spec)
-			}
-		}
+		others := slices.DeleteFunc(slices.Clone(trusted), func(path string) bool { return path == paths[i] })
+		entry.Trusted = slices.Concat(entry.Trusted, others)
 		opening.Go(func() {
 			own := host
 			own.Log = host.Log.With("server", entry.Label)
@@ -68,12 +62,31 @@ func (f *File) Open(host config.Host) (Toolbox, error) {
 	return programs, nil
 }
 
+// trustedByAny lists the programs, specs and plugins of all entries. A call that could rewrite
+// another entry's would gain that entry's grants.
+func trustedByAny(entries []Entry, programs []string) (trusted []string) {
+	for i, entry := range entries {
+		for _, path := range append([]string{programs[i], entry.Spec}, entry.PluginDirs...) {
+			if absolute, err := sandbox.Absolute(path); path != "" && err == nil {
+				trusted = append(trusted, absolute)
+			}
+		}
+	}
+	slices.Sort(trusted)
+	return slices.Compact(trusted)
+}
+
 func (f *File) installed(host config.Host) (entries []Entry, paths []string) {
+	for _, kind := range f.foreign {
+		host.Log.Info("an entry is passed over, since its type is not cli", "type", kind.Text, "line", kind.Line)
+	}
 	for _, entry := range f.Entries {
 		path, err := sandbox.Find(entry.Command, entry.Env)
 		if err != nil && entry.Shell == "" {
 			host.Log.Error("a server is left out", "server", entry.Label, "line", entry.Line, "cause", err)
 			continue
+		} else if err != nil && entry.Command != "" {
+			host.Log.Warn("calls will fail unless the shell knows this command", "server", entry.Label, "line", entry.Line, "cause", err)
 		}
 		entries, paths = append(entries, entry), append(paths, path)
 	}

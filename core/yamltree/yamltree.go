@@ -13,14 +13,10 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 )
 
-const (
-	maxDepth = 64
-	// maxNodes counts an alias as what it stands for, so that a short file cannot grow without end.
-	maxNodes = 1 << 20
-)
+// maxNodes counts an alias as what it stands for, so that a short file cannot grow without end.
+const maxNodes = 1 << 20
 
 // Kind is the shape of a Node.
 type Kind int
@@ -73,17 +69,9 @@ func Parse(text []byte) (*Node, error) {
 	if json.Valid(text) {
 		text = bytes.ReplaceAll(text, []byte("\t"), []byte(" ")) // YAML forbids them as indentation
 	}
-	tokens, depth := lexer.Tokenize(string(text)), 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-		if depth > maxDepth || t.Type == token.SequenceEntryType && t.Position.Column > 8*maxDepth {
-			return nil, Errorf(t.Position.Line, "values nest deeper than the limit of %d", maxDepth)
-		}
+	tokens := lexer.Tokenize(string(text))
+	if err := checkShape(tokens); err != nil {
+		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
 	if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {

@@ -50,7 +50,7 @@ func (o *httpOptions) register(in *Invocation) {
 	})
 }
 
-func (o *httpOptions) listen() (*net.TCPListener, error) {
+func (o *httpOptions) listen(ctx context.Context) (*net.TCPListener, error) {
 	if !strings.Contains(o.address, ":") {
 		o.address = "127.0.0.1:" + o.address
 	}
@@ -78,7 +78,7 @@ func (o *httpOptions) listen() (*net.TCPListener, error) {
 	if err := o.settleToken(); err != nil {
 		return nil, err
 	}
-	return net.ListenTCP("tcp", address)
+	return server.Bind(ctx, address)
 }
 
 func (o *httpOptions) settleToken() error {
@@ -103,7 +103,7 @@ func (o *httpOptions) settleToken() error {
 }
 
 func (o *httpOptions) serve(ctx context.Context, in *Invocation, mcp *server.Server) error {
-	listener, err := o.listen()
+	listener, err := o.listen(ctx)
 	if err != nil {
 		return err
 	}
