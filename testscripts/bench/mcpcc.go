@@ -16,14 +16,14 @@ func (b bench) compilerMeasures() []measure {
 	}
 	check(os.Unsetenv("OPENROUTER_API_KEY")) // no request is part of the time
 	compile := []string{"-c", source, "-o", b.path("sample.o")}
-	// Each link is of a program that no cache has seen, as after an edit.
-	links := 0
-	link := func(compiler ...string) sampler {
+	// With a step, each link is of a program that no cache has seen, as after an edit.
+	edits := 0
+	link := func(step int, compiler ...string) sampler {
 		return func() []float64 {
 			check(exec.Command("cc", compile...).Run())
 			return timed(5, func() {
-				links++
-				args := []string{b.path("sample.o"), fmt.Sprintf("-Wl,--defsym=edit=%d", links), "-o", b.path("sample")}
+				edits += step
+				args := []string{b.path("sample.o"), fmt.Sprintf("-Wl,--defsym=edit=%d", edits), "-o", b.path("sample")}
 				check(exec.Command(compiler[0], slices.Concat(compiler[1:], args)...).Run())
 			})
 		}
@@ -34,6 +34,7 @@ func (b bench) compilerMeasures() []measure {
 			name: "mcpcc -c, over true", unit: "ms", rounds: 10, ours: b.spawns(50, append(wrapped(trueProgram), compile...)...),
 			refName: "true", ref: b.spawns(50, trueProgram),
 		},
-		{name: "mcpcc link, warm", unit: "ms", rounds: 7, ours: link(wrapped("cc")...), refName: "cc", ref: link("cc")},
+		{name: "mcpcc link, unchanged", unit: "ms", rounds: 7, ours: link(0, wrapped("cc")...), refName: "cc", ref: link(0, "cc")},
+		{name: "mcpcc link, after an edit", unit: "ms", rounds: 7, ours: link(1, wrapped("cc")...), refName: "cc", ref: link(1, "cc")},
 	}
 }

@@ -29,16 +29,20 @@ type Extractor struct {
 	closing  sync.Once
 	cacheDir string
 	report   Report
+	own      []plugins.Plugin
+	// anyFailed keeps readings that a plugin had no part in out of the cache.
+	anyFailed bool
 }
 
 // Start loads the user's plugins and the built-in one in the background.
 func Start(ctx context.Context, own []plugins.Plugin, cacheDir string, report Report) *Extractor {
-	e := &Extractor{ctx: ctx, cacheDir: cacheDir, report: report}
+	e := &Extractor{ctx: ctx, cacheDir: cacheDir, report: report, own: own}
 	e.session = plugins.Start(ctx, append(slices.Clip(own), plugins.BuiltinTables.Compiled(cacheDir)), e.pluginFailed)
 	return e
 }
 
 func (e *Extractor) pluginFailed(plugin plugins.Plugin, err error) {
+	e.anyFailed = true
 	e.report.Warn(fmt.Sprintf("the plugin %s is passed over: %v", plugin.Name, err))
 }
 
@@ -63,7 +67,7 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 			image = nil
 			e.report.Warn("no tables are read from the program: " + err.Error())
 		} else {
-			best = e.session.Parse([]sdk.Request{{Kind: sdk.ELF, Name: name, Data: image}})[0]
+			best = e.cached(binary.Path, sdk.Request{Kind: sdk.ELF, Name: name, Data: image}, e.session.Parse)
 		}
 	}
 	if best.Confidence < proven && build != nil {

@@ -2,16 +2,11 @@ package extract
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -35,7 +30,8 @@ func (e *Extractor) describeFromHelp(name, path string, command *spec.Command) b
 		e.report.Note(fmt.Sprintf("no descriptions come from --help: %.200v", err))
 		return false
 	}
-	page := e.parseHelp(name, text)
+	// The cache goes by the page, which most edits to a program leave as it is.
+	page := e.cached(path, sdk.Request{Kind: sdk.Help, Name: name, Input: text}, e.parseHelp).Command
 	if command.Summary == "" {
 		command.Summary = page.Summary
 	}
@@ -76,33 +72,8 @@ func confinedHelp(ctx context.Context, path string) (string, error) {
 	return discover.Program{Probes: probes, TopHelpOnly: true}.Help(ctx, nil, nil, "")
 }
 
-// parseHelp caches by the page and not by the program: most edits change only the second, and
-// loading the help plugin costs far more than running --help.
-func (e *Extractor) parseHelp(name, text string) (page spec.Command) {
-	entry := e.helpEntry(name, text)
-	if data, err := os.ReadFile(entry); err == nil && json.Unmarshal(data, &page) == nil {
-		return page
-	}
-	sound := true
-	session := plugins.Start(e.ctx, []plugins.Plugin{plugins.BuiltinHelp.Compiled(e.cacheDir)}, func(plugin plugins.Plugin, err error) {
-		sound = false
-		e.pluginFailed(plugin, err)
-	})
+func (e *Extractor) parseHelp(requests []sdk.Request) []plugins.Reading {
+	session := plugins.Start(e.ctx, []plugins.Plugin{plugins.BuiltinHelp.Compiled(e.cacheDir)}, e.pluginFailed)
 	defer session.Close()
-	page = session.Parse([]sdk.Request{{Kind: sdk.Help, Name: name, Input: text}})[0].Command
-	if data, err := json.Marshal(page); err == nil && sound && e.ctx.Err() == nil && entry != "" && os.MkdirAll(filepath.Dir(entry), 0o700) == nil {
-		_ = maybe.WriteFile(entry, data, 0o600) // without it, the next link is only slower
-	}
-	return page
-}
-
-// helpEntry is empty where there is no cache.
-func (e *Extractor) helpEntry(name, text string) string {
-	path, _ := os.Executable()
-	self, err := os.Stat(path)
-	if err != nil || e.cacheDir == "" {
-		return ""
-	}
-	sum := sha256.Sum256(fmt.Appendln(nil, self.Size(), self.ModTime().UnixNano(), name, text))
-	return filepath.Join(e.cacheDir, "help", fmt.Sprintf("%x.json", sum[:16]))
+	return session.Parse(requests)
 }
