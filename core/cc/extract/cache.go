@@ -21,7 +21,7 @@ type cacheEntry struct {
 }
 
 // cached has parse read a request only if that has changed: loading a plugin takes longer than a link.
-func (e *Extractor) cached(program string, request sdk.Request, parse func([]sdk.Request) []plugins.Reading) plugins.Reading {
+func (e *Extractor) cached(program string, request sdk.Request, parse func(sdk.Request) plugins.Reading) plugins.Reading {
 	program, _ = filepath.Abs(program)
 	path := filepath.Join(e.cacheDir, "readings", fmt.Sprintf("%.16x.%s.json", sha256.Sum256([]byte(program)), request.Kind))
 	stamp := e.stamp(request)
@@ -30,8 +30,9 @@ func (e *Extractor) cached(program string, request sdk.Request, parse func([]sdk
 		entry.Stamp == stamp && entry.Reading.Command.Check() == nil {
 		return entry.Reading
 	}
-	entry = cacheEntry{stamp, parse([]sdk.Request{request})[0]}
-	sound := !e.anyFailed && e.ctx.Err() == nil
+	entry = cacheEntry{stamp, parse(request)}
+	// Sources that gave nothing may only have been missing.
+	sound := !e.anyFailed && e.ctx.Err() == nil && (request.Kind != sdk.CSource || entry.Reading.Confidence >= proven)
 	if data, err := json.Marshal(entry); err == nil && sound && e.cacheDir != "" && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = maybe.WriteFile(path, data, 0o600) // without it, the next link is only slower
 	}

@@ -67,17 +67,29 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 			image = nil
 			e.report.Warn("no tables are read from the program: " + err.Error())
 		} else {
-			best = e.cached(binary.Path, sdk.Request{Kind: sdk.ELF, Name: name, Data: image}, e.session.Parse)
+			best = e.cached(binary.Path, sdk.Request{Kind: sdk.ELF, Name: name, Data: image}, e.parse)
 		}
 	}
 	if best.Confidence < proven && build != nil {
-		if other := e.readSources(name, image, build); other.Confidence > best.Confidence {
+		var other plugins.Reading
+		if image == nil {
+			other = e.readSources(name, nil, build)
+		} else { // an unchanged program has unchanged options, so its image stands for its sources
+			other = e.cached(binary.Path, sdk.Request{Kind: sdk.CSource, Name: name, Data: image}, func(sdk.Request) plugins.Reading {
+				return e.readSources(name, image, build)
+			})
+		}
+		if other.Confidence > best.Confidence {
 			best = other
 		}
 	}
 	go e.Close() // the hosts take some milliseconds to end
 	fromHelp := binary != nil && binary.isNative() && e.describeFromHelp(name, binary.Path, &best.Command)
 	return Table{best, fromHelp}
+}
+
+func (e *Extractor) parse(request sdk.Request) plugins.Reading {
+	return e.session.Parse([]sdk.Request{request})[0]
 }
 
 // readSources returns the best of the sources' tables. image is nil if the program could not be read.

@@ -72,8 +72,8 @@ func confinedHelp(ctx context.Context, path string) (string, error) {
 	return discover.Program{Probes: probes, TopHelpOnly: true}.Help(ctx, nil, nil, "")
 }
 
-func (e *Extractor) parseHelp(requests []sdk.Request) []plugins.Reading {
+func (e *Extractor) parseHelp(request sdk.Request) plugins.Reading {
 	session := plugins.Start(e.ctx, []plugins.Plugin{plugins.BuiltinHelp.Compiled(e.cacheDir)}, e.pluginFailed)
 	defer session.Close()
-	return session.Parse(requests)
+	return session.Parse([]sdk.Request{request})[0]
 }
