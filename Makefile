@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: dist soak fuzz build test test-claude test-kernels lint wasm bench
+.PHONY: dist soak fuzz build test test-claude test-install test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -16,6 +16,10 @@ test-claude:
 test-kernels: export override RUN := $(value RUN)
 test-kernels:
 	testscripts/kernels/run
+
+# Each way to install, and the systemd unit, in a throw-away Debian root. It needs root; see docs/install.md.
+test-install: dist
+	testscripts/install/run
 
 soak:
 	go test -timeout 60m -count=1 -v ./testscripts -run TestSoak -soak 100000
