@@ -30,12 +30,17 @@ var thisKernel = sync.OnceValue(func() Kernel {
 		kernel.ABI, kernel.NoLandlock = 0, "Landlock is present, but seccomp or close_range is not"
 		return kernel
 	}
+	root, err := unix.Openat2(unix.AT_FDCWD, "/", noLinks)
+	if err != nil {
+		kernel.ABI, kernel.NoLandlock = 0, fmt.Sprintf("openat2 is blocked (%v), as systemd's RestrictSUIDSGID and DynamicUser do", err)
+		return kernel
+	}
+	_ = unix.Close(root)
 	kernel.tryBroker()
 	// Only a trial tells: Ubuntu 24.04 lets a user namespace be made, then denies all use of it.
 	// Root goes without one, so that files keep their owners' names.
 	trial := kernel
 	trial.Namespaces, trial.userNamespace = true, !canMount()
-	var err error
 	for _, trial.privateProc = range []bool{true, false} {
 		if err = tryNamespaces(trial); err == nil {
 			return trial

@@ -118,6 +118,8 @@ func runAsConfigured(name string) {
 			refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
 		case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
 			refuseCall(unix.SYS_MOUNT, unix.EPERM)
+		case "openat2":
+			refuseCall(unix.SYS_OPENAT2, unix.ENOSYS)
 		case "broker":
 			refuseCall(unix.SYS_PROCESS_VM_READV, unix.EPERM)
 		}
