@@ -8,8 +8,8 @@ type guestMemory struct {
 	buffer []byte
 }
 
-// roomy is enough for an ordinary page. Until it is touched it costs nothing.
-const roomy = 32 << 20
+// roomy is enough for an ordinary page.
+const roomy = 10 << 20
 
 func (m *guestMemory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
 

@@ -125,7 +125,6 @@ func (l *launch) finishRuleset() {
 
 // enforceRuleset has the command wait for finishRuleset, and enter the domain.
 func (l *launch) enforceRuleset(b *sysprog.Block) {
-	l.grantOwnPaths(b)
 	wait := b.Call("futex", unix.SYS_FUTEX, unsafe.Pointer(&l.process.rulesetDone), futexWait, 0)
 	wait.OnZero(wait).OnError(nil) // it fails once the word has changed
 	b.Call("enforce Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, l.ruleset, 0)

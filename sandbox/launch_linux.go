@@ -223,11 +223,14 @@ func (l *launch) confine(b *sysprog.Block) error {
 	header, none := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, new([2]unix.CapUserData)
 	b.Call("drop capabilities", unix.SYS_CAPSET, unsafe.Pointer(header), unsafe.Pointer(none))
 	b.Call("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
-	l.enforceRuleset(b)
-	if l.plan.filter.needsBroker() {
-		return l.installWithBroker(b)
+	l.grantOwnPaths(b)
+	// The filter goes first: the kernel compiles it while the server finishes the ruleset.
+	if !l.plan.filter.needsBroker() {
+		l.installFilter(b, 0)
+	} else if err := l.installWithBroker(b); err != nil {
+		return err
 	}
-	l.installFilter(b, 0)
+	l.enforceRuleset(b)
 	return nil
 }
 

@@ -68,23 +68,26 @@ func (p Program) Watch(ctx context.Context, publish func(Model)) {
 	entry := p.cacheEntry()
 	cached, age, found := entry.load()
 	if !found || p.Refresh {
-		publish(p.learn(ctx, entry, publish))
+		p.learn(ctx, entry, publish)
 		return
 	}
 	publish(cached)
 	if age > recheckAge {
-		if model, sound := p.walk(ctx, nil); sound {
+		p.walk(ctx, func(Model) {}, func(model Model, sound bool) {
+			if !sound {
+				return
+			}
 			if entry.store(model, p.Log); !sameModel(model, cached) {
 				publish(model)
 			}
-		}
+		})
 	}
 }
 
 // Model returns the whole model, for a command that will not run long enough to watch it.
-func (p Program) Model(ctx context.Context) Model {
+func (p Program) Model(ctx context.Context) (model Model) {
 	if p.Known != nil {
-		model := *p.Known
+		model = *p.Known
 		model.Name = p.Name()
 		return model
 	}
@@ -92,15 +95,17 @@ func (p Program) Model(ctx context.Context) Model {
 	if cached, age, found := entry.load(); found && !p.Refresh && age <= recheckAge {
 		return cached
 	}
-	return p.learn(ctx, entry, nil)
+	p.learn(ctx, entry, func(latest Model) { model = latest })
+	return model
 }
 
-func (p Program) learn(ctx context.Context, entry cacheEntry, partial func(Model)) Model {
-	model, sound := p.walk(ctx, partial)
-	if sound {
-		entry.store(model, p.Log)
-	}
-	return model
+func (p Program) learn(ctx context.Context, entry cacheEntry, publish func(Model)) {
+	p.walk(ctx, publish, func(model Model, sound bool) {
+		if sound {
+			entry.store(model, p.Log)
+		}
+		publish(model)
+	})
 }
 
 // ParsePage reads one saved help page.

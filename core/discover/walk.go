@@ -35,8 +35,9 @@ type walker struct {
 }
 
 // walk probes the whole tree. The model is sound, and so fit to cache, if no probe and no plugin
-// failed. If the walk is slow, partial gets what is known at listTime.
-func (p Program) walk(ctx context.Context, partial func(Model)) (model Model, sound bool) {
+// failed. If the walk is slow, partial gets what is known at listTime. done gets the model
+// before the plugins' hosts are taken down, which nobody need wait for.
+func (p Program) walk(ctx context.Context, partial func(Model), done func(model Model, sound bool)) {
 	w := &walker{Program: p, sound: true, root: &node{}}
 	w.root.attempts, w.root.given = p.attempts(nil)
 	w.session = plugins.Start(ctx, p.Plugins, func(plugin plugins.Plugin, err error) {
@@ -44,24 +45,20 @@ func (p Program) walk(ctx context.Context, partial func(Model)) (model Model, so
 		w.spoil()
 	})
 	defer w.session.Close()
-	if partial != nil {
-		published := make(chan struct{})
-		timer := time.AfterFunc(listTime, func() {
-			defer close(published)
-			partial(w.model())
-		})
-		defer func() {
-			if !timer.Stop() {
-				<-published
-			}
-		}()
-	}
+	published := make(chan struct{})
+	timer := time.AfterFunc(listTime, func() {
+		defer close(published)
+		partial(w.model())
+	})
 	for pending := []*node{w.root}; len(pending) > 0 && ctx.Err() == nil; {
 		size := min(len(pending), batchSize)
 		again, children := w.step(ctx, pending[:size])
 		pending = slices.Concat(again, pending[size:], children)
 	}
-	return w.model(), w.sound && ctx.Err() == nil
+	if !timer.Stop() {
+		<-published
+	}
+	done(w.model(), w.sound && ctx.Err() == nil)
 }
 
 func (w *walker) spoil() {

@@ -71,22 +71,20 @@ type pipes struct {
 	err          error
 }
 
-func (p *pipes) open() (r, w *os.File) {
-	r, w, err := os.Pipe()
-	p.err = errors.Join(p.err, err)
-	return r, w
+func (p *pipes) open(weRead bool) (ours, theirs *os.File) {
+	ours, theirs, err := newPipe(weRead)
+	p.ours, p.theirs, p.err = append(p.ours, ours), append(p.theirs, theirs), errors.Join(p.err, err)
+	return ours, theirs
 }
 
 func (p *pipes) output(to io.Writer) *os.File {
-	r, w := p.open()
-	p.ours, p.theirs = append(p.ours, r), append(p.theirs, w)
+	r, w := p.open(true)
 	p.copies = append(p.copies, func() { p.draining.Go(func() { drain(r, to) }) })
 	return w
 }
 
 func (p *pipes) input(from io.Reader) *os.File {
-	r, w := p.open()
-	p.ours, p.theirs = append(p.ours, w), append(p.theirs, r)
+	w, r := p.open(false)
 	p.copies = append(p.copies, func() {
 		go func() {
 			_, _ = io.Copy(w, from) // a program need not read all its input
@@ -120,12 +118,18 @@ func closeAll(files []*os.File) {
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
+// flood is the amount of output after which a wider pipe pays.
+const flood = 256 << 10
+
 // drain reads to the end even if the writer fails, so that the program never blocks on its output.
 func drain(from *os.File, to io.Writer) {
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
-	for {
+	for total := 0; ; {
 		n, err := from.Read(buffer[:])
+		if total += n; total >= flood && total-n < flood {
+			widen(from)
+		}
 		if n > 0 {
 			_, _ = to.Write(buffer[:n])
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -152,6 +153,7 @@ func (c *connection) receive(message []byte, reply func(any)) {
 		end()
 		reply(response)
 	}()
+	runtime.Gosched() // this thread is awake, so it takes the request, and another goes on reading
 }
 
 // begin registers a request, so that a cancellation read right after it finds it.

@@ -35,7 +35,7 @@ type Step struct {
 // Program owns steps and the memory that they point to. It must stay reachable until every
 // child that it made has called execve or exited.
 type Program struct {
-	steps  []*Step
+	steps [][]Step // in slabs, since a launch has over a hundred
 	pinned []unsafe.Pointer
 }
 
@@ -61,7 +61,8 @@ func (p *Program) Block(onError *Block) *Block {
 // Call appends a system call; what names it in errors. An argument is an integer, a string, a
 // pointer, or a *Step, which stands for that step's result.
 func (b *Block) Call(what string, trap uintptr, args ...any) *Step {
-	step := &Step{trap: trap, what: what, onError: b.onError, cell: pending, matchCell: pending}
+	step := b.program.newStep()
+	step.trap, step.what, step.onError, step.cell, step.matchCell = trap, what, b.onError, pending, pending
 	step.result, step.match = &step.cell, &step.matchCell
 	for i := range step.args {
 		step.args[i] = &step.constants[i]
@@ -79,8 +80,17 @@ func (b *Block) Call(what string, trap uintptr, args ...any) *Step {
 		b.last.Then(step)
 	}
 	b.last = step
-	b.program.steps = append(b.program.steps, step)
 	return step
+}
+
+func (p *Program) newStep() *Step {
+	const slabSize = 32
+	if len(p.steps) == 0 || len(p.steps[len(p.steps)-1]) == slabSize {
+		p.steps = append(p.steps, make([]Step, 0, slabSize))
+	}
+	slab := &p.steps[len(p.steps)-1]
+	*slab = (*slab)[:len(*slab)+1]
+	return &(*slab)[len(*slab)-1]
 }
 
 func (p *Program) word(arg any) uintptr {
@@ -146,9 +156,11 @@ func (b *Block) Run() { run(b.first) }
 
 // Err reports the first step that failed and was not allowed to.
 func (p *Program) Err() error {
-	for _, step := range p.steps {
-		if result := step.Result(); result < 0 && !step.mayFail {
-			return os.NewSyscallError(step.what, syscall.Errno(-result))
+	for _, slab := range p.steps {
+		for i := range slab {
+			if step := &slab[i]; step.Result() < 0 && !step.mayFail {
+				return os.NewSyscallError(step.what, syscall.Errno(-step.Result()))
+			}
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ func (b bench) measures() []measure {
 		b.strictest(),
 		b.both(measure{name: "calls a second, 16 in flight", unit: "/s", rounds: 5}, throughput),
 		b.both(measure{name: "call with 1 MB of stdin, wc", unit: "ms", rounds: 5},
-			roundTrips(10, `{"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
+			roundTrips(10, `{"args":["-c"],"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
 		b.both(measure{name: "call with 35 KB of output, seq", unit: "ms", rounds: 5}, roundTrips(50, `{"args":["7000"]}`, "seq")),
 		b.both(measure{name: "warm start to tools/list, rg", unit: "ms", rounds: 15}, startUp("rg")),
 		{name: "warm start to tools/list, git", unit: "ms", rounds: 15, ours: b.alone(startUp("git")), refName: "the same for rg", ref: b.alone(startUp("rg"))},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -51,6 +52,9 @@ func (e ExitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 
 // Main runs a command, and exits.
 func Main(name, usage string, command Command, args []string) {
+	if os.Getenv("GOGC") == "" { // the heap is so small that the default would collect every few dozen calls
+		debug.SetGCPercent(200)
+	}
 	err := run(name, usage, command, args)
 	if status, ok := errors.AsType[ExitStatus](err); ok {
 		os.Exit(int(status))

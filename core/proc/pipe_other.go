@@ -1,0 +1,14 @@
+//go:build !linux
+
+package proc
+
+import "os"
+
+func widen(*os.File) {}
+
+func newPipe(weRead bool) (ours, theirs *os.File, err error) {
+	if ours, theirs, err = os.Pipe(); !weRead {
+		ours, theirs = theirs, ours
+	}
+	return ours, theirs, err
+}
