@@ -108,6 +108,9 @@ type hooks struct {
 func findHooks(policy Policy) *hooks {
 	h := &hooks{policy: policy, seen: map[string]bool{}}
 	for _, root := range append(policy.paths(ReadWrite), policy.Dir) {
+		if !policy.Writes(root) {
+			continue
+		}
 		if _, insideProject := hookFiles[filepath.Base(root)]; insideProject {
 			root = filepath.Dir(root)
 		}

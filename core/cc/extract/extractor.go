@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -104,18 +106,34 @@ func (e *Extractor) readSources(name string, image []byte, build *Build) (best p
 	for i, text := range build.preprocessAll(e.ctx, units, e.report) {
 		requests[i] = sdk.Request{Kind: sdk.CSource, Name: name, Input: text}
 	}
+	var tied, tiedWithMain []plugins.Reading
 	for i, reading := range e.session.Parse(requests) {
-		if reading.Confidence <= best.Confidence {
+		if reading.Confidence == 0 || reading.Confidence < best.Confidence {
 			continue
 		}
 		if i >= linked && !showsIn(image, reading.Command) {
 			e.report.Note("the table in " + units[i].Path + " is not part of the program")
 			continue
 		}
-		best = reading
+		if reading.Confidence > best.Confidence {
+			tied, tiedWithMain, best = nil, nil, reading
+		}
+		if tied = append(tied, reading); definesMain().MatchString(requests[i].Input) {
+			tiedWithMain = append(tiedWithMain, reading)
+		}
+	}
+	// The others may belong to subcommands, and a wrong option is worse than a missing one.
+	if len(tiedWithMain) == 1 {
+		return tiedWithMain[0]
+	}
+	if slices.ContainsFunc(tied, func(other plugins.Reading) bool { return !reflect.DeepEqual(other.Command, best.Command) }) {
+		e.report.Note("several sources hold option tables, and none of them is main's")
+		return plugins.Reading{}
 	}
 	return best
 }
+
+var definesMain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bmain\s*\([^;{]*\)\s*\{`) })
 
 // showsIn reports whether a command has long options, and all their names are strings in image.
 func showsIn(image []byte, command spec.Command) (found bool) {
