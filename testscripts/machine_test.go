@@ -81,8 +81,7 @@ func (m machine) environment() (env []string) {
 	return env
 }
 
-// condition answers [namespaces], [broker], [root], and [abi:N] for N or later. A script whose
-// result depends on neither the ABI nor the broker stops at once on a [variant].
+// condition answers [namespaces], [broker], [root], and [abi:N] for N or later.
 func (m machine) condition(name string) (bool, error) {
 	kernel := sandbox.ThisKernel()
 	switch name {
@@ -90,8 +89,6 @@ func (m machine) condition(name string) (bool, error) {
 		return kernel.Namespaces && !m.noNamespaces, nil
 	case "broker":
 		return kernel.NoBroker == "" && !m.noBroker, nil
-	case "variant":
-		return m.maxABI > 0 || m.noBroker, nil
 	case "root":
 		return os.Geteuid() == 0 && !m.ordinaryUser, nil
 	}
