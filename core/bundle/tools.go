@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -23,6 +24,9 @@ func Open(path string, options config.Options, host config.Host) ([]tool.Tool, e
 	options.Command, options.Trusted = b.program(path), append(options.Trusted, path)
 	if b.Binary.DefaultCwd != nil && options.Dir == "" {
 		options.Dir = relativeTo(path, *b.Binary.DefaultCwd)
+		if _, err := os.Stat(options.Dir); err != nil {
+			return nil, fmt.Errorf("%s: binary.defaultCwd: %w", path, err)
+		}
 	}
 	program, err := config.Open(options, host)
 	if err != nil {

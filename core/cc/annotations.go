@@ -153,7 +153,13 @@ func (t *toolDraft) annotated(record paramRecord) *param {
 	if t.isRaw() {
 		return nil
 	}
-	return t.addFlag(record.Property, &param{long: record.long(), arity: spec.NoValue, kind: booleanType})
+	flag := param{long: record.long(), arity: spec.NoValue, kind: booleanType}
+	// A second name for a known flag starts from what the program takes.
+	if i := slices.IndexFunc(t.flags, func(known *param) bool { return known.long == flag.long }); i >= 0 {
+		flag = *t.flags[i]
+		flag.required = false
+	}
+	return t.addFlag(record.Property, &flag)
 }
 
 func (p *param) override(record paramRecord) {

@@ -32,6 +32,14 @@ func TestEachLongNameGetsAValidKey(t *testing.T) {
 	}
 }
 
+func TestNewPropertyForAKnownFlagTakesItsValue(t *testing.T) {
+	p := newProgram("p", extracted, true)
+	p.annotate(annotations{params: []paramRecord{{Tool: "p", Property: "shade", Long: "--color"}}}, func(string) {})
+	if got := find(p.structured.flags, "shade"); got.arity != spec.OptionalValue || got.kind != stringType {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestToolName(t *testing.T) {
 	for path, want := range map[string]string{"./a.out": "a.out", "x/g++ é": "g____", "p.run_raw": "p_run_raw", strings.Repeat("n", 200): strings.Repeat("n", 120)} {
 		if got := toolName(path); got != want {

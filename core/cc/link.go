@@ -74,6 +74,9 @@ func Link(command driver.Command, version string) int {
 			return driver.ExitCodeOf(interrupted.Signal)
 		}
 		driver.Say(l.llm.Redact(fmt.Sprintf("%s is built, but its MCP artifacts are not: %v", l.output, err)))
+		if info, err := os.Stat(l.paths.Bundle); err == nil && info.Mode().IsRegular() {
+			driver.Say(l.paths.Bundle + " may be from an earlier link, and not match the program")
+		}
 		return driver.ExitArtifacts
 	}
 	return 0

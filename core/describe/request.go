@@ -3,7 +3,6 @@ package describe
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -66,11 +65,13 @@ func (c Client) complete(ctx context.Context, summary string) (string, error) {
 	var completion struct {
 		Choices []struct{ Message message }
 	}
+	// The key goes before the text is cut, or a part of it could stay.
+	answer := c.Redact(strings.TrimSpace(string(data)))
 	if response.StatusCode != http.StatusOK {
-		// The key goes before the text is cut, or a part of it could stay.
-		return "", fmt.Errorf("the API answered %s: %.300q", response.Status, c.Redact(strings.TrimSpace(string(data))))
+		return "", fmt.Errorf("the API answered %s: %.300q", response.Status, answer)
 	} else if json.Unmarshal(data, &completion) != nil || len(completion.Choices) == 0 {
-		return "", errors.New("the API's answer is not a chat completion")
+		// OpenRouter reports a provider's failure in the body of a 200.
+		return "", fmt.Errorf("the API's answer is not a chat completion: %.300q", answer)
 	}
 	return completion.Choices[0].Message.Content, nil
 }
