@@ -47,10 +47,10 @@ var languageLibraries = map[string][]string{
 
 // installation gathers what one program needs outside the system folders.
 type installation struct {
-	env environment
+	env    environment
 	policy Policy
-	seen  map[string]bool
-	paths []string
+	seen   map[string]bool
+	paths  []string
 }
 
 // installedPaths returns the program, its interpreter and their libraries, and nothing else that

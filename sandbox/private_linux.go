@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -27,7 +28,7 @@ func (l *launch) choosePrivate() (err error) {
 		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
 	}
 	l.process.privateDir = l.private
-	l.process.privateLock, _ = lock(l.private) // without it, only the process id protects the folder
+	l.process.privateLock, _ = lock(l.private) // a file system without locks only risks the folder being swept
 	return nil
 }
 
@@ -41,8 +42,8 @@ func lock(dir string) (*os.File, error) {
 
 var swept sync.Map // of folders
 
-// sweepPrivate removes the private folders that a killed server left in parent. The lock tells
-// them from those of a server in another pid namespace.
+// sweepPrivate removes the private folders that a killed server left in parent. The lock decides,
+// since process ids get reused, and mean nothing across pid namespaces.
 func sweepPrivate(parent string) {
 	if _, done := swept.LoadOrStore(parent, true); done {
 		return
@@ -61,7 +62,11 @@ func sweepPrivate(parent string) {
 		}
 		dir := filepath.Join(parent, name)
 		_, _ = fmt.Sscanf(name, privatePrefix+"%d-", &pid)
-		if pid > 0 && !exists(procFile(pid, "stat")) && unix.Lstat(dir, &info) == nil && int(info.Uid) == os.Geteuid() {
+		if pid <= 0 || unix.Lstat(dir, &info) != nil || int(info.Uid) != os.Geteuid() {
+			continue
+		}
+		// A new folder may not be locked yet.
+		if !exists(procFile(pid, "stat")) || time.Since(time.Unix(info.Mtim.Unix())) > 2*time.Second {
 			held, err := lock(dir)
 			if !errors.Is(err, unix.EWOULDBLOCK) {
 				removePrivate(dir)

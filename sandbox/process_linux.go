@@ -25,7 +25,7 @@ type process struct {
 	box         *Sandbox
 	broker      *broker
 	hooksInUse  *hooks
-	privateDir string
+	privateDir  string
 	privateLock *os.File
 	rulesetDone atomic.Uint32
 

@@ -45,9 +45,11 @@ type Sandbox struct {
 	explain bool
 	plan    plan
 	shields []shield
-	hooks *hooks
+	hooks   *hooks
+	// programs holds Path, and the programs that it may start in turn.
+	programs []string
 	upgrades *upgrades
-	layout  privateLayout
+	layout   privateLayout
 }
 
 // Command is one run of the program. A nil Stdin is the null device.
@@ -104,7 +106,7 @@ func New(config Config) (*Sandbox, error) {
 	if err := s.prepare(config.Trusted); err != nil {
 		return nil, err
 	}
-	s.followUpgrades()
+	s.followUpgrades(s.CanWrite)
 	return s, nil
 }
 
@@ -115,6 +117,7 @@ func (s *Sandbox) setProgram(program string) (err error) {
 	if s.argv0 = program; filepath.Base(program) != program {
 		s.argv0 = s.Path
 	}
+	s.programs = append(slices.Clip(s.programs), s.Path)
 	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, installedPaths(s.Path, s.env, s.Policy)))
 	return nil
 }
@@ -129,7 +132,7 @@ func (s *Sandbox) Running(program string) (*Sandbox, error) {
 		return nil, err
 	}
 	other.layout = newPrivateLayout(other.Policy)
-	other.followUpgrades()
+	other.followUpgrades(s.upgrades.callsCanWrite)
 	return &other, nil
 }
 
@@ -176,9 +179,7 @@ func (s *Sandbox) baseGrants() []string {
 func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
 	copied := *s
 	copied.env, copied.explain = s.env.with(plainHelp...), false
-	if copied.upgrades != nil {
-		copied.upgrades = &upgrades{file: s.upgrades.file}
-	}
+	copied.followUpgrades(s.CanWrite)
 	unconfined := copied
 	copied.Policy = s.Policy.forProbes()
 	if copied.prepare(nil) != nil {

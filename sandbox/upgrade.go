@@ -2,38 +2,52 @@ package sandbox
 
 import (
 	"os"
+	"slices"
 	"sync"
 )
 
-// upgrades follows a program that is replaced while it is served. A new version may lie elsewhere,
-// behind the same link, and need other libraries.
+// upgrades follows programs that are replaced while they are served. A new version may lie
+// elsewhere, behind the same link, and need other libraries.
 type upgrades struct {
 	mutex  sync.Mutex
-	file   os.FileInfo
+	files  []os.FileInfo
 	latest *Sandbox
+	// callsCanWrite marks a program that is not followed: a call could choose what is granted.
+	callsCanWrite func(path string) bool
 }
 
-// followUpgrades is not used where a call could replace the program, and so choose what is granted.
-func (s *Sandbox) followUpgrades() {
-	if s.upgrades = nil; !s.Policy.Off && !s.CanWrite(s.Path) {
-		if file, err := os.Stat(s.Path); err == nil {
-			s.upgrades = &upgrades{file: file}
-		}
+func (s *Sandbox) statPrograms() []os.FileInfo {
+	files := make([]os.FileInfo, len(s.programs))
+	for i, path := range s.programs {
+		files[i], _ = os.Stat(path)
 	}
+	return files
 }
 
-// current returns the sandbox for the program as it is now.
+func unchanged(a, b os.FileInfo) bool {
+	return a == nil && b == nil || a != nil && b != nil && os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
+}
+
+func (s *Sandbox) followUpgrades(callsCanWrite func(string) bool) {
+	s.upgrades = &upgrades{files: s.statPrograms(), callsCanWrite: callsCanWrite}
+}
+
+// current returns the sandbox for the programs as they are now.
 func (s *Sandbox) current() *Sandbox {
 	u := s.upgrades
-	if u == nil {
+	if s.Policy.Off {
 		return s
 	}
-	file, err := os.Stat(s.Path)
+	files := s.statPrograms()
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if err == nil && (!os.SameFile(file, u.file) || !file.ModTime().Equal(u.file.ModTime())) {
-		if upgraded, err := s.Running(s.Path); err == nil {
-			upgraded.argv0, u.file, u.latest = s.argv0, file, upgraded
+	if !slices.EqualFunc(files, u.files, unchanged) && !slices.ContainsFunc(s.programs, u.callsCanWrite) {
+		upgraded, err := s, error(nil)
+		for i := 0; i < len(s.programs) && err == nil; i++ {
+			upgraded, err = upgraded.Running(s.programs[i])
+		}
+		if err == nil {
+			upgraded.argv0, u.files, u.latest = s.argv0, files, upgraded
 		}
 	}
 	if u.latest != nil {

@@ -81,7 +81,8 @@ func (m machine) environment() (env []string) {
 	return env
 }
 
-// condition answers [namespaces], [broker], [root], and [abi:N] for N or later.
+// condition answers [namespaces], [broker], [root], [abi:N] for N or later, and [variant] for a
+// machine with a capped ABI or no broker.
 func (m machine) condition(name string) (bool, error) {
 	kernel := sandbox.ThisKernel()
 	switch name {
@@ -89,6 +90,8 @@ func (m machine) condition(name string) (bool, error) {
 		return kernel.Namespaces && !m.noNamespaces, nil
 	case "broker":
 		return kernel.NoBroker == "" && !m.noBroker, nil
+	case "variant":
+		return m.maxABI > 0 || m.noBroker, nil
 	case "root":
 		return os.Geteuid() == 0 && !m.ordinaryUser, nil
 	}

@@ -188,6 +188,19 @@ func TestNoReplyReachesTenMiB(t *testing.T) {
 	}
 }
 
+func TestNoBatchReplyReachesTenMiB(t *testing.T) {
+	client := startShell(t, machine{}, "--max-output", "1MB")
+	var batch []string
+	for id := range 6 {
+		batch = append(batch, fmt.Sprintf(`{"jsonrpc":"2.0","id":"%d","method":"tools/call","params":%s}`, id, shell("seq 300000")))
+	}
+	must(fmt.Fprintf(client.In, "[%s]\n", strings.Join(batch, ",")))
+	_, _ = client.Receive() // it is an array, so only the line is of use
+	if reply := string(client.LastLine); len(reply) >= 10<<20 || strings.Count(reply, `"jsonrpc"`) != 6 || !strings.Contains(reply, "does not fit") {
+		t.Errorf("%d bytes: %.200s", len(reply), reply)
+	}
+}
+
 func TestParallelCallsAreRightAndLeakNothing(t *testing.T) {
 	onEachLauncher(t, func(t *testing.T, m machine) {
 		t.Parallel()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -53,11 +54,11 @@ func (c subcommand) flags() *pflag.FlagSet {
 }
 
 func generalUsage() string {
-	usage := about + "\n\nUsage:\n  cli2mcp [options] COMMAND [-- FIXED_ARG...]\n  cli2mcp SUBCOMMAND ...\n\nCommands:\n"
+	lines := []string{about, "", "Usage:", "  cli2mcp [options] COMMAND [-- FIXED_ARG...]", "  cli2mcp SUBCOMMAND ...", "", "Commands:"}
 	for _, c := range subcommands() {
-		usage += fmt.Sprintf("  %-12s%s\n", c.name, c.summary)
+		lines = append(lines, fmt.Sprintf("  %-12s%s", c.name, c.summary))
 	}
-	return usage
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func main() {

@@ -151,6 +151,8 @@ func (p *property) join(values []string) ([]string, error) {
 		return []string{p.spelling}, nil
 	case option.Join == spec.JoinEquals:
 		return []string{p.spelling + "=" + value}, nil
+	case option.Join == spec.JoinAttached && value == "" && isShort(p.spelling): // alone, it would take the next word
+		return separate, nil
 	case option.Join == spec.JoinAttached:
 		return []string{p.spelling + value}, nil
 	case option.Join == spec.JoinSeparate:

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -50,11 +51,22 @@ func (p Program) Stamp() string {
 		if !filepath.IsAbs(arg) {
 			arg = filepath.Join(dir, arg)
 		}
-		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && mayBeCode(arg) {
 			files = append(files, arg)
 		}
 	}
 	return versionOf(files...)
+}
+
+// mayBeCode tells a script from a database, which changes all the time.
+func mayBeCode(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	return !bytes.ContainsRune(head, 0) || slices.Contains([]string{".jar", ".dll", ".pyz", ".wasm"}, filepath.Ext(path))
 }
 
 // selfVersion is taken once: after an upgrade the file is no longer what is running.
@@ -105,8 +117,9 @@ func (e cacheEntry) store(model Model, log hclog.Logger) {
 	}
 }
 
-func sameModel(a, b Model) bool {
-	first, _ := json.Marshal(a)
-	second, _ := json.Marshal(b)
+// Equal reports whether two models say the same.
+func (m Model) Equal(other Model) bool {
+	first, _ := json.Marshal(m)
+	second, _ := json.Marshal(other)
 	return bytes.Equal(first, second)
 }

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
@@ -13,8 +14,8 @@ const maxDigest = 16_000
 // subcommands' share the rest.
 func (n *node) digest() string {
 	var pages []*node
-	for pending := n.children; len(pending) > 0; pending = pending[1:] {
-		if pending = append(pending[:len(pending):len(pending)], pending[0].children...); pending[0].shown != "" {
+	for pending := slices.Clone(n.children); len(pending) > 0; pending = pending[1:] {
+		if pending = append(pending, pending[0].children...); pending[0].shown != "" {
 			pages = append(pages, pending[0])
 		}
 	}

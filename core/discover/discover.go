@@ -58,8 +58,8 @@ func NameOf(path string) string { return strings.TrimSuffix(filepath.Base(path),
 // recheckAge is when a cached model is checked again: a shim stays the same when its program is upgraded.
 const recheckAge = time.Hour
 
-// Watch publishes the model as soon as there is one to serve, and again if it learns better:
-// after a slow tree of subcommands is complete, or an old cache entry proves out of date.
+// Watch publishes the model as soon as there is one to serve, and again when it may know better:
+// after a slow tree of subcommands is complete, or an old cache entry has been checked.
 func (p Program) Watch(ctx context.Context, publish func(Model)) {
 	if p.Known != nil {
 		publish(p.Model(ctx))
@@ -74,10 +74,8 @@ func (p Program) Watch(ctx context.Context, publish func(Model)) {
 	publish(cached)
 	if age > recheckAge {
 		p.walk(ctx, func(Model) {}, func(model Model, sound bool) {
-			if !sound {
-				return
-			}
-			if entry.store(model, p.Log); !sameModel(model, cached) {
+			if sound {
+				entry.store(model, p.Log)
 				publish(model)
 			}
 		})

@@ -48,8 +48,7 @@ func open(message []byte) (head envelope, standard []byte) {
 	p := &head.parts
 	if err := jsonv2.Unmarshal(message, p, lenient); err != nil {
 		p.Params = nil
-	}
-	if alias, ok := methodAliases[p.Method]; ok || p.Params["toolName"] != nil {
+	} else if alias, ok := methodAliases[p.Method]; ok || p.Params["toolName"] != nil {
 		if p.Method = cmp.Or(alias, p.Method); p.Params["name"] == nil && p.Params["toolName"] != nil {
 			p.Params["name"] = p.Params["toolName"]
 		}

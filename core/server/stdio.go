@@ -19,6 +19,8 @@ import (
 const (
 	// maxInFlight bounds the requests that are read but not yet answered, of every kind.
 	maxInFlight = 4 * maxWaiting
+	// maxBatchReply leaves room under the 10 MiB at which clients drop the connection.
+	maxBatchReply = 9 << 20
 	// flushTime is how long a shutdown waits for a client that has stopped reading.
 	flushTime = 6 * time.Second
 )
@@ -200,13 +202,16 @@ func (c *connection) receiveBatch(line []byte) {
 	}
 	var mutex sync.Mutex
 	var responses []any
-	pending := len(messages)
+	pending, room := len(messages), maxBatchReply
 	for _, message := range messages {
 		c.receive(message, func(response any) {
 			mutex.Lock()
 			defer mutex.Unlock()
-			if response != nil {
-				responses = append(responses, response)
+			if encoded, _ := fastjson.Marshal(response); response != nil && len(encoded) > room {
+				head, _ := open(message)
+				responses = append(responses, failure(head.ID, mcp.INTERNAL_ERROR, "The request was served, but its result does not fit in the batch's reply."))
+			} else if response != nil {
+				responses, room = append(responses, json.RawMessage(encoded)), room-len(encoded)
 			}
 			if pending--; pending == 0 && len(responses) > 0 {
 				c.send(responses)

@@ -97,6 +97,7 @@ func (f *File) installed(host config.Host) (entries []Entry, paths []string) {
 func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 	var mutex sync.Mutex
 	lists, waiting := make([][]tool.Tool, len(t)), len(t)
+	models := make([]*discover.Model, len(t))
 	update := func(change func()) {
 		mutex.Lock()
 		defer mutex.Unlock()
@@ -108,6 +109,10 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 	defer late.Stop()
 	t.watchUpgrades(ctx, func(i int, program *config.Program) {
 		program.Watch(ctx, func(model discover.Model) {
+			if models[i] != nil && model.Equal(*models[i]) {
+				return
+			}
+			models[i] = &model
 			tools := program.Tools(model)
 			update(func() {
 				if lists[i] == nil {

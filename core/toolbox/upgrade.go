@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
@@ -16,7 +17,8 @@ func (t Toolbox) watchUpgrades(ctx context.Context, learn func(int, *config.Prog
 	defer ticker.Stop()
 	for {
 		t.each(func(i int, program *config.Program) {
-			if stamp := program.Stamp(); stamp != stamps[i] {
+			_, midUpgrade := os.Stat(program.Probes.Path)
+			if stamp := program.Stamp(); stamp != stamps[i] && (midUpgrade == nil || stamps[i] == "") {
 				stamps[i] = stamp
 				learn(i, program)
 			}

@@ -15,8 +15,8 @@ import (
 func fill(t *rapid.T, value reflect.Value, depth int) {
 	switch value.Kind() {
 	case reflect.Struct:
-		for i := range value.NumField() {
-			fill(t, value.Field(i), depth)
+		for _, field := range value.Fields() {
+			fill(t, field, depth)
 		}
 	case reflect.Slice:
 		if length := rapid.IntRange(0, 2).Draw(t, "length"); length > 0 && depth < 3 {

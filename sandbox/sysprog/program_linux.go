@@ -35,7 +35,7 @@ type Step struct {
 // Program owns steps and the memory that they point to. It must stay reachable until every
 // child that it made has called execve or exited.
 type Program struct {
-	steps [][]Step // in slabs, since a launch has over a hundred
+	steps  [][]Step // in slabs, since a launch has over a hundred
 	pinned []unsafe.Pointer
 }
 
