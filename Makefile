@@ -5,8 +5,9 @@ export CGO_ENABLED := 0
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
 
+# Uncached, because the end-to-end tests build the binaries, which Go cannot see.
 test:
-	go test -timeout 30m ./...
+	go test -count=1 -timeout 30m ./...
 
 # The bridge with the real Claude Code, fresh from npm, in a network namespace that holds only a stand-in for the API.
 test-claude:

@@ -158,7 +158,11 @@ func (d *denials) hint(policy sandbox.Policy) string {
 			grants = append(grants, rule)
 		}
 	}
-	hint := "The sandbox denies access to " + strings.Join(d.names[:min(len(d.names), maxHinted)], ", ") + "."
+	names := strings.Join(d.names[:min(len(d.names), maxHinted)], ", ")
+	if strings.HasSuffix(names, ".") { // or .. would run into the full stop
+		names += "/"
+	}
+	hint := "The sandbox denies access to " + names + "."
 	if len(denies) > 0 {
 		hint += " The user asked for that, with " + sandbox.Flags(denies) + "."
 	}
