@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps.
+// compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps, and a server that it writes.
 func (b bench) compilerMeasures() []measure {
 	const source = "docs/samples/getopt_long.c"
 	wrapped := func(compiler string) []string {
@@ -28,6 +28,10 @@ func (b bench) compilerMeasures() []measure {
 			})
 		}
 	}
+	check(os.WriteFile(b.path("empty.c"), []byte("int main(void) { return 0; }\n"), 0o600))
+	build := append(wrapped("cc"), b.path("empty.c"), "-o", b.path("empty"))
+	check(exec.Command(build[0], build[1:]...).Run())
+	bundleServer := slices.Concat(contender{b.path("empty.mcp-server")}, b.ours[1:])
 	return []measure{
 		// A compiler that does nothing leaves only what mcpcc adds, which a real one's noise would hide.
 		{
@@ -36,5 +40,10 @@ func (b bench) compilerMeasures() []measure {
 		},
 		{name: "mcpcc link, unchanged", unit: "ms", rounds: 7, ours: link(0, wrapped("cc")...), refName: "cc", ref: link(0, "cc")},
 		{name: "mcpcc link, after an edit", unit: "ms", rounds: 7, ours: link(1, wrapped("cc")...), refName: "cc", ref: link(1, "cc")},
+		{
+			name: "bundle server: round trip", unit: "ms", rounds: 5, refName: "bare spawn", ref: b.spawns(100, b.path("empty")),
+			ours: func() []float64 { return roundTrips(100, `{"argv":[]}`)(bundleServer) },
+		},
+		{name: "bundle server: start to tools/list", unit: "ms", rounds: 15, ours: func() []float64 { return startUp()(bundleServer) }},
 	}
 }
