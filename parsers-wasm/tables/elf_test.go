@@ -33,15 +33,8 @@ func TestBuilds(t *testing.T) {
 		"cc -O2 -fno-plt -s -fno-asynchronous-unwind-tables",
 		"cc -O3 -fstack-protector-all", "clang -O0 -s", "clang -O2", "clang -O2 -flto -fuse-ld=lld -s")
 	checkBuilds(t, "*.cc", "c++ -O1", "clang++ -O2 -s")
-}
-
-// TestOtherBuilds takes command lines, one a line, for cross compilers and rarer tools.
-func TestOtherBuilds(t *testing.T) {
-	commands := strings.TrimSpace(os.Getenv("TABLES_COMPILERS"))
-	if commands == "" {
-		t.Skip("TABLES_COMPILERS is not set")
-	}
-	checkBuilds(t, "*.c", strings.Split(commands, "\n")...)
+	// More command lines, one a line, for cross compilers and rarer tools.
+	checkBuilds(t, "*.c", strings.FieldsFunc(os.Getenv("TABLES_COMPILERS"), func(r rune) bool { return r == '\n' })...)
 }
 
 func TestARM64(t *testing.T) {
