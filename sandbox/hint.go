@@ -33,9 +33,7 @@ const (
 
 // locate returns where a path that a call names really is, unless it is the call's own.
 func (s *Sandbox) locate(path string) (resolved string, ok bool) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.Policy.Dir, path)
-	}
+	path = PathFrom(s.Policy.Dir, path)
 	if !filepath.IsAbs(path) || withinAny(path, []string{"/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"}) {
 		return "", false
 	}

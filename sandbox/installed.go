@@ -104,10 +104,7 @@ func (in *installation) addProgram(path string) {
 		if err != nil {
 			return
 		}
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(filepath.Dir(path), link)
-		}
-		path = link
+		path = PathFrom(filepath.Dir(path), link)
 	}
 }
 

@@ -97,6 +97,14 @@ func trace(path string) (target string, passed []string) {
 	return target, passed
 }
 
+// PathFrom is what path names when it is given in dir.
+func PathFrom(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/cc/driver"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // The end of the name of the tool that takes a whole argv, and the property that holds it.
@@ -128,21 +128,9 @@ func parse(path string, data []byte) (*Bundle, error) {
 // bundle's name wins, so that the files can be copied elsewhere together.
 func (b *Bundle) program(path string) string {
 	beside := filepath.Join(filepath.Dir(path), filepath.Base(b.Binary.Path))
-	named := relativeTo(path, b.Binary.Path)
-	if isFile(beside) && (beside == strings.TrimSuffix(path, driver.BundleSuffix) || !isFile(named)) {
+	named := sandbox.PathFrom(filepath.Dir(path), b.Binary.Path)
+	if driver.IsFile(beside) && (beside == strings.TrimSuffix(path, driver.BundleSuffix) || !driver.IsFile(named)) {
 		return beside
 	}
 	return named
-}
-
-func relativeTo(bundlePath, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(bundlePath), path)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -61,7 +61,7 @@ func Link(command driver.Command, version string) int {
 	} else if code != 0 {
 		return code
 	}
-	if info, err := os.Stat(l.output); err != nil || !info.Mode().IsRegular() {
+	if !driver.IsFile(l.output) {
 		l.tell("the compiler made no file " + l.output + ", so there are no artifacts")
 		return 0
 	}
@@ -74,7 +74,7 @@ func Link(command driver.Command, version string) int {
 			return driver.ExitCodeOf(interrupted.Signal)
 		}
 		driver.Say(l.llm.Redact(fmt.Sprintf("%s is built, but its MCP artifacts are not: %v", l.output, err)))
-		if info, err := os.Stat(l.paths.Bundle); err == nil && info.Mode().IsRegular() {
+		if driver.IsFile(l.paths.Bundle) {
 			driver.Say(l.paths.Bundle + " may be from an earlier link, and not match the program")
 		}
 		return driver.ExitArtifacts

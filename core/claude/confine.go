@@ -117,8 +117,8 @@ func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state",
 // confine returns the sandbox for a task. Each directory has a state folder of its own: settings
 // planted there by one task must not run in another's directory.
 func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err error) {
-	if !filepath.IsAbs(asked) && !strings.HasPrefix(asked, "~") {
-		asked = filepath.Join(cmp.Or(b.Options.Dir, "."), asked)
+	if !strings.HasPrefix(asked, "~") {
+		asked = sandbox.PathFrom(cmp.Or(b.Options.Dir, "."), asked)
 	}
 	dir, err = realPath(asked)
 	inRoot := func(root string) bool {

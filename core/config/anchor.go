@@ -1,7 +1,6 @@
 package config
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func Anchor(option, value, dir string) string {
 }
 
 func anchor(path, dir string) string {
-	if path == "" || path == "~" || strings.HasPrefix(path, "~/") || filepath.IsAbs(path) {
+	if path == "" || path == "~" || strings.HasPrefix(path, "~/") {
 		return path
 	}
-	return filepath.Join(dir, path)
+	return sandbox.PathFrom(dir, path)
 }

@@ -18,6 +18,8 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // cacheEntry is the file for one way of starting a program. Its first line is the stamp of
@@ -48,9 +50,7 @@ func (p Program) Stamp() string {
 	}
 	// An argument may be the real program, as in `python -- tool.py`.
 	for _, arg := range p.FixedArgs {
-		if !filepath.IsAbs(arg) {
-			arg = filepath.Join(dir, arg)
-		}
+		arg = sandbox.PathFrom(dir, arg)
 		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && mayBeCode(arg) {
 			files = append(files, arg)
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 var defaultPorts = map[string]string{"http": "80", "https": "443", "ws": "80", "wss": "443", "ssh": "22", "git": "9418", "ftp": "21"}
@@ -53,11 +55,8 @@ func isLikelyPath(name, dir string, args []string) bool {
 }
 
 func exists(path, dir string) bool {
-	if path != "" && !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	_, err := os.Stat(path)
-	return err == nil
+	_, err := os.Stat(sandbox.PathFrom(dir, path))
+	return path != "" && err == nil
 }
 
 // suspects returns the paths that a line of an error may be about: arguments that it repeats,

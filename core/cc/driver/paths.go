@@ -37,7 +37,7 @@ func joinUnlessAbsolute(dir, path string) string {
 
 // canonical returns the absolute path of a regular file, without links where the system can tell.
 func canonical(dir, path string) (resolved string, ok bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !IsFile(path) {
 		return "", false
 	}
 	if file, err := os.Open(path); err == nil {
@@ -47,4 +47,10 @@ func canonical(dir, path string) (resolved string, ok bool) {
 		}
 	}
 	return joinUnlessAbsolute(dir, path), true
+}
+
+// IsFile reports whether path leads to a regular file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

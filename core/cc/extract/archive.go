@@ -68,7 +68,7 @@ func (b *Build) archives() []string {
 			name = "lib" + library + ".a"
 		}
 		for _, dir := range b.Step.LibraryDirs {
-			if path := filepath.Join(dir, name); isFile(path) {
+			if path := filepath.Join(dir, name); driver.IsFile(path) {
 				archives = append(archives, path)
 				break
 			}
@@ -79,7 +79,7 @@ func (b *Build) archives() []string {
 
 // membersOf reads the headers of a GNU archive, thin or not, as far as they make sense.
 func membersOf(path string) (members []member) {
-	if !isFile(path) {
+	if !driver.IsFile(path) {
 		return nil
 	}
 	file, err := os.Open(path)

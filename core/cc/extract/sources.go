@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,13 +49,8 @@ func (b *Build) unitsOf(object string) []driver.Unit {
 			candidates = append(candidates, filepath.Join(dir, relative))
 		}
 	}
-	if i := slices.IndexFunc(candidates, isFile); i >= 0 {
+	if i := slices.IndexFunc(candidates, driver.IsFile); i >= 0 {
 		return []driver.Unit{b.Step.Unit(candidates[i])}
 	}
 	return nil
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
