@@ -38,8 +38,9 @@ type broker struct {
 	stop    context.CancelFunc
 	proxied chan struct{}
 
-	mutex   sync.Mutex
-	missing []Rule
+	mutex       sync.Mutex
+	missing     []Rule
+	connections []*connection
 }
 
 // installWithBroker has the command install the filter and post its listener to the server.

@@ -67,30 +67,34 @@ func (b *broker) connect(r *request) error {
 		return err
 	}
 	return r.withSocket(func(socket, family int) error {
-		switch asked := int(binary.NativeEndian.Uint16(raw)); {
-		case asked == unix.AF_UNSPEC: // disconnects
-		case asked == unix.AF_UNIX && family == unix.AF_UNIX:
-			path, _, _ := bytes.Cut(raw[2:], []byte{0})
-			return b.connectLocally(r, socket, string(path))
-		default:
-			address, ok := inetAddress(asked, raw)
-			if !ok || family == unix.AF_UNIX {
-				return unix.EAFNOSUPPORT
-			}
-			kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE)
-			if address == proxyAddress && b.box.plan.proxy {
-				return b.connectToProxy(socket, family)
-			}
-			if !b.mayConnect(address, kind == unix.SOCK_STREAM) {
-				return unix.EACCES
-			}
+		return b.repeatable(r, socket, raw, func() error { return b.connectTo(r, socket, family, raw) })
+	})
+}
+
+func (b *broker) connectTo(r *request, socket, family int, raw []byte) error {
+	switch asked := int(binary.NativeEndian.Uint16(raw)); {
+	case asked == unix.AF_UNSPEC: // disconnects
+	case asked == unix.AF_UNIX && family == unix.AF_UNIX:
+		path, _, _ := bytes.Cut(raw[2:], []byte{0})
+		return b.connectLocally(r, socket, string(path))
+	default:
+		address, ok := inetAddress(asked, raw)
+		if !ok || family == unix.AF_UNIX {
+			return unix.EAFNOSUPPORT
 		}
-		return b.blocking(socket, func() error {
-			if _, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&raw[0])), uintptr(size)); errno != 0 {
-				return errno
-			}
-			return nil
-		})
+		kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE)
+		if address == proxyAddress && b.box.plan.proxy {
+			return b.connectToProxy(socket, family)
+		}
+		if !b.mayConnect(address, kind == unix.SOCK_STREAM) {
+			return unix.EACCES
+		}
+	}
+	return b.blocking(socket, func() error {
+		if _, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&raw[0])), uintptr(len(raw))); errno != 0 {
+			return errno
+		}
+		return nil
 	})
 }
 
@@ -187,6 +191,9 @@ func (b *broker) madeByCall(r *request, file int, resolved string) bool {
 
 // connectToProxy joins the call's socket to the server through a port that is open for just that moment.
 func (b *broker) connectToProxy(socket, family int) error {
+	if _, err := unix.Getpeername(socket); err == nil { // connect would report success once more, and reach no one
+		return unix.EISCONN
+	}
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return err

@@ -11,8 +11,10 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"runtime"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -67,12 +69,14 @@ var socketActions = actions{
 		return errorOf(net.Dial("unix", link))
 	},
 	"unix-stall":    stall,
+	"tcp-signalled": connectUnderSignals,
+	"tcp-polled":    connectByPolling,
 	"proxy-get":     func(host string) error { return throughProxy(host, false) },
 	"proxy-connect": func(host string) error { return throughProxy(host, true) },
 }
 
 func inet(address string) unix.Sockaddr {
-	to := netip.MustParseAddrPort(address)
+	to := netip.MustParseAddrPort(strings.TrimPrefix(address, "http://"))
 	return &unix.SockaddrInet4{Addr: to.Addr().As4(), Port: int(to.Port())}
 }
 
@@ -110,6 +114,46 @@ func stall(path string) error {
 	case <-time.After(300 * time.Millisecond):
 		return nil
 	}
+}
+
+// connectUnderSignals has the kernel start connects again, at every stage of their way through the broker.
+func connectUnderSignals(address string) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	thread := unix.Gettid()
+	for delay := range 100 {
+		// A timer, since a signal that is sent would itself wait for the broker.
+		var timer int32
+		event := struct {
+			value                  uintptr
+			signal, notify, thread int32
+			_                      [11]int32
+		}{signal: int32(unix.SIGURG), notify: 4, thread: int32(thread)} // SIGEV_THREAD_ID
+		when := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(delay+1) * 5000)}
+		err := onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
+			return cmp.Or(
+				failure(unix.Syscall(unix.SYS_TIMER_CREATE, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&timer)))),
+				failure(unix.Syscall6(unix.SYS_TIMER_SETTIME, uintptr(timer), 0, uintptr(unsafe.Pointer(&when)), 0, 0, 0)),
+				unix.Connect(fd, inet(address)))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// connectByPolling asks again and again, as Ruby does.
+func connectByPolling(address string) error {
+	return onSocket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_NONBLOCK, 0, func(fd int) error {
+		for range 3 {
+			err := unix.Connect(fd, inet(address))
+			if err = reached(err, unix.EINPROGRESS, unix.EALREADY, unix.EISCONN); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // throughProxy fetches a page by hand, since Go's client keeps loopback hosts from the proxy.

@@ -1,0 +1,60 @@
+//go:build amd64 || arm64
+
+package sandbox
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxRemembered is how many connects of a call are kept to tell a repeat by.
+const maxRemembered = 4 * maxBrokered
+
+// connection is one socket's connect to one address.
+type connection struct {
+	cookie  uint64
+	address string
+	turn    sync.Mutex
+	begun   bool
+}
+
+// repeatable runs a connect so that a repeat of it reads like the first. On older kernels a signal
+// can make the caller miss the broker's answer, and the kernel then asks again.
+func (b *broker) repeatable(r *request, socket int, address []byte, connect func() error) error {
+	cookie, err := unix.GetsockoptUint64(socket, unix.SOL_SOCKET, unix.SO_COOKIE)
+	if err != nil {
+		return err
+	}
+	c := b.connection(cookie, string(address))
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if !c.begun {
+		c.begun = true
+		return connect()
+	}
+	if err := r.stillWaiting(); err != nil {
+		return err
+	}
+	switch err := connect(); {
+	case errors.Is(err, unix.EISCONN):
+		return nil
+	case errors.Is(err, unix.EALREADY):
+		return unix.EINPROGRESS
+	default:
+		return err
+	}
+}
+
+func (b *broker) connection(cookie uint64, address string) *connection {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if i := slices.IndexFunc(b.connections, func(c *connection) bool { return c.cookie == cookie && c.address == address }); i >= 0 {
+		return b.connections[i]
+	}
+	c := &connection{cookie: cookie, address: address}
+	b.connections = append(b.connections[max(len(b.connections)+1-maxRemembered, 0):], c)
+	return c
+}
