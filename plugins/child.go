@@ -94,6 +94,9 @@ func runHost(ctx context.Context, plugin Plugin, stdin io.Reader, stdout io.Writ
 	if err != nil {
 		return fmt.Errorf("its host could not start: %w", err)
 	}
+	if outcome.Stopped {
+		return context.Cause(ctx)
+	}
 	return fmt.Errorf("it crashed its host (exit %d): %s", outcome.Code, firstLine(stderr.Output().Text))
 }
 
