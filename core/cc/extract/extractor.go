@@ -86,7 +86,7 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 		}
 	}
 	go e.Close() // the hosts take some milliseconds to end
-	fromHelp := binary != nil && binary.isNative() && e.describeFromHelp(name, binary.Path, &best.Command)
+	fromHelp := binary != nil && binary.isNative() && e.completeFromHelp(name, binary.Path, &best.Reply)
 	return Table{best, fromHelp}
 }
 
@@ -139,7 +139,7 @@ var definesMain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func showsIn(image []byte, command spec.Command) (found bool) {
 	for _, option := range command.Options {
 		for _, name := range option.Names {
-			if len(name) <= 2 || slices.Contains([]string{"--help", "--usage", "--version"}, name) { // argp's own are in libc
+			if len(name) <= 2 || slices.Contains(argpOptions, name) { // these are in libc
 				continue
 			}
 			if found = bytes.Contains(image, []byte(strings.TrimLeft(name, "-")+"\x00")); !found {

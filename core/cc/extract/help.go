@@ -18,20 +18,47 @@ import (
 // helpTime is short, because a program that ignores --help costs it at every link.
 const helpTime = 2 * time.Second
 
-// describeFromHelp fills in a table that has no descriptions. The options stay as they are.
-// It reports whether the help was read.
-func (e *Extractor) describeFromHelp(name, path string, command *spec.Command) bool {
+// argpOptions are those that argp adds from a table of its own, unless the program declines them.
+var argpOptions = []string{"--help", "--usage", "--version"}
+
+// completeFromHelp adds what a table leaves to the program's --help: argp's own options, and the
+// descriptions if it has none. It reports whether it gave the descriptions.
+func (e *Extractor) completeFromHelp(name, path string, table *sdk.Reply) bool {
+	command := &table.Command
 	described := slices.ContainsFunc(command.Options, func(option spec.Option) bool { return option.Description != "" })
-	if described || named(command.Options, "--help") == nil {
+	ownHelp := named(command.Options, "--help") != nil
+	argpHelp := !ownHelp && table.Format == "argp"
+	if !argpHelp && (described || !ownHelp) {
 		return false
 	}
 	text, err := confinedHelp(e.ctx, path)
 	if err != nil {
-		e.report.Note(fmt.Sprintf("no descriptions come from --help: %.200v", err))
+		e.report.Note(fmt.Sprintf("nothing comes from --help: %.200v", err))
 		return false
 	}
 	// The cache goes by the page, which most edits to a program leave as it is.
 	page := e.cached(path, sdk.Request{Kind: sdk.Help, Name: name, Input: text}, e.parseHelp).Command
+	if argpHelp {
+		addArgpOptions(command, page)
+	}
+	if !described {
+		describe(command, page)
+	}
+	return !described
+}
+
+func addArgpOptions(command *spec.Command, page spec.Command) {
+	taken := func(spelling string) bool { return named(command.Options, spelling) != nil }
+	for _, long := range argpOptions {
+		if entry := named(page.Options, long); entry != nil && !taken(long) {
+			option := spec.Option{Names: slices.DeleteFunc(slices.Clone(entry.Names), taken), Value: spec.NoValue}
+			option.Description = entry.Description
+			command.Options = append(command.Options, option)
+		}
+	}
+}
+
+func describe(command *spec.Command, page spec.Command) {
 	if command.Summary == "" {
 		command.Summary = page.Summary
 	}
@@ -44,7 +71,6 @@ func (e *Extractor) describeFromHelp(name, path string, command *spec.Command) b
 			}
 		}
 	}
-	return true
 }
 
 func named(options []spec.Option, spelling string) *spec.Option {
