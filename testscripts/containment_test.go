@@ -125,10 +125,7 @@ func TestBrokerLeaksNothing(t *testing.T) {
 			}
 		}
 		eventually(t, "the descriptors are closed", func() bool { return open() <= before })
-		must(client.Request("ping", "{}"))
-		must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
-		_ = cmd.Wait()
-		if dump := log.String(); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "cli2mcp/sandbox") || strings.Contains(dump, "net/http") {
+		if dump := goroutinesAtRest(t, cmd, &log); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "cli2mcp/sandbox") || strings.Contains(dump, "net/http") {
 			t.Error(dump)
 		}
 	})

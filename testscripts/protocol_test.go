@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -31,6 +32,7 @@ func command(t *testing.T, m machine, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "cli2mcp", args...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(m.environment(), "BIN="+binDir, "PATH=/usr/bin:/bin", "HOME="+t.TempDir(), "TMPDIR="+t.TempDir())
+	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed by now, and must be gone before its folders are
 	return cmd
 }
 
@@ -67,6 +69,20 @@ func childrenOf(proc string) (pids string) {
 		pids += string(list)
 	}
 	return pids
+}
+
+// goroutinesAtRest ends a server, and returns the stacks that it had once it had nothing left to do.
+func goroutinesAtRest(t *testing.T, cmd *exec.Cmd, log *bytes.Buffer) string {
+	proc := "/proc/" + strconv.Itoa(cmd.Process.Pid)
+	eventually(t, "the server has no child and no thread at work", func() bool {
+		return childrenOf(proc) == "" && !slices.ContainsFunc(must(filepath.Glob(proc+"/task/*/stat")), func(file string) bool {
+			status, _ := os.ReadFile(file)
+			return !bytes.Contains(status, []byte(") S "))
+		})
+	})
+	must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
+	_ = cmd.Wait()
+	return log.String()
 }
 
 func onEachLauncher(t *testing.T, test func(*testing.T, machine)) {
@@ -223,9 +239,7 @@ func TestParallelCallsAreRightAndLeakNothing(t *testing.T) {
 		eventually(t, "children, descriptors and folders are gone", func() bool {
 			return childrenOf(proc) == "" && len(must(os.ReadDir(proc+"/fd"))) <= descriptors && len(must(os.ReadDir(temp))) == 0
 		})
-		must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
-		_ = cmd.Wait()
-		if dump := log.String(); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "core/proc") || strings.Contains(dump, "cli2mcp/sandbox") {
+		if dump := goroutinesAtRest(t, cmd, &log); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "core/proc") || strings.Contains(dump, "cli2mcp/sandbox") {
 			t.Error(dump)
 		}
 	})

@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
@@ -114,9 +113,7 @@ func TestSoak(t *testing.T) {
 				t.Errorf("the server holds %d KiB", memory)
 			}
 		}
-		must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
-		_ = cmd.Wait()
-		goroutines := len(regexp.MustCompile(`(?m)^goroutine [1-9].*\n(.+\n)*?.*cli2mcp/`).FindAllString(log.String(), -1))
+		goroutines := len(regexp.MustCompile(`(?m)^goroutine [1-9].*\n(.+\n)*?.*cli2mcp/`).FindAllString(goroutinesAtRest(t, cmd, &log), -1))
 		if t.Logf("%d goroutines of ours", goroutines); goroutines == 0 || goroutines > 8 {
 			t.Error(log.String())
 		}
