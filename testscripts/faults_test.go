@@ -5,6 +5,7 @@ package testscripts
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,13 +19,13 @@ func TestNextStartClearsWhatAKilledServerLeft(t *testing.T) {
 	killed, living, next := command(t, m, "sh"), command(t, m, "sh"), command(t, m, "call", "true")
 	living.Env, next.Env = killed.Env, killed.Env
 	temp := strings.TrimPrefix(killed.Env[len(killed.Env)-1], "TMPDIR=")
-	for _, client := range []*wire.Client{must(wire.Start(killed)), must(wire.Start(living))} {
-		sleeper(t, client)
-		defer client.Cmd.Wait()                          //nolint:errcheck // one of them is killed
-		defer client.Cmd.Process.Signal(syscall.SIGTERM) //nolint:errcheck // likewise
+	for _, cmd := range []*exec.Cmd{killed, living} {
+		mark := newMark()
+		must(must(wire.Start(cmd)).Send("tools/call", shell("sleep "+mark)))
+		eventually(t, "the call starts", func() bool { return isRunning(mark) })
 	}
 	must(0, killed.Process.Kill())
-	must(killed.Process.Wait())
+	_ = killed.Wait()
 	if left := must(os.ReadDir(temp)); len(left) != 2 {
 		t.Fatal(left)
 	}
