@@ -16,11 +16,21 @@ type layout struct {
 	markers, parts []string
 }
 
+// withSettings adds the harmless files of /etc to the parts of an installation that has an etc of its own, under root.
+func withSettings(root string, parts ...string) []string {
+	for _, file := range harmlessFiles {
+		if strings.HasPrefix(file, "/etc/") {
+			parts = append(parts, root+file)
+		}
+	}
+	return parts
+}
+
 var layouts = []layout{
 	// A Python virtual environment.
 	{[]string{"pyvenv.cfg"}, []string{"pyvenv.cfg", "bin", "lib", "lib64"}},
 	// A conda environment.
-	{[]string{"conda-meta"}, []string{"bin", "sbin", "lib", "lib64", "libexec", "include", "share", "ssl", "etc/fonts", "*-conda-*"}},
+	{[]string{"conda-meta"}, withSettings(".", "bin", "sbin", "lib", "lib64", "libexec", "include", "share", "man", "fonts", "ssl", "*-conda-*")},
 	// A version manager: pyenv, rbenv, nodenv; asdf, mise.
 	{[]string{"shims", "versions"}, []string{"shims", "versions", "version", "bin", "libexec", "plugins", "*env.d"}},
 	{[]string{"shims", "installs"}, []string{"shims", "installs", "bin", "lib", "plugins", "../.tool-versions"}},
@@ -33,7 +43,7 @@ var layouts = []layout{
 	{[]string{"VERSION", "pkg/tool"}, []string{"VERSION", "go.env", "bin", "lib", "pkg", "src"}},
 	{[]string{"release", "lib/modules"}, []string{"release", "bin", "conf", "lib"}},
 	// A Homebrew keg.
-	{[]string{"INSTALL_RECEIPT.json"}, []string{"../../../Cellar"}},
+	{[]string{"INSTALL_RECEIPT.json"}, withSettings("../../..", "../../../Cellar")},
 }
 
 // languageLibraries names, by the start of an interpreter's name, where it keeps libraries under

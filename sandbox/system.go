@@ -54,9 +54,31 @@ var systemDirs = sync.OnceValue(func() []string {
 
 // systemFiles are not resolved: only root can redirect them, and does, as with resolv.conf.
 var (
-	systemFiles        = sync.OnceValue(func() []string { return present(harmlessFiles) })
+	systemFiles        = sync.OnceValue(func() []string { return present(slices.Concat(harmlessFiles, cgroupLimits())) })
 	systemNetworkFiles = sync.OnceValue(func() []string { return present(networkFiles) })
 )
+
+// cgroupLimits returns the files that may state this process's share of the machine. Runtimes size
+// their heaps and thread pools by them, and some stop if one is denied.
+func cgroupLimits() (paths []string) {
+	files := map[string][]string{ // by version 1's controller; version 2 names none
+		"":       {"memory.max", "memory.high", "cpu.max"},
+		"memory": {"memory.limit_in_bytes"},
+		"cpu":    {"cpu.cfs_quota_us", "cpu.cfs_period_us"},
+	}
+	memberships, _ := os.ReadFile("/proc/self/cgroup")
+	for line := range strings.Lines(string(memberships)) {
+		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
+		controllers, group, _ := strings.Cut(line, ":")
+		for controller := range strings.SplitSeq(controllers, ",") {
+			for _, file := range files[controller] {
+				root := filepath.Join("/sys/fs/cgroup", controller) // in a container, the group is mounted here
+				paths = append(paths, filepath.Join(root, file), filepath.Join(root, filepath.Clean("/"+group), file))
+			}
+		}
+	}
+	return slices.Compact(paths)
+}
 
 // present returns the paths that exist. A pattern may end in *.
 func present(patterns []string) []string {
