@@ -10,51 +10,6 @@ import (
 	"strings"
 )
 
-// layout is a kind of installation outside the system folders. Where every marker exists under
-// the parent of a program's folder, the listed parts of that parent belong to the program.
-type layout struct {
-	markers, parts []string
-}
-
-// withSettings adds the harmless files of /etc to the parts of an installation that has an etc of its own, under root.
-func withSettings(root string, parts ...string) []string {
-	for _, file := range harmlessFiles {
-		if strings.HasPrefix(file, "/etc/") {
-			parts = append(parts, root+file)
-		}
-	}
-	return parts
-}
-
-var layouts = []layout{
-	// A Python virtual environment.
-	{[]string{"pyvenv.cfg"}, []string{"pyvenv.cfg", "bin", "lib", "lib64"}},
-	// A conda environment.
-	{[]string{"conda-meta"}, withSettings(".", "bin", "sbin", "lib", "lib64", "libexec", "include", "share", "man", "fonts", "ssl", "*-conda-*")},
-	// A version manager: pyenv, rbenv, nodenv; asdf, mise.
-	{[]string{"shims", "versions"}, []string{"shims", "versions", "version", "bin", "libexec", "plugins", "*env.d"}},
-	{[]string{"shims", "installs"}, []string{"shims", "installs", "bin", "lib", "plugins", "../.tool-versions"}},
-	// One version under such a manager.
-	{[]string{"../../shims", "../../versions"}, []string{"bin", "lib", "libexec", "include", "share"}},
-	// Rustup's proxies. The credentials beside them stay out.
-	{[]string{"bin/rustup"}, []string{"bin", "../.rustup/toolchains", "../.rustup/settings.toml"}},
-	// A Rust toolchain, a Go toolchain, a JDK.
-	{[]string{"lib/rustlib"}, []string{"bin", "lib", "libexec"}},
-	{[]string{"VERSION", "pkg/tool"}, []string{"VERSION", "go.env", "bin", "lib", "pkg", "src"}},
-	{[]string{"release", "lib/modules"}, []string{"release", "bin", "conf", "lib"}},
-	// A Homebrew keg.
-	{[]string{"INSTALL_RECEIPT.json"}, withSettings("../../..", "../../../Cellar")},
-}
-
-// languageLibraries names, by the start of an interpreter's name, where it keeps libraries under
-// its own prefix or that of a script that it runs, such as ~/.local.
-var languageLibraries = map[string][]string{
-	"python": {"lib/python[23]*", "lib64/python[23]*"},
-	"node":   {"lib/node_modules"},
-	"perl":   {"lib/perl5"},
-	"ruby":   {"lib/ruby", "gems", "specifications", "extensions"},
-}
-
 // installation gathers what one program needs outside the system folders.
 type installation struct {
 	env    environment
@@ -77,8 +32,9 @@ func (in *installation) grant(path string) {
 	}
 }
 
-func (in *installation) grantUnder(prefix string, patterns []string) {
+func (in *installation) grantUnder(prefix, program string, patterns ...string) {
 	for _, pattern := range patterns {
+		pattern = strings.ReplaceAll(pattern, "NAME", globQuoter.Replace(program))
 		base := filepath.Join(prefix, filepath.Dir(pattern))
 		matches, _ := filepath.Glob(filepath.Join(globQuoter.Replace(base), filepath.Base(pattern)))
 		for _, match := range matches {
@@ -125,28 +81,43 @@ func (in *installation) addSurroundings(path, language string) {
 	if before, _, ok := strings.Cut(path, "/node_modules/"); ok {
 		in.grant(before + "/node_modules")
 	}
-	dir := filepath.Dir(path)
+	dir, own := filepath.Dir(path), filepath.Base(path)
+	in.addLayouts(dir, own, folderLayouts...)
+	for above := dir; !holdsHome(above); above = filepath.Dir(above) {
+		if in.addLayouts(above, own, conda) {
+			break
+		}
+	}
 	if !slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir)) {
 		return
 	}
 	prefix := filepath.Dir(dir)
-	for _, layout := range layouts {
-		if !slices.ContainsFunc(layout.markers, func(marker string) bool { return !exists(filepath.Join(prefix, marker)) }) {
-			in.grantUnder(prefix, layout.parts)
-		}
-	}
+	in.addLayouts(prefix, own, prefixLayouts...)
 	for name, parts := range languageLibraries {
 		if strings.HasPrefix(language, name) {
-			in.grantUnder(prefix, parts)
+			in.grantUnder(prefix, own, parts...)
 		}
 	}
-	own := globQuoter.Replace(filepath.Base(path))
-	in.grantUnder(prefix, []string{"lib/" + own, "libexec/" + own})
+	in.grantUnder(prefix, own, "lib/NAME", "libexec/NAME")
 	// In ~/.local/share a program's folder holds the user's data, not the program's.
 	if filepath.Base(prefix) != ".local" && !holdsHome(prefix) {
-		in.grantUnder(prefix, []string{"share/" + own})
+		in.grantUnder(prefix, own, "share/NAME")
 	}
 	in.addBasePython(prefix)
+}
+
+// addLayouts grants the parts of each layout that dir has, and reports whether it has any.
+func (in *installation) addLayouts(dir, program string, layouts ...layout) (found bool) {
+	missing := func(marker string) bool {
+		return !exists(filepath.Join(dir, strings.ReplaceAll(marker, "NAME", program)))
+	}
+	for _, layout := range layouts {
+		if !slices.ContainsFunc(layout.markers, missing) {
+			in.grantUnder(dir, program, layout.parts...)
+			found = true
+		}
+	}
+	return found
 }
 
 // addBasePython follows a virtual environment whose python is a copy, or is started by a shell line.
