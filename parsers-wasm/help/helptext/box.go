@@ -11,6 +11,9 @@ import (
 // maxBoxWidth bounds the columns that are searched for gutters.
 const maxBoxWidth = 400
 
+// gutter is the width of the space between two columns.
+const gutter = 2
+
 // appendBox adds the box that opens with the line top, and returns the text after its rows.
 func appendBox(lines []line, top, text string) ([]line, string) {
 	title := strings.Trim(top, "╭╮┌┐─ ")
@@ -67,6 +70,15 @@ func boxColumns(rows [][]rune) []int {
 // boxCell holds the lines of one cell.
 type boxCell []string
 
+// extend adds a piece that is the rest of a flag, which was broken where it filled the cell's width.
+func (c boxCell) extend(piece string, width int) bool {
+	broken := len(c) == 1 && len(c[0]) == width && isLong(c[0]) && !startsWith(piece, "--") && !isShort(strings.TrimSuffix(firstWord(piece), ","))
+	if broken {
+		c[0] += piece
+	}
+	return broken
+}
+
 // unwrapRows cuts the rows into cells. A row with a blank first cell goes on from the one above.
 func unwrapRows(rows []string) [][]boxCell {
 	runes := make([][]rune, len(rows))
@@ -85,6 +97,9 @@ func unwrapRows(rows []string) [][]boxCell {
 			}
 			piece := strings.TrimSpace(string(row[min(start, end):end]))
 			if piece == "" {
+				continue
+			}
+			if i == 0 && table != nil && len(starts) > 1 && table[len(table)-1][0].extend(piece, starts[1]-start-gutter) {
 				continue
 			}
 			// A flag that has only a short spelling leaves the first cell blank too.
@@ -149,5 +164,5 @@ func addBoxFlags(on, off []string, cell string) (newOn, newOff []string) {
 // isTypeCell tells a type from a description, which is the last cell if there is one.
 func isTypeCell(text string, last bool) bool {
 	name, _, _ := strings.Cut(text, " [")
-	return !last && !strings.Contains(name, " ") || isCaps(name) && !isTag(name) || isWrapped(text, '[') && strings.Contains(text, "|")
+	return !last && (!strings.Contains(name, " ") || name[0] == '<') || isCaps(name) && !isTag(name) || isWrapped(text, '[') && strings.Contains(text, "|")
 }

@@ -13,7 +13,9 @@ type commandList struct {
 	position map[string]int
 	// rowIndent is the margin of the rows in the current section, once one has been read.
 	rowIndent int
-	inGrid    bool
+	// summaryColumn is the leftmost place where a summary in the current section started.
+	summaryColumn int
+	inGrid        bool
 }
 
 func (c *commandList) addCommand(command spec.Command) {
@@ -63,129 +65,99 @@ func (r *reader) expectsCommands() bool {
 			return false
 		}
 		return len(r.commands) > 0 || slices.ContainsFunc(r.usage[:min(len(r.usage), 3)], func(form string) bool {
-			return strings.HasSuffix(form, " [command]") || strings.Contains(form[:min(len(form), maxDescription)], " <command>")
+			return strings.HasSuffix(form, " [command]") || containsAny(form[:min(len(form), maxDescription)], " <command>", " [command] [")
 		})
 	}
 	return false
 }
 
-// readCommandSet reads argparse's "{a,b}" line, which the usage shows with "..." if it names subcommands.
-func (r *reader) readCommandSet(l line) bool {
-	set, _ := cutGap(l.text)
-	if !isWrapped(set, '{') || len(r.usage) == 0 || len(r.commands) > 0 || !strings.HasSuffix(r.usage[0], "...") ||
-		r.section.kind != commandSection && !strings.HasSuffix(r.usage[0], set+" ...") {
-		return false
-	}
-	for below := r.peek(0); below.indent > l.indent+longColumn; below = r.peek(0) {
-		r.next++
-	}
-	r.section.kind = commandSection
-	aliases := map[string]bool{}
-	for below := r.peek(0); below.indent > l.indent; below = r.peek(0) {
-		r.next++
-		r.readCommand(below)
-	}
-	for _, command := range r.commands {
-		for _, alias := range command.Aliases {
-			aliases[alias] = true
-		}
-	}
-	for _, name := range splitList(set[1 : len(set)-1]) {
-		if !aliases[name] && isCommandName(name) {
-			r.addCommand(spec.Command{Name: name})
-		}
-	}
-	return true
-}
-
 // readCommand takes a row such as "build, b   Compile" with the lines that describe it.
 func (r *reader) readCommand(l line) bool {
-	if l.indent <= r.section.indent && (r.section.kind != commandSection || !strings.Contains(l.text, "  ") && !r.inGrid) || r.rowIndent > 0 && l.indent > r.rowIndent+2 {
+	if !r.standsAsRow(l) || r.isCategory(l) {
 		return false
 	}
 	if r.section.kind == commandSection && r.readCommandGrid(l.text) {
 		return true
 	}
-	cell, inline := cutCommandCell(l.text)
+	if text, bullet := cutAny(l.text, "- ", "* ", "• "); bullet && r.section.kind == commandSection {
+		l.text = text[skipSpace(text, 0):]
+	}
+	cell, inline := cutCommandCell(l.text, r.summaryColumn-l.indent)
 	cell, prefixed := r.cutInvocation(cell)
 	below := r.peek(0)
 	if inline == "" && !prefixed && r.section.kind == commandSection && r.readCommandNames(cell) {
 		return true
 	}
 	names, rest := cutCommandNames(cell)
-	if len(names) == 0 || len(names[0]) == 1 || isSentence(cell) && !prefixed || cell == r.program && inline == "" {
+	if !r.namesCommand(names) || cell == r.program && inline == "" {
 		return false
 	}
-	if inline == "" && below.indent <= l.indent && (rest != "" && !isPlaceholder(firstWord(rest)) || prefixed && below.text != "" && !r.isProgram(firstWord(below.text)) || r.section.kind != commandSection) {
+	bare := inline == "" && below.indent <= l.indent
+	if isSentence(cell) && !prefixed && (rest != "" || bare) && !r.standsApart(l) {
+		return false
+	}
+	if bare && (rest != "" && !isPlaceholder(firstWord(rest)) || prefixed && below.text != "" && !r.isProgram(firstWord(below.text)) || r.section.kind != commandSection) {
 		return false
 	}
 	e := entry{head: head{inline: inline}, indent: l.indent}
+	if len(names) == 2 && len(names[0]) < len(names[1]) && (len(names[0]) == 1 || inline != "" && r.hangsLeft(l, names[0])) {
+		e.indent += len(names[0]) + len(", ")
+		names[0], names[1] = names[1], names[0]
+	}
 	r.readBody(l, &e)
 	n := readNotes(&e, false)
-	r.rowIndent = l.indent
+	if r.rowIndent = e.indent; inline != "" && (r.summaryColumn == 0 || e.column < r.summaryColumn) {
+		r.summaryColumn = e.column
+	}
 	if cell == "help [command]" {
 		return true // A library's own row, not a command of the program.
+	}
+	if i, known := r.position[names[0]]; known && isCommandName(firstWord(rest)) {
+		r.commands[i].Summary = "" // Rows such as "shelf add" and "shelf list" do not describe "shelf".
+		return true
 	}
 	r.addCommand(spec.Command{Name: names[0], Aliases: commandNames(append(names[1:], n.aliases...)), Summary: firstSentence(n.description)})
 	return true
 }
 
-// cutCommandCell parts a row at its gap, or at the dash or colon that stands for one.
-func cutCommandCell(text string) (cell, inline string) {
-	cell, inline = cutGap(text)
-	if name, rest, dashed := strings.Cut(cell, " - "); dashed {
-		return name, text[len(cell)-len(rest):]
+// standsAsRow reports whether l is placed as the rows of the current section are.
+func (r *reader) standsAsRow(l line) bool {
+	if l.indent > r.section.indent {
+		return r.rowIndent == 0 || l.indent <= r.rowIndent+2
 	}
-	if name := firstWord(cell); lastByte(name) == ':' {
-		return name[:len(name)-1], text[skipSpace(text, len(name)):]
+	if r.section.kind != commandSection {
+		return false
 	}
-	if name := firstWord(cell); inline == "" && len(name) > 12 && isCapitalised(text[skipSpace(text, len(name)):]) {
-		return name, text[len(name)+1:]
-	}
-	// Arguments may fill the column, and leave one space before the summary.
-	for w := wordAt(cell, len(firstWord(cell))); inline == "" && w.next < len(cell); {
-		if w = wordAt(cell, w.next); !isPlaceholder(w.text) {
-			break
-		}
-		if isCapitalised(cell[w.next:]) {
-			return cell[:w.next-1], cell[w.next:]
-		}
-	}
-	inline, _ = cutAny(inline, "- ", ": ", "-- ", "# ")
-	return cell, inline
+	// At the heading's own margin, a row has its summary beside it or below it.
+	below := r.peek(0)
+	return r.inGrid || strings.Contains(l.text, "  ") ||
+		r.rowIndent <= l.indent && lastByte(l.text) != ':' && below.indent > l.indent && isCapitalised(below.text) && !strings.Contains(below.text, "  ")
 }
 
-// cutInvocation removes the program's name, and the subcommands that lead to this page, from the start of a row.
-func (r *reader) cutInvocation(cell string) (string, bool) {
-	invocation := r.program
-	if len(r.usage) > 0 {
-		invocation = r.usage[0]
+// namesCommand rules out a lone letter, the "or" of a usage form, and a file's name outside a list of commands.
+func (r *reader) namesCommand(names []string) bool {
+	if len(names) == 0 || len(names) == 1 && (len(names[0]) == 1 || names[0] == "or") {
+		return false
 	}
-	first := firstWord(cell)
-	if first == cell || !r.isProgram(first) && first != firstWord(invocation) {
-		return cell, false
-	}
-	for first != "" {
-		cell = cell[skipSpace(cell, len(first)):]
-		invocation = invocation[skipSpace(invocation, len(firstWord(invocation))):]
-		if first = firstWord(cell); first != firstWord(invocation) || !isCommandName(first) {
-			break
-		}
-	}
-	return cell, true
+	return r.section.kind == commandSection || !strings.Contains(names[0], ".")
 }
 
-// cutCommandNames reads "a, b", "a|b" or "a (b, c)", and returns the arguments that follow.
-func cutCommandNames(cell string) (names []string, rest string) {
-	for more := true; more && len(names) < maxSpellings; {
-		end := span(cell, 0, func(c byte) bool { return !isSpace(c) && c != ',' && c != '|' && c != ')' && c != '*' })
-		if !isCommandName(cell[:end]) {
-			break
-		}
-		names = append(names, cell[:end])
-		cell, more = cutAny(cell[end:], ", ", ",", " | ", "|", " (")
-	}
-	return names, strings.TrimLeft(cell, " )*")
+// standsApart reports whether l is set above its summary like the other rows, though bare operands make it read as a sentence.
+func (r *reader) standsApart(l line) bool {
+	return l.indent > 0 && l.indent == r.rowIndent && r.peek(0).indent > l.indent && r.peek(-2).text == "" && isAlnum(lastByte(l.text))
+}
+
+// isCategory reports whether l is a title such as "upkeep:" above deeper rows.
+func (r *reader) isCategory(l line) bool {
+	name, summary := cutGap(r.peek(0).text)
+	names, rest := cutCommandNames(name)
+	return lastByte(l.text) == ':' && !strings.Contains(l.text, "  ") && r.peek(0).indent > l.indent && names != nil && rest == "" && summary != ""
+}
+
+// hangsLeft reports whether an alias stands to the left of the column of names, as "rm, " does in "rm, remove".
+func (r *reader) hangsLeft(l line, alias string) bool {
+	column := l.indent + len(alias) + len(", ")
+	return r.rowIndent == column || r.peek(0).indent == column
 }
 
 // readCommandNames takes a line that is one of several that list bare names, parted by commas.

@@ -80,11 +80,7 @@ func (r *reader) readInvocation(l line) bool {
 	if name == l.text {
 		return false
 	}
-	if r.invocation == nil {
-		path, _ := cutPath(r.usage[0])
-		r.invocation = append([]string{firstWord(r.usage[0])}, path...)
-	}
-	for _, word := range r.invocation {
+	for _, word := range r.invocationWords() {
 		var found bool
 		if name, found = strings.CutPrefix(name, word+separator); !found {
 			return false
@@ -97,4 +93,14 @@ func (r *reader) readInvocation(l line) bool {
 	r.readBody(l, &e)
 	r.addCommand(spec.Command{Name: name, Summary: firstSentence(readNotes(&e, false).description)})
 	return true
+}
+
+// invocationWords returns the program and the subcommands that start the first usage form.
+func (r *reader) invocationWords() []string {
+	if r.invocation == nil && len(r.usage) > 0 {
+		const deepest = 16
+		path, _ := cutPath(r.usage[0])
+		r.invocation = append([]string{firstWord(r.usage[0])}, path[:min(len(path), deepest)]...)
+	}
+	return r.invocation
 }

@@ -4,22 +4,28 @@ import "strings"
 
 // readCues looks through prose, once, for phrases that introduce choices, a default or repetition.
 func (n *notes) readCues(text string) {
+	bars := barListStart(text)
 	for i := 0; i < len(text); i++ {
 		if i > 0 && text[i-1] != ' ' && text[i-1] != '(' {
 			continue
 		}
-		if isQuote(text[i]) && at(text, i-2) == ':' {
-			n.readQuotedList(text[:i], text[i:])
+		if isQuote(text[i]) {
+			n.noteQuoted(text[:i], text[i:])
+		}
+		if i == bars || opensList(text, i) {
+			n.readUncuedList(text[:i], text[i:])
 		}
 		// Two letters rule out most words cheaply.
 		switch rest := text[i:]; uint16(text[i]|0x20)<<8 | uint16(at(text, i+1)) {
 		case 'm'<<8 | 'u', 'm'<<8 | 'o', 'r'<<8 | 'e', 's'<<8 | 'e':
 			n.repeat = n.repeat || saysRepeat(text[:i], rest)
 			n.readChoicesAfter(rest, "must be ")
+		case 'a'<<8 | 'c':
+			n.readChoicesAfter(rest, "accepts ")
 		case 'c'<<8 | 'o':
 			n.commaList = n.commaList || startsWithAny(rest, "comma-", "comma ", "commas")
 		case 'd'<<8 | 'e':
-			if value, ok := cutAny(rest, "default: ", "defaults to ", "default is "); ok && n.defaultValue == "" {
+			if value, ok := cutAny(rest, "default: ", "defaults to ", "default is to ", "default is ", "default value is "); ok && n.defaultValue == "" {
 				n.readProseDefault(value)
 			}
 		case 'o'<<8 | 'n':
@@ -38,9 +44,10 @@ func (n *notes) readCues(text string) {
 			n.readChoicesAfter(rest, "values are", "values:", "options are", "options:")
 			fallthrough
 		case 's'<<8 | 'u', 'a'<<8 | 'v', 'a'<<8 | 'l', 'p'<<8 | 'o':
+			n.readChoicesAfter(rest, "supports ")
 			if label, ok := cutAny(rest, "valid", "supported", "available", "allowed", "possible"); ok {
-				if end := span(label, min(1, len(label)), isLetter); at(label, end) == ':' {
-					n.readChoicesAfter(label[end:], ":")
+				if end := span(label, min(1, len(label)), isLetter); !introducesExamples(label[:end]) {
+					n.readChoicesAfter(label[end:], ":", " are ", " are:")
 				}
 			}
 		}
@@ -73,76 +80,4 @@ func (n *notes) readProseDefault(text string) {
 	if value != unquote(value) || ends && (isDigit(at(value, 0)) || isChoice(value)) {
 		n.setDefault(value)
 	}
-}
-
-// readQuotedList takes three or more quoted words after a colon for choices, unless they are examples or defaults.
-func (n *notes) readQuotedList(before, text string) {
-	if n.asides != nil || containsAny(before[max(0, len(before)-16):], "xample", "e.g", "efault", "such as", "like") {
-		return
-	}
-	if list := readProseList(text[:min(len(text), maxDescription)]); len(list) > 2 && !containsAny(strings.Join(list, ""), "/", ".") {
-		n.asides = list
-	}
-}
-
-func (n *notes) readChoicesAfter(text string, cues ...string) {
-	const maxTries = 8
-	if n.choices != nil || n.listTries == maxTries {
-		return
-	}
-	if list, ok := cutAny(text, cues...); ok {
-		n.listTries++
-		n.choices = readProseList(strings.TrimLeft(list[:min(len(list), bracketReach)], ": "))
-	}
-}
-
-// readProseList reads "a, b (the default) or c". It returns nil unless the words are surely a list.
-func readProseList(text string) []string {
-	if isOpener(at(text, 0)) {
-		text = text[1:max(1, closing(text, 0, len(text)))]
-	}
-	var items []string
-	quoted := isQuote(at(text, 0))
-	for {
-		item, rest := cutItem(text, quoted)
-		if item == "" {
-			if quoted && len(items) > 1 {
-				return items
-			}
-			return nil
-		}
-		items = append(items, item)
-		if startsWith(rest, " (") {
-			if end := closing(rest, 1, len(rest)); end > 0 {
-				rest = rest[end+1:]
-			}
-		}
-		var more bool
-		if text, more = cutAny(rest, ", or ", ", and ", " or ", " and ", ", ", ",", " | ", "|", "/"); more {
-			continue
-		}
-		ended := rest == "" || strings.IndexByte(".;)]", rest[0]) >= 0 || startsWithAny(rest, " - ", " default")
-		if len(items) < 2 || !quoted && !ended {
-			return nil
-		}
-		return items
-	}
-}
-
-func cutItem(text string, quoted bool) (item, rest string) {
-	if quoted {
-		end := span(text, 1, func(c byte) bool { return !isQuote(c) && !isSpace(c) })
-		if !isQuote(at(text, 0)) || !isQuote(at(text, end)) {
-			return "", text
-		}
-		return text[1:end], text[end+1:]
-	}
-	end := span(text, 0, isNameByte)
-	for end > 0 && at(text, end) == '.' && isAlnum(at(text, end+1)) {
-		end = span(text, end+1, isNameByte)
-	}
-	if item = text[:end]; item == "etc" || at(item, 0) == '-' {
-		return "", text
-	}
-	return item, text[end:]
 }

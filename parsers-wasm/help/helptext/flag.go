@@ -70,6 +70,9 @@ func readFlag(word string) (f flag, rest string) {
 		end = span(suffix, 3, isNameByte)
 		f.name, suffix = f.name+suffix[3:end], suffix[end:]
 	}
+	if at(suffix, 0) == '(' && isLower(at(suffix, 1)) && at(suffix, 2) == ')' && isLong(word) {
+		suffix = suffix[3:] // An optional last letter, as in "--pot(s)".
+	}
 	if cut := nextSpelling(suffix); cut >= 0 {
 		suffix, rest = suffix[:cut], suffix[cut:]
 	}
@@ -117,6 +120,8 @@ func (f *flag) readSuffix(suffix string) {
 	case suffix == "":
 	case suffix[0] == '/' && len(f.name) > 2:
 		// Siblings that share the dashes, as in "--min/max".
+	case suffix == "{false}" || suffix == "{true}":
+		// What a switch sets, not a value to give.
 	case suffix == "..." || suffix == "*" || suffix == "+":
 		f.repeat = true
 	case suffix[0] == '=':

@@ -1,6 +1,7 @@
 package helptext
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -28,16 +29,24 @@ type format struct {
 	defaultValues bool
 	// equalsFalse: a switch is turned off by "=false".
 	equalsFalse bool
+	// listsOnce: each flag has one entry, so a second is only prose about it.
+	listsOnce bool
+	// exactEquals: a value is shown after "=" only where no other form works.
+	exactEquals bool
+	// exactUsage: the usage is generated, so it shows each value, and brackets every flag that may be left out.
+	exactUsage bool
+	// literalDefaults: a number or a quoted text after "=" is the default, not a placeholder.
+	literalDefaults bool
 }
 
 const either = spec.JoinEither
 
 var (
 	argp        = format{name: "argp", framework: true, join: either, oneValue: true}
-	argparse    = format{name: "argparse", framework: true, join: either, exactChoices: true}
-	clap        = format{name: "clap", framework: true, join: either, exactChoices: true, dotsRepeat: true}
-	click       = format{name: "click", framework: true, join: either, exactChoices: true, typeNames: true, bracketsRequire: true, oneValue: true}
-	cobra       = format{name: "cobra", framework: true, join: either, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
+	argparse    = format{name: "argparse", framework: true, join: either, exactChoices: true, listsOnce: true, exactUsage: true}
+	clap        = format{name: "clap", framework: true, join: either, exactChoices: true, dotsRepeat: true, listsOnce: true, exactEquals: true}
+	click       = format{name: "click", framework: true, join: either, exactChoices: true, typeNames: true, bracketsRequire: true, oneValue: true, listsOnce: true}
+	cobra       = format{name: "cobra", framework: true, join: either, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true, listsOnce: true, literalDefaults: true}
 	commander   = format{name: "commander", framework: true, join: either, exactChoices: true, oneValue: true}
 	commandLine = format{name: "System.CommandLine", framework: true, join: either, exactChoices: true, oneValue: true}
 	getopt      = format{name: "getopt", framework: true, join: either, dotsRepeat: true}
@@ -45,6 +54,9 @@ var (
 	goFlag      = format{name: "goflag", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
 	// This layout hides which values are optional, and only "=" joins those.
 	kubectl  = format{name: "cobra", framework: true, join: spec.JoinEquals, oneValue: true, defaultValues: true, equalsFalse: true}
+	kong     = format{name: "kong", framework: true, join: either, oneValue: true, dotsRepeat: true, literalDefaults: true, exactUsage: true}
+	picocli  = format{name: "picocli", framework: true, join: either, dotsRepeat: true, exactUsage: true}
+	urfave   = format{name: "urfave/cli", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, equalsFalse: true}
 	optparse = format{name: "optparse", framework: true, join: either, oneValue: true, bracketsRequire: true}
 	spectre  = format{name: "Spectre.Console", framework: true, join: either, oneValue: true}
 	yargs    = format{name: "yargs", framework: true, join: either, exactChoices: true, tagged: true}
@@ -91,6 +103,12 @@ func recognise(p *page) *format {
 func formatByHelpFlag(p *page, help string) *format {
 	lowerLabel := isLower(at(p.usageLabel, 0))
 	switch {
+	case help == "Show this help message and exit." && !lowerLabel && p.hasPicocliNotation():
+		return &picocli
+	case startsWith(help, "show context-sensitive help"):
+		return &kong
+	case startsWith(help, "show help") && isLower(help[0]) && p.usageLabel == "USAGE:":
+		return &urfave
 	case startsWith(help, "show this help message and exit") && !lowerLabel:
 		return &optparse
 	case startsWith(help, "show this help message and exit"), lowerLabel && len(p.usage) > 0 && strings.Contains(p.usage[0], " [-h] ") && p.hasOptionsHeading:
@@ -113,6 +131,13 @@ func formatByHelpFlag(p *page, help string) *format {
 		return &getopt
 	}
 	return nil
+}
+
+// hasPicocliNotation tells picocli from the Python libraries that have its wording: it writes "=<value>", or bundles "-hV".
+func (p *page) hasPicocliNotation() bool {
+	return len(p.usage) > 0 && containsAny(p.usage[0], "=<", "hV]", "hvV]") || slices.ContainsFunc(p.entries, func(e entry) bool {
+		return e.flags[0].join == spec.JoinEquals && isShort(e.flags[0].name)
+	})
 }
 
 // hasClapSections tells early clap from Spectre.Console, which copied its wording.

@@ -18,6 +18,8 @@ type head struct {
 	// continued is set where a comma after the last spelling promises another on the next line.
 	continued bool
 	required  bool
+	// preset is the default in "arg (=6)".
+	preset string
 }
 
 const (
@@ -63,13 +65,14 @@ func wordAt(s string, start int) word {
 func readHead(text string, column int) (head, bool) {
 	h := head{flags: make([]flag, 0, 2)}
 	separator := byte(0)
+	text = unbracketLong(text)
 	w := wordAt(text, 0)
 	for {
 		var ok bool
 		if separator, ok = h.addSpellings(w.text, separator); !ok {
 			return h, false
 		}
-		if separator == 0 && lastByte(w.text) != ':' {
+		if separator == 0 && lastByte(w.text) != ':' || separator == ',' && !w.last && at(text, w.next) == '<' {
 			w, separator = h.addValue(text, w, column)
 		}
 		following, mark := nextFlagWord(text, w, separator)
@@ -84,6 +87,18 @@ func readHead(text string, column int) (head, bool) {
 		h.inline, h.crowded = strings.TrimLeft(rest, " \t"), false
 	}
 	return h, separator == 0 || h.inline == "" || !h.crowded
+}
+
+// unbracketLong turns "-c [ --cone ] arg" into "-c, --cone arg", with the description in the same column.
+func unbracketLong(text string) string {
+	if len(text) < 2 || !startsWith(text[2:], " [ --") {
+		return text
+	}
+	name, rest, closed := strings.Cut(text[len("-c [ "):], " ]")
+	if !closed || !consistsOf(name, isNameByte) {
+		return text
+	}
+	return text[:2] + ",    " + name + rest
 }
 
 // addSpellings adds the flags in one word, and returns the separator that ends the word, if any.
@@ -112,7 +127,7 @@ func dashSiblings(word string) string {
 	}
 	second := rest[:span(rest, 0, isNameByte)]
 	switch {
-	case len(first) == 3 && len(second) == 2 && first[1] == second[0]:
+	case len(first) == 3 && len(second) == 2 && first[1] == second[0], isShort(first) && len(second) == 1:
 		return strings.ReplaceAll(word, "/", "/-")
 	case isLong(first) && strings.HasSuffix(second, first[strings.LastIndexByte(first, '-'):]):
 		return strings.ReplaceAll(word, "/", "/--")
@@ -123,9 +138,9 @@ func dashSiblings(word string) string {
 // nextFlagWord finds the spelling that follows w, and the mark that parts the two. The mark is zero if none does.
 func nextFlagWord(text string, w word, separator byte) (word, byte) {
 	following := wordAt(text, w.next)
-	if following.text == "or" || len(following.text) == 1 && isSeparator(following.text[0]) {
+	if isOr(following.text) || len(following.text) == 1 && isSeparator(following.text[0]) {
 		separator = following.text[0]
-		if separator == 'o' {
+		if isLetter(separator) {
 			separator = ','
 		}
 		following = wordAt(text, following.next)
@@ -141,6 +156,8 @@ func nextFlagWord(text string, w word, separator byte) (word, byte) {
 	}
 	return following, ' '
 }
+
+func isOr(word string) bool { return word == "or" || word == "OR" }
 
 // isFlagCell reports whether the column that starts at w holds spellings, not a description that opens with a flag.
 func isFlagCell(text string, w word) bool {

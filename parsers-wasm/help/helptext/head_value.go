@@ -1,6 +1,7 @@
 package helptext
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -22,8 +23,14 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 			separator = c
 		}
 	}
+	if once, _, again := strings.Cut(value, " [ -"); again {
+		value, f.repeat = once, true // As in "--tag value [ --tag value ]".
+	}
 	if rest, marked := strings.CutSuffix(value, "(REQUIRED)"); marked {
 		value, h.required = strings.TrimSpace(rest), true
+	}
+	if name, preset, shown := strings.Cut(value, " (="); shown {
+		value, h.preset = name, strings.TrimSuffix(preset, ")")
 	}
 	switch {
 	case value == "":
@@ -80,7 +87,7 @@ func endsValues(text string, w word) bool {
 	switch w.text {
 	case "-", "--", ":", "–":
 		return true
-	case "|", "/", ",", "or":
+	case "|", "/", ",", "or", "OR":
 		return startsFlag(text[w.next:])
 	}
 	return startsFlag(w.text)
@@ -95,7 +102,8 @@ func isValueCell(text string, words []word, marked int, hasValue bool) bool {
 	if end.next < len(text) {
 		return len(words) <= 3 || marked > 0 && isPlaceholder(end.text)
 	}
-	return len(words) == 1 && !hasValue || len(words) == 3 && words[1].text == "|" ||
+	return len(words) == 1 && !hasValue || len(words) == 2 && startsWith(end.text, "(=") || len(words) > 1 && !slices.ContainsFunc(words, func(w word) bool { return w.text != end.text }) ||
+		len(words) == 3 && words[1].text == "|" ||
 		len(words) == 2 && words[1].text[0] == '[' && !isTag(words[1].text)
 }
 
@@ -127,7 +135,7 @@ func crowdedValues(words []word, marked, column int, hasValue bool) []word {
 // valueColumn returns the placeholder that has a column of its own, between the flags and the description.
 func valueColumn(text string, w word, hasValue bool) []word {
 	cell := wordAt(text, w.next)
-	if hasValue || !cell.last || !isPlaceholder(cell.text) || cell.text[0] == '(' ||
+	if hasValue || !cell.last || !isPlaceholder(cell.text) || cell.text[0] == '(' || endsValues(text, cell) ||
 		cell.next == len(text) && cell.text[0] != '<' || isTag(cell.text) {
 		return nil
 	}

@@ -97,8 +97,7 @@ func (r *reader) peek(offset int) line {
 func (r *reader) readProse(l line) {
 	r.prose = append(r.prose, r.next-1)
 	switch {
-	case r.section.kind == aliasSection && r.aliases == nil:
-		r.aliases = readAliases(l.text)
+	case r.readAliasLine(l):
 	case r.section.kind == aboutSection, len(r.entries)+len(r.commands) == 0 &&
 		(r.section.kind == noSection || r.section.kind == groupSection && l.indent == 0):
 		r.intro = append(r.intro, r.next-1)
@@ -107,7 +106,7 @@ func (r *reader) readProse(l line) {
 
 // readRow takes a row of the subcommand list or of the operand list.
 func (r *reader) readRow(l line) bool {
-	if l.text[0] == '{' && r.readCommandSet(l) {
+	if r.readCommandSet(l) {
 		return true
 	}
 	if r.section.kind == operatorSection {

@@ -57,7 +57,7 @@ func (r *reader) describes(e *entry, l line, afterBlank, hasBody bool) bool {
 
 // isWrappedTag reports whether l is a piece of a bracketed list that was wrapped with no regard to columns.
 func isWrappedTag(l line) bool {
-	return l.indent > 0 && strings.Contains(l.text, `","`)
+	return l.indent > 0 && strings.Contains(l.text, `","`) || startsWithAny(l.text, "[choices: ", "[default: ")
 }
 
 // wrapsAtFlag reports whether a line that starts with a flag is wrapped prose, not the next entry.

@@ -1,6 +1,7 @@
 package helptext
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -17,12 +18,15 @@ func (r *reader) readOption(l line) bool {
 	if !startsFlag(text) {
 		return false
 	}
+	if l.text[0] == '*' {
+		l = line{text: text, indent: l.column(text)}
+	}
 	text, defaultValue := r.cutDefaultCell(text, l.indent)
 	h, ok := readHead(text, r.column-l.indent)
 	if !ok || r.isMention(l, &h) {
 		return false
 	}
-	e := entry{head: h, indent: l.indent, defaultValue: defaultValue, inherited: r.section.inherited, takesValue: r.section.takesValues}
+	e := entry{head: h, indent: l.indent, defaultValue: cmp.Or(defaultValue, h.preset), inherited: r.section.inherited, takesValue: r.section.takesValues}
 	if r.section.kind == exampleSection {
 		r.section.kind = groupSection
 	}
@@ -67,7 +71,7 @@ func (r *reader) cutDefaultCell(text string, indent int) (rest, value string) {
 }
 
 // flagText returns the line without what stands before its first flag:
-// a bullet, the brackets of "[-x VALUE]" and "{-x|-y}", or the old spelling in "+N, --from=N".
+// a bullet, the star of a required flag, the brackets of "[-x VALUE]" and "{-x|-y}", or the old spelling in "+N, --from=N".
 func (r *reader) flagText(l line) string {
 	switch l.text[0] {
 	case '[', '-':
@@ -83,6 +87,10 @@ func (r *reader) flagText(l line) string {
 		}
 	case "•"[0]:
 		return strings.TrimPrefix(l.text, "• ")
+	case '*':
+		if rest := l.text[skipSpace(l.text, 1):]; l.indent == 0 && len(rest) < len(l.text)-1 && startsFlag(rest) && strings.Contains(rest, "=<") {
+			return rest
+		}
 	case '+', '/':
 		if first := firstWord(l.text); lastByte(first) == ',' {
 			return l.text[skipSpace(l.text, len(first)):]
@@ -106,6 +114,9 @@ func unbracketFlags(cell string) string {
 // isMention reports whether a line that starts with a flag only talks about it.
 func (r *reader) isMention(l line, h *head) bool {
 	aligned := h.inline != "" && !h.crowded
+	if r.section.kind == exampleSection && isDigit(h.flags[0].name[1]) {
+		return true // A negative number.
+	}
 	if r.section.kind == exampleSection && !aligned {
 		return r.peek(-2).text != "" || r.peek(0).indent <= l.indent
 	}

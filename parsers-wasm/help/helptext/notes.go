@@ -18,6 +18,9 @@ type notes struct {
 	choices []string
 	// asides is a bracketed list in the prose, which serves as the choices if nothing else does.
 	asides []string
+	// pair is such a list of only two, and quoted holds the words in quotes. Both need the default among them.
+	pair, quoted []string
+	hasExamples  bool
 	// listed is set where the choices come from a library's annotation, not from a sentence.
 	listed bool
 	// typeTag is the word in a tag such as "[boolean]".
@@ -27,14 +30,15 @@ type notes struct {
 	repeat   bool
 	// commaList is set where one value may hold several choices.
 	commaList bool
-	// listTries counts the attempts to read choices from prose.
-	listTries int
+	// listTries and asideTries count the attempts to read choices from prose.
+	listTries, asideTries int
 }
 
 // readNotes reads an entry's description. Prose past the first paragraph is searched only if deep is set.
 func readNotes(e *entry, deep bool) notes {
 	var n notes
-	first, rest := paragraph(e.inline, n.cutFields(e.body))
+	body := n.cutFields(e.body)
+	first, rest := paragraph(e.inline, body)
 	first = n.cutAnnotations(first)
 	n.readCues(first)
 	if n.choices == nil && len(rest) > 1 && strings.HasSuffix(first, "one of:") {
@@ -62,9 +66,10 @@ func readNotes(e *entry, deep bool) notes {
 		}
 		n.readCues(text)
 	}
-	if n.choices == nil {
-		n.choices = n.asides
+	if !deep {
+		body = nil
 	}
+	n.settleChoices(body)
 	n.description = clip(squeeze(strings.TrimSuffix(first, " []")))
 	return n
 }
@@ -104,7 +109,7 @@ func (n *notes) cutAnnotations(text string) string {
 	var kept []byte
 	from, unclosed := 0, 0
 	for i := 0; i < len(text) && unclosed < 4; i++ {
-		if c := text[i]; c != '[' && (c != '(' || i > 0 && !isSpace(text[i-1])) || !isLetter(at(text, i+1)) {
+		if c := text[i]; c != '[' && (c != '(' || i > 0 && !isSpace(text[i-1])) || !isLetter(at(text, i+1)) && at(text, i+1) != '$' {
 			continue
 		}
 		end := closing(text, i, len(text))
@@ -142,6 +147,11 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		n.required = true
 		return true
 	}
+	if name, value, typed := strings.Cut(text, " [="); typed && lastByte(value) == ']' && strings.Count(name, " ") < 3 {
+		n.typeTag = name
+		n.setDefault(value[:len(value)-1])
+		return true
+	}
 	if rest, ok := cutAny(text, "possible values:", "choices:"); ok {
 		list, value, _ := strings.Cut(rest, ", default:")
 		list, _, _ = strings.Cut(list, ", preset:")
@@ -150,8 +160,8 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		n.setDefault(value)
 		return true
 	}
-	if rest, ok := cutAny(text, "aliases:", "alias:"); ok {
-		n.aliases = splitList(rest)
+	if rest, ok := cutAny(text, "aliases:", "alias:", "short aliases:"); ok {
+		n.aliases = append(n.aliases, splitList(rest)...)
 		return true
 	}
 	if rest, ok := cutAny(text, "default:", "default=", "default is ", "defaults to ", "default "); ok {
@@ -170,8 +180,10 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 	}
 	if list := readProseList(text); n.choices == nil && (len(list) > 2 || strings.Contains(text, " (default)")) {
 		n.asides = list
+	} else if len(list) == 2 {
+		n.pair = list
 	}
-	return startsWithAny(text, "env:", "env var:")
+	return startsWithAny(text, "env:", "env var:") || at(text, 0) == '$' && isCaps(text) && !strings.Contains(text, "/")
 }
 
 func cutRequired(text string, required bool) (string, bool) {
@@ -213,22 +225,23 @@ func (n *notes) apply(a *spec.Argument, rules *format) {
 	if a.Default == "" {
 		a.Default = n.defaultValue
 	}
-	if n.listed || a.Choices == nil {
+	if n.listed || a.Choices == nil && fitsValue(n.choices, a.Type) {
 		a.Choices = n.choices
 		a.Exhaustive = n.listed && rules.exactChoices && len(n.choices) > 0
+	}
+	if rules.tagged && n.listed {
+		mendWrapped(a)
 	}
 	if n.commaList || slices.Contains(a.Choices, "...") {
 		a.Exhaustive = false
 	}
 }
 
-// suggestsValue reports whether the notes are those of a flag with a value, on a page that shows no placeholders.
-func (n *notes) suggestsValue() bool {
-	switch strings.ToLower(n.defaultValue) {
-	case "true", "false", "on", "off":
-		return false
+// mendWrapped joins choices that yargs wrapped in the middle. The space may be real, so other values stay allowed.
+func mendWrapped(a *spec.Argument) {
+	for i, choice := range a.Choices {
+		if strings.Contains(choice, " ") {
+			a.Choices[i], a.Exhaustive = strings.ReplaceAll(choice, " ", ""), false
+		}
 	}
-	return n.hasDefault || n.choices != nil || n.required ||
-		startsWithAny(n.description, "<", "path ", "comma-", "comma ", "specify ", "list of ", "name of ",
-			"number of ", "file ", "directory ", "location ")
 }

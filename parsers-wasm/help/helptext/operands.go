@@ -13,11 +13,11 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 	if len(forms) > 0 {
 		for _, t := range forms[0] {
 			operand, ok := newOperand(t.value, t.bracketed, rules)
-			if t.name != "" || !ok {
+			if t.name != "" || !ok || rules == &kong && at(t.value, 0) == '(' {
 				continue
 			}
 			key := strings.ToLower(operand.Placeholder)
-			if len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key)) {
+			if len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key) || rules == &argparse && t.repeat) {
 				break // The rest belongs to the subcommand.
 			}
 			if _, isCommand := p.position[key]; isCommand && p.splitUsage {
@@ -63,8 +63,9 @@ func newOperand(notation string, optional bool, rules *format) (spec.Positional,
 	if isWrapped(notation, '<') {
 		notation = notation[1 : len(notation)-1]
 	}
+	notation, spread := strings.CutPrefix(notation, "...")
 	name := strings.TrimRight(notation, ". ")
-	operand := spec.Positional{Required: !optional, Repeat: dotted || strings.HasSuffix(notation, "..")}
+	operand := spec.Positional{Required: !optional, Repeat: dotted || spread || strings.HasSuffix(notation, "..")}
 	if isWrapped(name, '{') {
 		readPlaceholder(&operand.Argument, name, rules)
 	} else if choices := splitChoices(name, 0); len(choices) > 4 {

@@ -28,7 +28,7 @@ func newOption(flags []flag, rules *format) spec.Option {
 		return o
 	}
 	f := *valued
-	f.optional = f.optional || slices.ContainsFunc(flags, func(other flag) bool { return other.name == f.name && other.value == "" })
+	f.optional = f.optional || !rules.listsOnce && slices.ContainsFunc(flags, func(other flag) bool { return other.name == f.name && other.value == "" })
 	readValue(&o, &f, rules)
 	if o.Value != spec.NoValue {
 		o.Join = joinOf(&f, flags, rules)
@@ -61,6 +61,9 @@ func describe(o *spec.Option, n *notes, rules *format) {
 	o.Repeat = o.Repeat || n.repeat && !o.Variadic
 	n.apply(&o.Argument, rules)
 	for _, alias := range n.aliases {
+		if rules == &clap && isAlnum(alias[0]) {
+			alias = "--"[:min(len(alias), 2)] + alias // Early versions leave out the dashes.
+		}
 		if startsFlag(alias) && !slices.Contains(o.Names, alias) && len(o.Names) < maxSpellings {
 			o.Names = append(o.Names, alias)
 		}

@@ -33,6 +33,11 @@ var shapes = []shape{
 	{"definitions", "usage: kiln A\n", "A := { b | c }\n"},
 	{"quoted lists", "  -a N  ", `is: "a", `},
 	{"command arguments", "Commands:\n  fire ", "POT "},
+	{"uncued lists", "  -a N  ", "x: a, b; 'c' "},
+	{"choice rows", "  -a N  heat\n", "      cone%d  hot\n"},
+	{"named sets", "usage: kiln A ...\n", "A\n" + strings.Repeat("         b\n", 50)},
+	{"aliases", "usage: kiln " + strings.Repeat("a ", 9000) + "\n", "Aliases: a, B\n"},
+	{"rows below a long usage", "usage: kiln " + strings.Repeat("a", 30000) + " ...\nCommands:\n", "  b c  d\n"},
 	{"mentions", "  -a  heat\n", "--no-a%d "},
 }
 

@@ -52,6 +52,9 @@ func (r *reader) readHeading(l line) bool {
 	}
 	title := strings.ToLower(strings.TrimSuffix(text, ":"))
 	kind := classify(title)
+	if kind == commandSection && isLower(text[0]) && !strings.Contains(title, "command") && lastByte(below.text) == ':' {
+		kind = exampleSection // A key such as "tasks:" in a sample file.
+	}
 	if kind == groupSection {
 		if r.section.kind == exampleSection && l.indent > r.section.indent {
 			return true
@@ -61,7 +64,7 @@ func (r *reader) readHeading(l line) bool {
 		}
 	}
 	r.section = section{kind: kind, indent: l.indent}
-	r.rowIndent, r.defaultColumn = 0, 0
+	r.rowIndent, r.summaryColumn, r.defaultColumn = 0, 0, 0
 	r.hasArgparseHeading = r.hasArgparseHeading || text == "positional arguments:" || text == "optional arguments:"
 	if kind == optionSection {
 		r.hasOptionsHeading = true
@@ -110,13 +113,4 @@ func (p *page) isSubcommandPage() bool {
 	_, rest, _ := strings.Cut(p.usage[0], " ")
 	word := firstWord(rest)
 	return isCommandName(word) && word != "command"
-}
-
-// readAliases reads "ls, list" or "prog image ls, prog images".
-func readAliases(text string) []string {
-	if strings.Contains(strings.ReplaceAll(text, ", ", ","), " ") {
-		return nil // Whole command lines are not aliases at this level.
-	}
-	names := strings.Split(text, ", ")
-	return commandNames(names[1:])
 }

@@ -18,7 +18,7 @@ func summarise(p *page) string {
 		text, _ = paragraph(text, p.lines[i+1:i+count])
 		text = firstSentence(trimDecoration(squeeze(text)))
 		heading := !titled && lastByte(text) != '.' && i+1 < len(p.lines) && startsFlag(p.lines[i+1].text)
-		if isBoilerplate(text) || isBanner(text) || heading || !strings.Contains(text, " ") || lastByte(text) == ':' {
+		if isBoilerplate(text) || isBanner(text) || heading || !strings.Contains(text, " ") || lastByte(text) == ':' || lastByte(text) == '-' {
 			continue
 		}
 		if p.isDetail(text) {
@@ -67,9 +67,12 @@ func (p *page) proseRun(indexes []int) int {
 
 // cutTitle removes the name and version from "prog 1.2 - does things [version 1.2]".
 func (p *page) cutTitle(text string) (string, bool) {
+	if rest, labelled := cutAny(text, "about: ", "description: "); labelled {
+		return rest, false
+	}
 	for _, mark := range []string{" - ", " -- ", " — ", ": "} {
 		name, rest, found := strings.Cut(text, mark)
-		if !found || strings.Count(name, " ") > 2 || !strings.Contains(strings.ToLower(name), strings.ToLower(p.program)) {
+		if !found || strings.Count(name, " ") > 2 || !p.isNamed(name) {
 			continue
 		}
 		for _, version := range []string{" [version", " - Version", " (version", ", version"} {
@@ -80,13 +83,19 @@ func (p *page) cutTitle(text string) (string, bool) {
 	return text, false
 }
 
+// isNamed reports whether a title names the program, or the subcommand that the usage shows.
+func (p *page) isNamed(title string) bool {
+	return strings.Contains(strings.ToLower(title), strings.ToLower(p.program)) ||
+		len(p.usage) > 0 && isCommandName(title) && strings.Contains(p.usage[0], " "+title+" ")
+}
+
 func isBoilerplate(text string) bool {
 	return !isLetter(at(text, 0)) && !isLetter(at(text, 1)) || isOpener(text[0]) || text[0] == '-' || strings.HasSuffix(text, "(1)") ||
 		startsWithAny(text, "copyright", "error", "warn", "run \"", "run '", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
-			"try ", "see ", "use -", "use '", "use \"", "use `", "or ", "for more ", "report bugs", "written by", "author", "license", "version", "mandatory arg",
+			"try ", "see ", "use -", "use '", "use \"", "use `", "or ", "for more ", "report bugs", "written by", "maintained by", "original author", "by the ", "author", "license", "version", "mandatory arg",
 			"this is free", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:",
 			"example", "built with", "compiled ") ||
-		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", " | ", " [-", "www.", "option --", "option '") ||
+		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", "NO warranty", " | ", " [-", "www.", "option --", "option '") ||
 		strings.Contains(text, "@") && containsAny(text, "<", ".com", ".org")
 }
 

@@ -73,7 +73,7 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 		case text == "..." || text == "[...]":
 			first, repeat = max(0, first-1), true
 		case text == "" || text == "--" || text == "[--]" || text == "-":
-		case text == "<" || text == ">" || text == "#":
+		case text == "<" || text == ">" || text == "#" || text == "||":
 			return terms
 		case depth > 0 && len(text) == 2 && text[0] == '+' && start < len(group):
 			return terms // A flag with a plus sign, which the model cannot hold, and its value.
@@ -86,6 +86,7 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 			if lastByte(text) == '|' {
 				waiting = -1
 			}
+			inValues = inValues || depth > 0 && strings.Contains(text, "=<")
 		case waiting >= 0 && takesWord(&terms[len(terms)-1], text):
 			for i := waiting; i < len(terms); i++ {
 				terms[i].value, terms[i].join = text, spec.JoinSeparate

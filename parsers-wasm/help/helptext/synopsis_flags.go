@@ -30,6 +30,9 @@ func (t *table) addSynopsis(forms synopsis) {
 				flags = append(flags, form[i].flag)
 			}
 			t.addTerm(flags, loose)
+			if k, known := t.index[flags[0].name]; known && loose && len(forms) == 1 && t.rules.exactUsage && t.options[k].Value == spec.RequiredValue {
+				t.options[k].Required = true
+			}
 		}
 	}
 }
@@ -51,9 +54,10 @@ func (t *table) addTerm(flags []flag, loose bool) {
 	if i, known := t.index[f.name]; known {
 		o := &t.options[i]
 		o.Repeat = o.Repeat || f.repeat && o.Value != spec.NoValue && !o.Variadic && t.rules != &argparse
-		if o.Value == spec.NoValue && f.value != "" && !t.rules.framework && (f.join == spec.JoinEquals || !loose) {
+		if o.Value == spec.NoValue && f.value != "" && (!t.rules.framework || t.rules.exactUsage) && (f.join == spec.JoinEquals || !loose) {
 			valued := newOption(flags, t.rules)
 			valued.Names, valued.Description, valued.Negation = o.Names, o.Description, o.Negation
+			valued.Repeat = valued.Repeat && t.rules != &argparse // Its "..." stands for a subcommand.
 			*o = valued
 		}
 		return

@@ -17,6 +17,8 @@ type table struct {
 	longs, words, equals int
 	// valued counts the spellings shown with a value.
 	valued int
+	// bracketed counts those whose value is a separate word in square brackets.
+	bracketed int
 }
 
 func buildTable(p *page, rules *format) *table {
@@ -49,6 +51,9 @@ func (t *table) count(flags []flag) {
 		if f.value != "" {
 			t.valued++
 		}
+		if f.join == spec.JoinSeparate && isWrapped(f.value, '[') {
+			t.bracketed++
+		}
 		switch {
 		case isLong(f.name):
 			t.longs++
@@ -65,10 +70,16 @@ func (t *table) count(flags []flag) {
 // usesWords reports whether the page's flags are mostly words behind one dash.
 func (t *table) usesWords() bool { return t.words > 1 && t.words*2 > t.longs }
 
+// bracketsAll reports whether a hand-made page writes every value in square brackets, which then mark none as optional.
+func (t *table) bracketsAll() bool {
+	const enough = 5
+	return !t.rules.framework && t.bracketed >= enough && t.bracketed == t.valued
+}
+
 // add files an option, merging it with an earlier entry for the same flag.
 func (t *table) add(o spec.Option) {
 	if i, known := t.index[mainName(&o)]; known {
-		merge(&t.options[i], &o)
+		t.merge(&t.options[i], &o)
 	}
 	// New spellings of a known flag may mean something narrower, so they stay apart.
 	if slices.ContainsFunc(o.Names, t.isTaken) {
@@ -95,7 +106,7 @@ func (t *table) has(name string) bool {
 func (t *table) isTaken(name string) bool { return t.has(name) || !isSpelling(name) }
 
 // merge adds a second entry to the first. A flag listed with and without a value has an optional one.
-func merge(first, second *spec.Option) {
+func (t *table) merge(first, second *spec.Option) {
 	if first.Description == "" {
 		first.Description = second.Description
 	}
@@ -117,9 +128,11 @@ func merge(first, second *spec.Option) {
 		}
 		description := first.Description
 		first.Argument, first.Join = second.Argument, second.Join
-		first.Description = description
+		first.Value, first.Description = second.Value, description
 	}
-	first.Value = spec.OptionalValue
+	if !t.rules.listsOnce {
+		first.Value = spec.OptionalValue
+	}
 }
 
 // finish settles what depends on the whole page, and returns the options.
@@ -132,7 +145,7 @@ func (t *table) finish() []spec.Option {
 			join = spec.JoinEither
 		}
 	}
-	equalsOnly := join != spec.JoinEither || t.neverSeparates()
+	equalsOnly := join != spec.JoinEither || t.neverSeparates() || t.rules.exactEquals
 	for i := range t.options {
 		o := &t.options[i]
 		if t.endsInValuedFlag(o) {

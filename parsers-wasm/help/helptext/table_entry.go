@@ -19,6 +19,9 @@ func (t *table) addEntry(e, described *entry) {
 	if e.defaultValue != "" {
 		n.setDefault(e.defaultValue)
 	}
+	if t.bracketsAll() {
+		requireBracketed(flags)
+	}
 	add := func(flags []flag, negation string) {
 		if f := &flags[0]; !t.rules.framework && f.value == f.name[1:] && startsWithAny(n.description, "do not ", "don't ") {
 			f.value = "" // The name is only echoed where a value would stand.
@@ -28,7 +31,7 @@ func (t *table) addEntry(e, described *entry) {
 		if negation != "" {
 			o.Negation = negation
 		}
-		if o.Value == spec.NoValue && (e.takesValue || t.impliesValue(&n)) {
+		if o.Value == spec.NoValue && (e.takesValue || t.impliesValue(mainName(&o), &n)) {
 			o.Value = spec.RequiredValue
 		}
 		describe(&o, &n, t.rules)
@@ -37,7 +40,13 @@ func (t *table) addEntry(e, described *entry) {
 			t.addOpposite(negation, &o)
 		}
 	}
-	if t.areSiblings(flags) {
+	if t.arePairs(flags) {
+		flags[2].value, flags[2].join, flags[2].optional = flags[3].value, flags[3].join, flags[3].optional
+		add([]flag{flags[0], flags[2]}, "")
+		add([]flag{flags[1], flags[3]}, "")
+		return
+	}
+	if t.areSiblings(flags) || !t.rules.listsOnce && areNumbered(flags) {
 		last := flags[len(flags)-1]
 		for _, f := range flags {
 			if f.value == "" {
@@ -48,16 +57,13 @@ func (t *table) addEntry(e, described *entry) {
 		return
 	}
 	if isFlagList(e, flags) {
+		requireBracketed(flags) // With no room for a description, brackets hold a set of letters.
 		for i := range flags {
-			// With no room for a description, brackets hold a set of letters.
-			if f := &flags[i]; isWrapped(f.value, '[') {
-				f.value = "<" + f.value[1:len(f.value)-1] + ">"
-			}
 			add(flags[i:i+1], "")
 		}
 		return
 	}
-	flags, negation := t.cutNegation(flags)
+	flags, negation := t.cutNegation(t.shorthandFirst(flags))
 	if switches := t.countShorthand(flags); switches > 0 {
 		add(flags[:switches], "")
 		for i := switches; i < len(flags); i++ {
@@ -68,19 +74,13 @@ func (t *table) addEntry(e, described *entry) {
 	add(flags, cmp.Or(negation, n.inverse))
 }
 
-// impliesValue reports whether a hand-made description shows a value that the flag's notation leaves out.
-func (t *table) impliesValue(n *notes) bool {
-	if n.required && (t.rules == &getopt || !t.rules.framework) {
-		return true // A switch that must be given would say nothing.
+// requireBracketed reads the square brackets around each value as angles.
+func requireBracketed(flags []flag) {
+	for i := range flags {
+		if f := &flags[i]; isWrapped(f.value, '[') {
+			f.value = "<" + f.value[1:len(f.value)-1] + ">"
+		}
 	}
-	if t.rules.framework || n.typeTag == "boolean" {
-		return false
-	}
-	if t.valued*8 > t.longs+t.words {
-		return startsWithAny(n.description, "number of ", "path to ")
-	}
-	return n.typeTag != "" || n.suggestsValue() ||
-		containsAny(n.description, "this many", "this string", "this file", "this pattern", "the given ", "the specified ", "file(s)", "(<")
 }
 
 // isCommandLine reports whether an entry shows several flags used together, as in "-r -s OFFSET".
@@ -101,6 +101,22 @@ func (t *table) areSiblings(flags []flag) bool {
 		return f.separator != '/' || isLong(f.name) != isLong(flags[0].name) || isShort(f.name) != isShort(flags[0].name) ||
 			startsWithAny(f.name, "--no", "-no")
 	})
+}
+
+// arePairs reports whether a line holds two flags with two spellings each: "-a/b, --add/--burn".
+func (t *table) arePairs(flags []flag) bool {
+	return len(flags) == 4 && t.rules != &click && flags[1].separator == '/' && flags[3].separator == '/' &&
+		isShort(flags[0].name) && isShort(flags[1].name) && isLong(flags[2].name) && isLong(flags[3].name)
+}
+
+// areNumbered reports whether the first long flags of a line differ only in their numbers, as "--cone6, --cone10" do.
+func areNumbered(flags []flag) bool {
+	if len(flags) < 2 || !isLong(flags[0].name) {
+		return false
+	}
+	const digits = "0123456789"
+	a, b := flags[0].name, flags[1].name
+	return a != b && isDigit(lastByte(a)) && isDigit(lastByte(b)) && strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
 }
 
 // isFlagList reports whether a line lists different flags, not the spellings of one.
@@ -128,25 +144,4 @@ func (t *table) cutNegation(flags []flag) ([]flag, string) {
 		}
 	}
 	return flags, ""
-}
-
-// countShorthand finds "-p, --style=slash", where a switch stands for one value of a flag listed elsewhere.
-// It returns the number of spellings that the shorthand has.
-func (t *table) countShorthand(flags []flag) int {
-	// A short flag beside a long one that already has an entry is a shorthand, whatever its value.
-	if i := slices.IndexFunc(flags, func(f flag) bool { return isLong(f.name) }); i > 0 && t.has(flags[i].name) {
-		return i
-	}
-	i := slices.IndexFunc(flags, func(f flag) bool { return f.value != "" })
-	if i < 1 || t.rules.defaultValues || t.rules.typeNames {
-		return 0
-	}
-	if f := flags[i]; f.optional || t.uses[f.name] < 2 || !isLiteral(f.value) || flags[i-1].name == f.name {
-		return 0
-	}
-	return i
-}
-
-func isLiteral(value string) bool {
-	return !isCaps(value) && consistsOf(value, func(c byte) bool { return isNameByte(c) || c == ',' })
 }

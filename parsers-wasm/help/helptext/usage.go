@@ -24,6 +24,9 @@ func (r *reader) readUsage(l line) bool {
 	}
 	r.section = section{}
 	if first == "" {
+		if isRule(r.peek(0).text) {
+			r.next++
+		}
 		if r.peek(0).text == "" && r.next < len(r.lines) {
 			r.next++
 		}
@@ -38,7 +41,7 @@ func (r *reader) readUsage(l line) bool {
 }
 
 func cutUsageLabel(text string) (rest string, ok bool) {
-	rest, ok = cutAny(text, "usage", "synopsis", "syntax")
+	rest, ok = cutAny(text, "usages", "usage", "synopsis", "syntax")
 	if !ok {
 		return text, false
 	}

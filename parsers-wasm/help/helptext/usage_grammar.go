@@ -4,7 +4,7 @@ import "strings"
 
 // readFlagGroups takes a line of a synopsis that stands under a heading of options: "[-a] [--cone <n>]".
 func (r *reader) readFlagGroups(l line) bool {
-	if r.section.kind != optionSection || !strings.HasPrefix(l.text, "[-") || lastByte(l.text) != ']' || r.peek(0).indent > l.indent {
+	if r.section.kind != optionSection || !startsWithAny(l.text, "[-", "[ -") || lastByte(l.text) != ']' || r.peek(0).indent > l.indent {
 		return false
 	}
 	if _, description := cutGap(l.text); description != "" {

@@ -12,7 +12,11 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 	value := f.value
 	o.Value = spec.RequiredValue
 	if rules.defaultValues {
-		readDefaultValue(o, value)
+		readDefaultValue(o, value, rules)
+		return
+	}
+	if rules.literalDefaults && f.join == spec.JoinEquals && isLiteralDefault(value, f.optional) {
+		readDefaultValue(o, value, rules)
 		return
 	}
 	if i := strings.Index(value, "[="); i > 0 && rules == &cobra {
@@ -48,6 +52,9 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 	}
 	if many || o.Variadic || o.Count < 2 {
 		o.Count = 0
+	}
+	if rules == &kong && strings.HasSuffix(value, ",...") {
+		o.Repeat = true
 	}
 	if many && (rules.dotsRepeat || f.join != spec.JoinSeparate) {
 		o.Repeat = true
@@ -91,8 +98,16 @@ func countValues(value string) (count int, open bool) {
 	return count, false
 }
 
+// isLiteralDefault tells `--cone=6`, `--clay="red"` and `--fan[=true]` from a flag with a placeholder.
+func isLiteralDefault(value string, optional bool) bool {
+	if optional {
+		return value == "true" || value == "false"
+	}
+	return isDigit(at(value, 0)) || at(value, 0) == '"'
+}
+
 // readDefaultValue reads the notation "--name=default", where only the default hints at the type.
-func readDefaultValue(o *spec.Option, value string) {
+func readDefaultValue(o *spec.Option, value string, rules *format) {
 	switch value {
 	case "true", "false":
 		o.Value = spec.NoValue
@@ -100,7 +115,7 @@ func readDefaultValue(o *spec.Option, value string) {
 		o.Repeat = true
 		return
 	}
-	if consistsOf(strings.TrimPrefix(value, "-"), isDigit) {
+	if rules.defaultValues && consistsOf(strings.TrimPrefix(value, "-"), isDigit) {
 		o.Type = spec.Number
 	}
 	if value != "false" {
@@ -136,11 +151,11 @@ func valueType(name string, rules *format) spec.Type {
 	switch name {
 	case "+int", "Int":
 		return spec.Integer
-	case "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "INTEGER", "INTEGER RANGE":
+	case "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "INTEGER", "INTEGER RANGE", "int range":
 		if rules.typeNames {
 			return spec.Integer
 		}
-	case "float", "float32", "float64", "FLOAT", "FLOAT RANGE":
+	case "float", "float32", "float64", "FLOAT", "FLOAT RANGE", "float range":
 		if rules.typeNames {
 			return spec.Number
 		}
@@ -179,7 +194,7 @@ func splitChoices(value string, bracket byte) []string {
 			return nil
 		}
 	}
-	if bracket != '{' && bracket != '[' && len(choices) < 6 && slices.ContainsFunc(choices, isValueName) {
+	if slices.Contains(choices, "-") && bracket != '{' || bracket != '{' && bracket != '[' && len(choices) < 6 && slices.ContainsFunc(choices, isValueName) {
 		return nil
 	}
 	return choices
