@@ -29,7 +29,7 @@ var harmlessFiles = []string{
 	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
 	"/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/papersize", "/etc/texmf", "/etc/groff", "/etc/manpath.config",
 	"/etc/python3*", "/etc/perl", "/etc/julia", "/etc/dotnet", "/etc/java-*", "/etc/ImageMagick-*", "/etc/ghostscript",
-	"/etc/maven/m2.conf", "/etc/maven/logging", "/etc/dpkg", "/etc/wgetrc",
+	"/etc/R/Renviron", "/etc/R/ldpaths", "/etc/maven/m2.conf", "/etc/maven/logging", "/etc/dpkg", "/etc/wgetrc",
 	"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
 	"/sys/devices/system/cpu", "/dev/random", "/dev/urandom",
 }
