@@ -28,7 +28,7 @@ func readProseList(text string) []string {
 		text = text[1:max(1, closing(text, 0, len(text)))]
 	}
 	var items []string
-	quoted := isQuote(at(text, 0))
+	quoted, barred := isQuote(at(text, 0)), false
 	for {
 		item, rest := cutItem(text, quoted)
 		if item == "" {
@@ -42,6 +42,9 @@ func readProseList(text string) []string {
 			if end := closing(rest, 1, len(rest)); end > 0 {
 				rest = rest[end+1:]
 			}
+		}
+		if barred = barred || startsWithAny(rest, " | ", "|"); barred && len(items) > 2 && startsWith(rest, ", ") {
+			return items // What follows the comma is a remark.
 		}
 		var more bool
 		if text, more = cutAny(rest, ", or ", ", and ", " or ", " and ", ", ", ",", " | ", "|", "/"); more {

@@ -66,7 +66,7 @@ func cutCommandNames(cell string) (names []string, rest string) {
 			break
 		}
 		names = append(names, cell[:end])
-		cell, more = cutAny(cell[end:], ", ", ",", " | ", "|", " (")
+		cell, more = cutAny(cell[end:], ", ", ",", " | ", "|", " (or ", " (")
 	}
 	return names, strings.TrimLeft(cell, " )*")
 }

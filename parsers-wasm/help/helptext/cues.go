@@ -59,7 +59,7 @@ func saysRepeat(before, rest string) bool {
 	if startsWith(rest, "multiple ") && containsAny(rest[:min(len(rest), 48)], "flags may", "flags can", "options may", "options can") {
 		return true
 	}
-	if !startsWithAny(rest, "multiple times", "more than once", "several times", "repeatable", "repeated", "repeatedly", "multiple allowed") {
+	if !startsWithAny(rest, "multiple times", "more than once", "several times", "repeatable", "repeated", "repeatedly", "multiple allowed", "multiple values allowed") {
 		return false
 	}
 	before = before[max(0, len(before)-32):]
@@ -69,7 +69,7 @@ func saysRepeat(before, rest string) bool {
 	if after, ok := cutAny(rest, "repeatable "); ok && isLower(at(after, 0)) && !startsWithAny(after, "option", "flag") {
 		return strings.HasSuffix(before, "is ") // Otherwise it describes the noun after it.
 	}
-	return startsWithAny(rest, "repeatable", "multiple allowed") ||
+	return startsWithAny(rest, "repeatable", "multiple allowed", "multiple values allowed") ||
 		containsAny(before, " be ", "pecif", "given", "used", "Use ", "use ", "passed", "option", "flag", "argument")
 }
 

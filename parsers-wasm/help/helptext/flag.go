@@ -65,10 +65,10 @@ func readFlag(word string) (f flag, rest string) {
 		f.negation = dashes + word[len(dashes)+1:len(word)-len(stem)-1] + stem[:end]
 	}
 	suffix := stem[end:]
-	if at(suffix, 0) == '[' && isLower(at(suffix, 1)) && at(suffix, 2) == ']' && isLower(at(suffix, 3)) && isLong(word) {
-		// An optional letter, as in "--colo[u]r".
-		end = span(suffix, 3, isNameByte)
-		f.name, suffix = f.name+suffix[3:end], suffix[end:]
+	if shut := span(suffix, 1, isLower); at(suffix, 0) == '[' && shut > 1 && at(suffix, shut) == ']' && isNameByte(at(suffix, shut+1)) && isLong(word) {
+		// Optional letters, as in "--colo[u]r".
+		end = span(suffix, shut+1, isNameByte)
+		f.name, suffix = f.name+suffix[shut+1:end], suffix[end:]
 	}
 	if at(suffix, 0) == '(' && isLower(at(suffix, 1)) && at(suffix, 2) == ')' && isLong(word) {
 		suffix = suffix[3:] // An optional last letter, as in "--pot(s)".
@@ -122,7 +122,7 @@ func (f *flag) readSuffix(suffix string) {
 		// Siblings that share the dashes, as in "--min/max".
 	case suffix == "{false}" || suffix == "{true}":
 		// What a switch sets, not a value to give.
-	case suffix == "..." || suffix == "*" || suffix == "+":
+	case suffix == "..." || suffix == "*" || suffix == "+" || isShort(f.name) && suffix[0] == '|' && at(suffix, 1) == f.name[1]:
 		f.repeat = true
 	case suffix[0] == '=':
 		f.value, f.join = suffix[1:], spec.JoinEquals

@@ -37,6 +37,8 @@ type format struct {
 	exactUsage bool
 	// literalDefaults: a number or a quoted text after "=" is the default, not a placeholder.
 	literalDefaults bool
+	// untyped: nothing tells a switch from a flag with a value.
+	untyped bool
 }
 
 const either = spec.JoinEither
@@ -53,10 +55,12 @@ var (
 	git         = format{name: "git", framework: true, join: either, oneValue: true}
 	goFlag      = format{name: "goflag", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
 	// This layout hides which values are optional, and only "=" joins those.
-	kubectl  = format{name: "cobra", framework: true, join: spec.JoinEquals, oneValue: true, defaultValues: true, equalsFalse: true}
-	kong     = format{name: "kong", framework: true, join: either, oneValue: true, dotsRepeat: true, literalDefaults: true, exactUsage: true}
-	picocli  = format{name: "picocli", framework: true, join: either, dotsRepeat: true, exactUsage: true}
-	urfave   = format{name: "urfave/cli", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, equalsFalse: true}
+	kubectl = format{name: "cobra", framework: true, join: spec.JoinEquals, oneValue: true, defaultValues: true, equalsFalse: true}
+	kong    = format{name: "kong", framework: true, join: either, oneValue: true, dotsRepeat: true, literalDefaults: true, exactUsage: true}
+	picocli = format{name: "picocli", framework: true, join: either, dotsRepeat: true, exactUsage: true}
+	urfave  = format{name: "urfave/cli", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, equalsFalse: true}
+	// Under cobra any flag takes "=value", so that is safe where the layout hides which ones need it.
+	fang     = format{name: "cobra", framework: true, join: spec.JoinEquals, equalsFalse: true, untyped: true}
 	optparse = format{name: "optparse", framework: true, join: either, oneValue: true, bracketsRequire: true}
 	spectre  = format{name: "Spectre.Console", framework: true, join: either, oneValue: true}
 	yargs    = format{name: "yargs", framework: true, join: either, exactChoices: true, tagged: true}
@@ -75,6 +79,8 @@ func recognise(p *page) *format {
 		return &bsd
 	case c.typeTags > 0 && c.values <= half:
 		return &yargs
+	case c.values == 0 && p.usageLabel == "USAGE" && strings.HasPrefix(c.help, "Help for ") && strings.Contains(p.usageText(), "[--flags]"):
+		return &fang
 	case c.colonDefaults > half:
 		return &kubectl
 	case c.goFlagRows > half || startsWith(p.usageLabel, "usage of ") && c.equals == 0 && c.longs == 0:

@@ -1,6 +1,10 @@
 package helptext
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
 
 // Some pages list a flag without the value that it takes. Only its name and description can then tell.
 
@@ -60,4 +64,15 @@ func isNamedForValue(name, description string) bool {
 func startsWithVerb(text string) bool {
 	return startsWithAny(text, "no-", "with", "show", "print", "list", "display", "dump", "report", "ignore", "skip", "keep", "strip", "preserve",
 		"disable", "enable", "do ", "don", "check", "sort", "only", "force", "follow", "remove", "include", "export", "update", "use-", "auto", "if ", "whether")
+}
+
+// guessArity leaves the value optional unless the description decides, so that either use can be written.
+func guessArity(n *notes) spec.Arity {
+	switch {
+	case startsWithAny(n.description, "whether ", "enable ", "disable ", "do not ", "don't ", "help for ", "version for "):
+		return spec.NoValue
+	case n.suggestsValue() || n.namesValue():
+		return spec.RequiredValue
+	}
+	return spec.OptionalValue
 }

@@ -12,6 +12,7 @@ type line struct {
 
 // splitLines reduces each run of blank lines to one.
 func splitLines(text string) []line {
+	text = strings.ReplaceAll(text, "\u00a0", " ") // Some libraries pad with spaces that do not break.
 	lines := make([]line, 0, len(text)/32+1)
 	for text != "" {
 		var raw string

@@ -57,6 +57,9 @@ func describe(o *spec.Option, n *notes, rules *format) {
 	if rules.tagged && o.Value == spec.NoValue {
 		applyTypeTag(o, n)
 	}
+	if rules.untyped {
+		o.Value = guessArity(n)
+	}
 	o.Required = n.required
 	o.Repeat = o.Repeat || n.repeat && !o.Variadic
 	n.apply(&o.Argument, rules)

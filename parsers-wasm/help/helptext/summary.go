@@ -93,9 +93,9 @@ func isBoilerplate(text string) bool {
 	return !isLetter(at(text, 0)) && !isLetter(at(text, 1)) || isOpener(text[0]) || text[0] == '-' || strings.HasSuffix(text, "(1)") ||
 		startsWithAny(text, "copyright", "error", "warn", "run \"", "run '", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
 			"try ", "see ", "use -", "use '", "use \"", "use `", "or ", "for more ", "report bugs", "written by", "maintained by", "original author", "by the ", "author", "license", "version", "mandatory arg",
-			"this is free", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:",
+			"this is free", "you should have received", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:",
 			"example", "built with", "compiled ") ||
-		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", "NO warranty", " | ", " [-", "www.", "option --", "option '") ||
+		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", "NO warranty", " | ", " [-", " [<", "www.", "option --", "option '") ||
 		strings.Contains(text, "@") && containsAny(text, "<", ".com", ".org")
 }
 

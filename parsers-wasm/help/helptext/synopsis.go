@@ -98,7 +98,7 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 			terms = append(terms, term{flag: flag{value: text[1 : len(text)-1]}, bracketed: bracketed || text[0] == '['})
 		case depth < maxNesting && isGroup(text):
 			terms, waiting = appendTerms(terms, text[1:len(text)-1], depth+1, bracketed || text[0] == '['), -1
-			if text[0] != '[' && len(terms) > first && !slices.ContainsFunc(terms[first:], func(t term) bool { return t.value != "" }) {
+			if text[0] != '[' && text[0] != '<' && len(terms) > first && !slices.ContainsFunc(terms[first:], func(t term) bool { return t.value != "" }) {
 				waiting = first // As in "{-p | --profile} file".
 			}
 		case !alternative:
@@ -135,14 +135,14 @@ func isMarkedBundle(text string) bool {
 
 // takesWord reports whether the word after a flag is its value.
 func takesWord(t *term, text string) bool {
-	if t.value != "" || isGroup(text) && strings.Contains(text, "-") && startsFlag(strings.TrimLeft(text, "[({ ")) {
+	if t.value != "" || isGroup(text) && strings.Contains(text, "-") && startsFlag(strings.TrimLeft(text, "[({< ")) {
 		return false
 	}
 	return !t.loose || !isWrapped(text, '[')
 }
 
 func isGroup(text string) bool {
-	return isWrapped(text, '[') ||
+	return isWrapped(text, '[') || isWrapped(text, '<') && startsFlag(text[1:]) ||
 		(isWrapped(text, '(') || isWrapped(text, '{')) && (strings.Contains(text, " ") || startsFlag(text[1:]))
 }
 

@@ -62,7 +62,7 @@ func (t *table) addTerm(flags []flag, loose bool) {
 		}
 		return
 	}
-	if isOptionsWord(strings.TrimLeft(f.name, "-")) && !isLong(f.name) {
+	if isOptionsWord(strings.TrimLeft(f.name, "-")) && (!isLong(f.name) || t.rules.untyped) {
 		return
 	}
 	if isWord(f.name) && (f.value == "" || f.optional && f.join == spec.JoinAttached || loose) && !t.usesWords() && consistsOf(f.name[1:], isBundleByte) {
