@@ -18,6 +18,10 @@ const (
 	maxOutputs = 256
 )
 
+// blockSize is what is gathered before a write. Programs print a few KB at a time, and a file takes
+// those at a third of the speed.
+const blockSize = 256 << 10
+
 // Spool holds outputs in files that have no name, so that nothing else can open them and they go
 // with the process, however it ends. The zero Spool is ready.
 type Spool struct {
@@ -37,10 +41,11 @@ type Output struct {
 
 // Stream keeps the start of what is written to it.
 type Stream struct {
-	output *Output
-	file   *os.File
-	kept   int64
-	full   bool
+	output  *Output
+	file    *os.File
+	pending []byte
+	kept    int64
+	full    bool
 	// Total is how much the program wrote.
 	Total int64
 }
@@ -55,18 +60,26 @@ func (s *Spool) NewOutput() *Output {
 // Write never fails: what does not fit is only counted.
 func (s *Stream) Write(data []byte) (int, error) {
 	s.Total += int64(len(data))
-	if s.full {
-		return len(data), nil
+	if !s.full {
+		if s.pending = append(s.pending, data...); len(s.pending) >= blockSize {
+			s.flush()
+		}
 	}
-	room := s.output.reserve(int64(len(data)))
+	return len(data), nil
+}
+
+func (s *Stream) flush() {
+	if len(s.pending) == 0 {
+		return
+	}
+	room := s.output.reserve(int64(len(s.pending)))
 	if s.file == nil {
 		if s.file, _ = os.CreateTemp("", "cli2mcp-output-"); s.file != nil {
 			_ = os.Remove(s.file.Name()) // Windows refuses while it is open, and it is tried again on closing
 		}
 	}
-	written, _ := s.file.Write(data[:room])
-	s.kept, s.full = s.kept+int64(written), written < len(data)
-	return len(data), nil
+	written, _ := s.file.Write(s.pending[:room])
+	s.kept, s.full, s.pending = s.kept+int64(written), written < len(s.pending), s.pending[:0]
 }
 
 func (o *Output) reserve(size int64) int64 {
@@ -98,6 +111,10 @@ func (o *Output) discard() {
 
 // Keep ends the writing, and returns the output's id, or "" if nothing could be kept.
 func (o *Output) Keep() string {
+	for _, stream := range []*Stream{&o.Stdout, &o.Stderr} {
+		stream.flush()
+		stream.pending = nil
+	}
 	s := o.spool
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -36,6 +36,7 @@ func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attac
 	}
 	k.stdout.Spill()
 	k.stderr.Spill()
+	id = k.whole.Keep()
 	data := k.whole.Stdout.Reader()
 	if stdout.Escaped && len(stderr.Text) < maxBeside && data.Size() == k.stdout.Total() {
 		attachment = imageIn(data)
@@ -44,5 +45,5 @@ func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attac
 			attachment = &Attachment{MIMEType: "application/octet-stream", URI: "output://stdout", Data: blob}
 		}
 	}
-	return k.whole.Keep(), attachment
+	return id, attachment
 }
