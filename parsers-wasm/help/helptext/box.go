@@ -50,6 +50,32 @@ func appendBox(lines []line, top, text string) ([]line, string) {
 	return lines, text
 }
 
+// appendRuledTable adds a table that has lines between its columns, the last of which describes the others.
+func appendRuledTable(lines []line, text string) ([]line, string) {
+	const headIndent, bodyIndent = 2, 12
+	for startsWithAny(text, "│", "├") {
+		var raw string
+		raw, text, _ = strings.Cut(text, "\n")
+		cells := strings.Split(strings.TrimRight(raw, " "), "│")
+		if len(cells) < 4 {
+			continue
+		}
+		var names []string
+		for _, cell := range cells[1 : len(cells)-2] {
+			if cell = squeeze(cell); cell != "" {
+				names = append(names, cell)
+			}
+		}
+		if names != nil {
+			lines = append(lines, line{text: strings.Join(names, ", "), indent: headIndent})
+		}
+		if description := strings.TrimSpace(cells[len(cells)-2]); description != "" {
+			lines = append(lines, line{text: description, indent: bodyIndent})
+		}
+	}
+	return lines, text
+}
+
 // boxColumns returns where each column starts: after two places that are blank in every row.
 func boxColumns(rows [][]rune) []int {
 	var used [maxBoxWidth]bool

@@ -91,7 +91,14 @@ func (n *notes) readUncuedList(before, text string) {
 
 // introducesExamples reports whether a list after this text would be of something other than a value's choices.
 func introducesExamples(before string) bool {
-	return containsAny(before[max(0, len(before)-20):], "xample", "e.g", "E.g", "efault", "such as", "like", "uffix", "nits", "vars", "ariables", "keys")
+	return endsInExampleCue(before) || containsAny(before[max(0, len(before)-cueReach):], "efault", "uffix", "nits", "vars", "ariables", "keys")
+}
+
+// cueReach is how far before a list a word may stand and still introduce it.
+const cueReach = 20
+
+func endsInExampleCue(before string) bool {
+	return containsAny(before[max(0, len(before)-cueReach):], "xample", "e.g", "E.g", "such as", "like")
 }
 
 // noteQuoted remembers a quoted word, since some descriptions give each choice a sentence of its own.
@@ -103,7 +110,7 @@ func (n *notes) noteQuoted(before, text string) {
 	if startsWithAny(rest, " (default)", " (the default)") && n.defaultValue == "" {
 		n.setDefault(word)
 	}
-	n.hasExamples = n.hasExamples || containsAny(before[max(0, len(before)-20):], "xample", "e.g", "E.g", "such as", "like")
+	n.hasExamples = n.hasExamples || endsInExampleCue(before)
 	if !slices.Contains(n.quoted, word) {
 		n.quoted = append(n.quoted, word)
 	}

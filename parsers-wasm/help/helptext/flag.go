@@ -122,7 +122,7 @@ func (f *flag) readSuffix(suffix string) {
 		// Siblings that share the dashes, as in "--min/max".
 	case suffix == "{false}" || suffix == "{true}":
 		// What a switch sets, not a value to give.
-	case suffix == "..." || suffix == "*" || suffix == "+" || isShort(f.name) && suffix[0] == '|' && at(suffix, 1) == f.name[1]:
+	case suffix == "..." || suffix == "*" || suffix == "+" || isShort(f.name) && suffix[0] == '|' && at(suffix, 1) == f.name[1] && at(suffix, 2) == f.name[1]:
 		f.repeat = true
 	case suffix[0] == '=':
 		f.value, f.join = suffix[1:], spec.JoinEquals

@@ -48,7 +48,11 @@ func (n *notes) namesValue() bool {
 // isNamedForValue reports whether a flag is named after what it is given, as "--glaze-file" is and "--show-file" is not.
 func isNamedForValue(name, description string) bool {
 	name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
-	switch name[strings.LastIndexByte(name, '-')+1:] {
+	noun := name[strings.LastIndexByte(name, '-')+1:]
+	if object, ok := cutAny(description, "output ", "write ", "use "); ok && !startsWith(object, noun) && !startsWithAny(object, "to ", "this ") {
+		return false // "Output file" is a thing, and "Output JSON" an action.
+	}
+	switch noun {
 	case "file", "dir", "directory", "path":
 		if !strings.Contains(name, "-") {
 			return false // Alone, these often say what kind of thing to act on.

@@ -19,6 +19,9 @@ func splitLines(text string) []line {
 		raw, text, _ = strings.Cut(text, "\n")
 		switch {
 		case at(raw, 0) < 0x80:
+		case startsWithAny(raw, "╭", "┌") && strings.Contains(raw, "┬"):
+			lines, text = appendRuledTable(lines, text)
+			continue
 		case startsWithAny(raw, "╭", "┌"):
 			lines, text = appendBox(lines, raw, text)
 			continue

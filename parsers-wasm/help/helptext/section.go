@@ -1,6 +1,9 @@
 package helptext
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type sectionKind int
 
@@ -40,7 +43,7 @@ func (r *reader) readHeading(l line) bool {
 		r.defaultColumn = l.indent
 		return true
 	}
-	labelled := isRule(r.peek(0).text) && len(r.usage)+len(r.intro) > 0 || lastByte(text) == ':' || isUpper(text[0]) && strings.HasSuffix(text, " commands") && strings.Count(text, " ") < 3 || isCaps(text) && !strings.ContainsAny(text, "[<=.")
+	labelled := isRule(r.peek(0).text) && len(r.usage)+len(r.intro) > 0 || lastByte(text) == ':' || isListTitle(text) || isCaps(text) && !strings.ContainsAny(text, "[<=.")
 	below := r.peek(0)
 	if below.text == "" {
 		below = r.peek(1)
@@ -75,6 +78,12 @@ func (r *reader) readHeading(l line) bool {
 			title == "global flags" || title == "global options" && r.isSubcommandPage()
 	}
 	return true
+}
+
+// isListTitle reports whether text is a title such as "Firing Commands", which needs no colon.
+func isListTitle(text string) bool {
+	space := strings.LastIndexByte(text, ' ')
+	return space > 0 && isUpper(text[0]) && slices.Contains([]string{"commands", "Commands", "Flags"}, text[space+1:]) && strings.Count(text, " ") < 3
 }
 
 func classify(title string) sectionKind {

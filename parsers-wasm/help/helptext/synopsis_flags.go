@@ -18,6 +18,8 @@ func (t *table) addSynopsis(forms synopsis) {
 			}
 		}
 	}
+	// Where the usage offers alternatives, no one flag is required.
+	exact := t.rules.exactUsage && len(forms) == 1 && !slices.ContainsFunc(forms[0], func(t term) bool { return t.loose && t.synonym })
 	for _, form := range forms {
 		for i := 0; i < len(form); i++ {
 			flags := []flag{form[i].flag}
@@ -30,7 +32,7 @@ func (t *table) addSynopsis(forms synopsis) {
 				flags = append(flags, form[i].flag)
 			}
 			t.addTerm(flags, loose)
-			if k, known := t.index[flags[0].name]; known && loose && len(forms) == 1 && t.rules.exactUsage && t.options[k].Value == spec.RequiredValue {
+			if k, known := t.index[flags[0].name]; known && loose && exact && t.options[k].Value == spec.RequiredValue {
 				t.options[k].Required = true
 			}
 		}
