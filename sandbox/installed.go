@@ -38,12 +38,20 @@ func (in *installation) grantUnder(prefix, program string, patterns ...string) {
 		base := filepath.Join(prefix, filepath.Dir(pattern))
 		matches, _ := filepath.Glob(filepath.Join(globQuoter.Replace(base), filepath.Base(pattern)))
 		for _, match := range matches {
-			// Where calls can write, a link out of the installation may be their doing.
-			if !in.policy.Writes(filepath.Dir(match)) || within(resolve(match), prefix) {
+			if in.belongs(match, prefix) {
 				in.grant(match)
 			}
 		}
 	}
+}
+
+// belongs refuses a link out of the installation, which a call may have made under these rules or
+// earlier ones. Links in the home itself, such as ~/.tool-versions, are the user's.
+func (in *installation) belongs(part, prefix string) bool {
+	if target := resolve(part); target == part || within(target, prefix) && !holdsHome(prefix) {
+		return true
+	}
+	return !within(part, prefix) && holdsHome(filepath.Dir(prefix)) && !in.policy.Writes(filepath.Dir(part))
 }
 
 var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
@@ -83,8 +91,8 @@ func (in *installation) addSurroundings(path, language string) {
 	}
 	dir, own := filepath.Dir(path), filepath.Base(path)
 	in.addLayouts(dir, own, folderLayouts...)
-	for above := dir; !holdsHome(above); above = filepath.Dir(above) {
-		if in.addLayouts(above, own, conda) {
+	for part := dir; !holdsHome(part); part = filepath.Dir(part) {
+		if slices.Contains(conda.parts, filepath.Base(part)) && in.addLayouts(filepath.Dir(part), own, conda) {
 			break
 		}
 	}
@@ -104,6 +112,7 @@ func (in *installation) addSurroundings(path, language string) {
 		in.grantUnder(prefix, own, "share/NAME")
 	}
 	in.addBasePython(prefix)
+	in.addPixiEnvironment(prefix, own)
 }
 
 // addLayouts grants the parts of each layout that dir has, and reports whether it has any.
@@ -118,6 +127,19 @@ func (in *installation) addLayouts(dir, program string, layouts ...layout) (foun
 		}
 	}
 	return found
+}
+
+// addPixiEnvironment follows a trampoline of pixi's to the environment that has a program of its name.
+func (in *installation) addPixiEnvironment(prefix, program string) {
+	if !in.addLayouts(prefix, program, pixiTrampoline) {
+		return
+	}
+	environments, _ := os.ReadDir(filepath.Join(prefix, "envs"))
+	for _, entry := range environments {
+		if dir := filepath.Join(prefix, "envs", entry.Name()); exists(filepath.Join(dir, "bin", program)) && in.belongs(dir, prefix) {
+			in.addLayouts(dir, program, conda)
+		}
+	}
 }
 
 // addBasePython follows a virtual environment whose python is a copy, or is started by a shell line.

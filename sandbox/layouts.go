@@ -24,6 +24,8 @@ var conda = layout{
 	withSettings(".", "bin", "sbin", "lib", "lib64", "libexec", "opt", "include", "share", "man", "fonts", "ssl", "*-conda-*"),
 }
 
+var pixiTrampoline = layout{[]string{"bin/trampoline_configuration/NAME.json"}, []string{"bin/trampoline_configuration/NAME.json"}}
+
 // prefixLayouts are looked for in the parent of a program's bin folder.
 var prefixLayouts = []layout{
 	// A Python virtual environment.
@@ -33,8 +35,6 @@ var prefixLayouts = []layout{
 	{[]string{"shims", "installs"}, []string{"shims", "installs", "bin", "lib", "plugins", "../.tool-versions"}},
 	// One version under such a manager.
 	{[]string{"../../shims", "../../versions"}, []string{"bin", "lib", "libexec", "include", "share"}},
-	// The trampolines of pixi's global tools.
-	{[]string{"bin/trampoline_configuration"}, []string{"bin/trampoline_configuration/NAME.json", "envs"}},
 	// Rustup's proxies. The credentials beside them stay out.
 	{[]string{"bin/rustup"}, []string{"bin", "../.rustup/toolchains", "../.rustup/settings.toml"}},
 	// A Rust toolchain, a Go toolchain, a JDK.
@@ -42,14 +42,14 @@ var prefixLayouts = []layout{
 	{[]string{"VERSION", "pkg/tool"}, []string{"VERSION", "go.env", "bin", "lib", "pkg", "src"}},
 	{[]string{"release", "lib/modules"}, []string{"release", "bin", "conf", "lib"}},
 	// A Homebrew keg.
-	{[]string{"INSTALL_RECEIPT.json"}, withSettings("../../..", "../../../Cellar")},
+	{[]string{"INSTALL_RECEIPT.json", "../../../Cellar"}, withSettings("../../..", "../../../Cellar")},
 }
 
 // folderLayouts are looked for in the program's own folder.
 var folderLayouts = []layout{
 	// The .NET host, one of its global tools, and a published application.
 	{[]string{"host/fxr", "shared"}, []string{"host", "shared", "sdk", "sdk-manifests", "packs", "templates"}},
-	{[]string{".store", "../../.dotnet/tools"}, []string{".store", "../host", "../shared"}},
+	{[]string{"../../.dotnet/tools/NAME"}, []string{"../../.dotnet/tools/.store", "../../.dotnet/host", "../../.dotnet/shared"}},
 	{[]string{"NAME.runtimeconfig.json"}, []string{"NAME.runtimeconfig.json", "NAME.deps.json", "*.dll", "*.so", "runtimes"}},
 	// A PyInstaller folder.
 	{[]string{"_internal/base_library.zip"}, []string{"_internal"}},
