@@ -18,7 +18,8 @@ type connection struct {
 	cookie  uint64
 	address string
 	turn    sync.Mutex
-	begun   bool
+	// begun is set once the socket is on its way to this address.
+	begun bool
 }
 
 // repeatable runs a connect so that a repeat of it reads like the first. On older kernels a signal
@@ -31,11 +32,12 @@ func (b *broker) repeatable(r *request, socket int, address []byte, connect func
 	c := b.connection(cookie, string(address))
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	if !c.begun {
-		c.begun = true
-		return connect()
+	if err := r.stillWaiting(); err != nil { // it may have waited long for its turn
+		return err
 	}
-	if err := r.stillWaiting(); err != nil {
+	if !c.begun {
+		err := connect()
+		c.begun = err == nil || errors.Is(err, unix.EINPROGRESS)
 		return err
 	}
 	switch err := connect(); {

@@ -71,6 +71,13 @@ var socketActions = actions{
 	"unix-stall":    stall,
 	"tcp-signalled": connectUnderSignals,
 	"tcp-polled":    connectByPolling,
+	"tcp-diverted": func(address string) error { // a socket that is connected stays with its peer, however often it is asked
+		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
+			fatalIf(unix.Connect(fd, inet(os.Getenv("HTTP_PROXY"))))
+			_ = unix.Connect(fd, inet(address))
+			return unix.Connect(fd, inet(address))
+		})
+	},
 	"proxy-get":     func(host string) error { return throughProxy(host, false) },
 	"proxy-connect": func(host string) error { return throughProxy(host, true) },
 }
