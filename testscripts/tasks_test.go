@@ -167,14 +167,17 @@ func TestSpoolDropsTheOldestAndLeavesNoFile(t *testing.T) {
 	client := must(wire.Start(cmd))
 	var ids []string
 	for i := range 5 {
-		callTool(client, "sh", `{"args":["-c","echo `+strconv.Itoa(i)+`; head -c 70000000 /dev/zero | tr '\\0' '\\n'"]}`)
+		callTool(client, "sh", `{"args":["-c","echo `+strconv.Itoa(i)+`; seq 30000 >&2; head -c 70000000 /dev/zero | tr '\\0' '\\n'"]}`)
 		ids = append(ids, regexp.MustCompile(`"outputId":"(\w+)"`).FindStringSubmatch(string(client.LastLine))[1])
 	}
 	if !callTool(client, "sh_output", `{"id":"`+ids[0]+`"}`).IsError || callTool(client, "sh_output", `{"id":"`+ids[1]+`","limit":2}`).Text() != "1\n" {
 		t.Errorf("%s", client.LastLine)
 	}
-	if end := callTool(client, "sh_output", `{"id":"`+ids[4]+`","offset":-1}`); end.Content[1].Text != "Bytes 67108863 to 67108864 of 70000002. The rest was not kept." {
-		t.Error(end)
+	// The streams share a call's 64 MiB, and what came first is kept.
+	warnings := callTool(client, "sh_output", `{"id":"`+ids[4]+`","stream":"stderr","limit":2}`)
+	if end := callTool(client, "sh_output", `{"id":"`+ids[4]+`","offset":-1}`); warnings.Text() != "1\n" ||
+		!regexp.MustCompile(`^Bytes 6[67]\d{6} to \d+ of 70000002. The rest was not kept.$`).MatchString(end.Content[1].Text) {
+		t.Error(warnings, end)
 	}
 	if files := must(os.ReadDir(strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR="))); len(files) > 0 {
 		t.Error(files)

@@ -61,7 +61,9 @@ func (s *Spool) NewOutput() *Output {
 func (s *Stream) Write(data []byte) (int, error) {
 	s.Total += int64(len(data))
 	if !s.full {
-		if s.pending = append(s.pending, data...); len(s.pending) >= blockSize {
+		room := s.output.reserve(int64(len(data)))
+		s.pending, s.full = append(s.pending, data[:room]...), room < int64(len(data))
+		if len(s.pending) >= blockSize {
 			s.flush()
 		}
 	}
@@ -72,14 +74,13 @@ func (s *Stream) flush() {
 	if len(s.pending) == 0 {
 		return
 	}
-	room := s.output.reserve(int64(len(s.pending)))
 	if s.file == nil {
 		if s.file, _ = os.CreateTemp("", "cli2mcp-output-"); s.file != nil {
 			_ = os.Remove(s.file.Name()) // Windows refuses while it is open, and it is tried again on closing
 		}
 	}
-	written, _ := s.file.Write(s.pending[:room])
-	s.kept, s.full, s.pending = s.kept+int64(written), written < len(s.pending), s.pending[:0]
+	written, _ := s.file.Write(s.pending)
+	s.kept, s.full, s.pending = s.kept+int64(written), s.full || written < len(s.pending), s.pending[:0]
 }
 
 func (o *Output) reserve(size int64) int64 {
