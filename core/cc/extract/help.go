@@ -21,13 +21,16 @@ const helpTime = 2 * time.Second
 // argpOptions are those that argp adds from a table of its own, unless the program declines them.
 var argpOptions = []string{"--help", "--usage", "--version"}
 
+// argpLetters are their short spellings.
+var argpLetters = map[string]string{"--help": "-?", "--version": "-V"}
+
 // completeFromHelp adds what a table leaves to the program's --help: argp's own options, and the
 // descriptions if it has none. It reports whether it gave the descriptions.
 func (e *Extractor) completeFromHelp(name, path string, table *sdk.Reply) bool {
 	command := &table.Command
 	described := slices.ContainsFunc(command.Options, func(option spec.Option) bool { return option.Description != "" })
 	ownHelp := named(command.Options, "--help") != nil
-	argpHelp := !ownHelp && table.Format == "argp"
+	argpHelp := table.Format == "argp"
 	if !argpHelp && (described || !ownHelp) {
 		return false
 	}
@@ -50,7 +53,8 @@ func (e *Extractor) completeFromHelp(name, path string, table *sdk.Reply) bool {
 func addArgpOptions(command *spec.Command, page spec.Command) {
 	taken := func(spelling string) bool { return named(command.Options, spelling) != nil }
 	for _, long := range argpOptions {
-		if entry := named(page.Options, long); entry != nil && !taken(long) {
+		foreign := func(spelling string) bool { return spelling != long && spelling != argpLetters[long] }
+		if entry := named(page.Options, long); entry != nil && !taken(long) && entry.Value == spec.NoValue && !slices.ContainsFunc(entry.Names, foreign) {
 			option := spec.Option{Names: slices.DeleteFunc(slices.Clone(entry.Names), taken), Value: spec.NoValue}
 			option.Description = entry.Description
 			command.Options = append(command.Options, option)
