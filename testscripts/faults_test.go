@@ -24,6 +24,7 @@ func TestNextStartClearsWhatAKilledServerLeft(t *testing.T) {
 		must(must(wire.Start(cmd)).Send("tools/call", shell("sleep "+mark)))
 		eventually(t, "the call starts", func() bool { return isRunning(mark) })
 	}
+	eventually(t, "the plugin hosts, which have folders too, are gone", func() bool { return len(must(os.ReadDir(temp))) == 2 })
 	must(0, killed.Process.Kill())
 	_ = killed.Wait()
 	if left := must(os.ReadDir(temp)); len(left) != 2 {
