@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
@@ -34,7 +33,7 @@ type exited struct {
 func (c Commands) spec(job tool.Job, size int, timeout, grace time.Duration) Spec {
 	run := func(ctx context.Context, t *Task) tool.Result {
 		stdout := &characters{emit: t.EmitText}
-		stderr := &characters{emit: func(data []byte) { t.Emit(Delta{"stderr", proc.Escape(data)}, len(data), nil) }}
+		stderr := &characters{emit: t.emitStderr}
 		result := job(ctx, tool.Watch{Stdout: stdout, Stderr: stderr, Timeout: timeout, Grace: grace})
 		stdout.flush()
 		stderr.flush()
@@ -62,12 +61,14 @@ type characters struct {
 func (c *characters) Write(data []byte) (int, error) {
 	size := len(data)
 	if len(c.partial) > 0 {
-		data = slices.Concat(c.partial, data)
+		c.partial = append(c.partial, data...)
+		data = c.partial
 	}
 	whole := proc.WholeCharacters(data)
-	if c.partial = slices.Clone(data[len(whole):]); len(whole) > 0 {
+	if len(whole) > 0 {
 		c.emit(whole)
 	}
+	c.partial = append(c.partial[:0], data[len(whole):]...)
 	return size, nil
 }
 

@@ -123,6 +123,7 @@ func (r *Registry) start(t *Task) {
 
 func (r *Registry) retire(t *Task, result tool.Result) {
 	t.result, t.spec.Run = result, nil
+	t.log.shrink()
 	t.cancel()
 	close(t.gone)
 	if t.holdsSlot {
@@ -141,11 +142,11 @@ func (t *Task) isGone() bool { return t.spec.Run == nil }
 func (r *Registry) trim() {
 	count, events, rest := 0, 0, 0
 	for _, t := range slices.Backward(slices.Clone(r.ended)) {
-		count, events, rest = count+1, events+t.eventBytes, rest+t.size()-t.eventBytes
+		count, events, rest = count+1, events+t.log.size, rest+t.size()-t.log.size
 		if count > maxEnded || rest > maxEndedBytes/2 && count > 1 {
 			r.remove(t)
 		} else if events > maxEndedBytes/2 {
-			t.events, t.eventBytes = nil, 0
+			t.log = eventLog{}
 		}
 	}
 }

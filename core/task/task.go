@@ -3,20 +3,14 @@ package task
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-// Limits on the events that one task keeps, and on those in one reply.
-const (
-	maxEvents     = 5000
-	maxEventBytes = 1 << 20
-	minReplyBytes = 64 << 10
-	eventOverhead = 96
-)
+// minReplyBytes is the least room for events in one reply.
+const minReplyBytes = 64 << 10
 
 // Status is where a task stands.
 type Status string
@@ -67,21 +61,6 @@ type Counters struct {
 	CostUSD      float64 `json:"costUsd"`
 }
 
-// Entry is an event with its number, which starts at 1.
-type Entry struct {
-	Seq   int64 `json:"seq"`
-	Time  int64 `json:"ts"`
-	Event any   `json:"event"`
-
-	size int
-}
-
-// Delta is the event for more text, thinking or standard error.
-type Delta struct {
-	Type  string `json:"type"`
-	Delta string `json:"delta"`
-}
-
 type failure struct {
 	Type    string `json:"type"`
 	Message string `json:"message"`
@@ -94,12 +73,11 @@ type Task struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	snapshot   Snapshot
-	text       *proc.Capture
-	events     []Entry
-	eventBytes int
-	result     tool.Result
-	holdsSlot  bool
+	snapshot  Snapshot
+	text      *proc.Capture
+	log       eventLog
+	result    tool.Result
+	holdsSlot bool
 	// changed is closed at the next event, and is nil while nobody waits.
 	changed chan struct{}
 	// gone is closed when its process is, which after a cancel is later than its status says.
@@ -120,7 +98,14 @@ func (t *Task) Emit(event any, size int, update func(*Snapshot)) {
 
 // EmitText adds a text event, whose bytes also go to the snapshot's text.
 func (t *Task) EmitText(data []byte) {
-	t.Emit(Delta{"text", proc.Escape(data)}, len(data), func(*Snapshot) { _, _ = t.text.Write(data) })
+	t.Emit(piece("text"), len(data), func(*Snapshot) {
+		t.log.output.Write(data)
+		_, _ = t.text.Write(data)
+	})
+}
+
+func (t *Task) emitStderr(data []byte) {
+	t.Emit(piece("stderr"), len(data), func(*Snapshot) { t.log.output.Write(data) })
 }
 
 // Update changes the snapshot.
@@ -132,12 +117,7 @@ func (t *Task) Update(update func(*Snapshot)) {
 
 func (t *Task) add(event any, size int) {
 	t.snapshot.Counters.Events++
-	t.events = append(t.events, Entry{t.snapshot.Counters.Events, time.Now().UnixMilli(), event, size + eventOverhead})
-	t.eventBytes += size + eventOverhead
-	for len(t.events) > maxEvents || t.eventBytes > maxEventBytes && len(t.events) > 1 {
-		t.eventBytes -= t.events[0].size
-		t.events[0], t.events = Entry{}, t.events[1:]
-	}
+	t.log.add(t.snapshot.Counters.Events, event, size)
 	t.wake()
 }
 
@@ -155,7 +135,7 @@ func (t *Task) end(status Status) {
 
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
-	size := t.eventBytes + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
+	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
 	for _, denial := range t.snapshot.PermissionDenials {
 		size += len(denial)
 	}
@@ -206,19 +186,12 @@ func (t *Task) Wait(ctx context.Context, from int64) Progress {
 		mutex.Lock()
 	}
 	newer := max(t.snapshot.Counters.Events-from, 0)
-	entries := slices.Clone(t.events[max(int64(len(t.events))-newer, 0):])
-	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Events: []json.RawMessage{}, Missed: newer - int64(len(entries))}
-	mutex.Unlock()
 	// Clients choke on large results, so the room for events follows the room for text.
-	size, room := 0, max(3*t.spec.TextLimit, minReplyBytes)
-	for _, entry := range entries {
-		encoded, _ := json.Marshal(entry) // events hold only what was decoded from JSON, or text
-		if size += len(encoded); size > room && len(progress.Events) > 0 {
-			progress.More = true
-			break
-		}
-		progress.Events = append(progress.Events, encoded)
-	}
+	kept := t.log.last(newer, max(3*t.spec.TextLimit, minReplyBytes))
+	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Missed: newer - int64(len(kept.entries))}
+	mutex.Unlock()
+	progress.Events = kept.encode()
+	progress.More = len(progress.Events) < len(kept.entries)
 	return progress
 }
 
