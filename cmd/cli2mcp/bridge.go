@@ -20,8 +20,8 @@ func bridge(in *invocation) func(context.Context) error {
 	in.Flags.Lookup("cwd").Usage = "Run a task that names no directory in `DIR`"
 	server := in.RegisterServer("claude-code-bridge")
 	return func(ctx context.Context) error {
-		if in.Flags.NArg() > 0 {
-			return fmt.Errorf("unexpected argument %q; see cli2mcp bridge --help", in.Flags.Arg(0))
+		if err := in.checkBridgeOperands(); err != nil {
+			return err
 		}
 		b.Options, b.Host = in.Options, in.Host
 		tools, err := b.Tools()
@@ -30,4 +30,11 @@ func bridge(in *invocation) func(context.Context) error {
 		}
 		return server.Serve(ctx, frontend.Fixed(tools))
 	}
+}
+
+func (in *invocation) checkBridgeOperands() error {
+	if in.Flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q; see cli2mcp bridge --help", in.Flags.Arg(0))
+	}
+	return nil
 }

@@ -149,10 +149,8 @@ func (l *serverLine) parse(args []string) error {
 	if address, _ := l.Flags.GetString("http"); address != "" {
 		return errors.New("a client starts its servers over stdio: leave out --http, or give the client the running server's URL")
 	}
-	if level, _ := l.Flags.GetString("log-level"); hclog.LevelFromString(level) == hclog.NoLevel {
-		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", level)
-	}
-	return nil
+	_, err := l.LogLevel()
+	return err
 }
 
 func (l *serverLine) add(args ...string) { l.entry.Args = append(l.entry.Args, args...) }
@@ -230,8 +228,8 @@ func anchorArguments(args []string, dir string) []string {
 }
 
 func (l *serverLine) addClaude() error {
-	if l.Flags.NArg() > 0 {
-		return fmt.Errorf("unexpected argument %q; see cli2mcp bridge --help", l.Flags.Arg(0))
+	if err := l.checkBridgeOperands(); err != nil {
+		return err
 	}
 	options := l.Options
 	options.Dir = "" // each task has its own

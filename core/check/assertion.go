@@ -35,7 +35,7 @@ func unless(holds bool, format string, args ...any) string {
 func readAssertion(file *toolbox.File, node *yamltree.Node) (a assertion, err error) {
 	for _, pair := range node.Pairs {
 		if !slices.Contains(assertionKeys, pair.Key) {
-			return a, yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, assertionKeys))
+			return a, toolbox.UnknownKey(pair, assertionKeys)
 		}
 	}
 	kind := node.Get("type").String()

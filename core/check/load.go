@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/toolbox"
 	"github.com/cli2mcp/cli2mcp/core/yamltree"
 )
@@ -50,7 +49,7 @@ func Load(file *toolbox.File) (tests []Test, err error) {
 func (t *Test) read(file *toolbox.File, node *yamltree.Node, ours bool) error {
 	for _, pair := range node.Pairs {
 		if ours && !slices.Contains(testKeys, pair.Key) {
-			return yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, testKeys))
+			return toolbox.UnknownKey(pair, testKeys)
 		}
 	}
 	addCall := func(tool, arguments *yamltree.Node) {

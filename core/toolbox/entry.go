@@ -34,7 +34,7 @@ func (f *File) readEntry(node *yamltree.Node) (entry Entry, err error) {
 		switch name := cmp.Or(otherNames[keyName(pair.Key)], flagName(pair.Key)); {
 		case slices.Contains(ownKeys, pair.Key):
 		case flags.Lookup(name) == nil:
-			return entry, yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, entryKeys(flags)))
+			return entry, UnknownKey(pair, entryKeys(flags))
 		case name == "help-command":
 			for _, line := range pair.Value.List() {
 				text, err := f.commandLine(pair.Key, line)

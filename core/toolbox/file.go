@@ -72,6 +72,11 @@ func (f *File) Locate(err error) error {
 	return err
 }
 
+// UnknownKey is the error for a key that is none of the known ones.
+func UnknownKey(pair yamltree.Pair, known []string) error {
+	return yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, known))
+}
+
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 func keyName(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
 
@@ -104,7 +109,7 @@ func (f *File) read(serverFlags *pflag.FlagSet) error {
 		case perEntry.Lookup(name) != nil && name != "name" && name != "description":
 			return yamltree.Errorf(pair.Line, "%s belongs in an entry under servers", pair.Key)
 		case flag == nil && nearest != pair.Key && binding.IsSlip(pair.Key, nearest): // other tools' sections are passed over
-			return yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, nearest)
+			return UnknownKey(pair, []string{nearest})
 		}
 	}
 	servers := f.Root.Get("servers")

@@ -65,6 +65,15 @@ func Main(name, usage string, command Command, args []string) {
 	os.Exit(0)
 }
 
+// LogLevel returns the level that --log-level names.
+func (in *Invocation) LogLevel() (hclog.Level, error) {
+	level := hclog.LevelFromString(in.logLevel)
+	if level == hclog.NoLevel {
+		return level, fmt.Errorf("--log-level %s: use debug, info, warn, error or off", in.logLevel)
+	}
+	return level, nil
+}
+
 func run(name, usage string, command Command, args []string) error {
 	in := New(name)
 	defer in.Host.Spool.Close()
@@ -88,9 +97,9 @@ func run(name, usage string, command Command, args []string) error {
 			return err
 		}
 	}
-	level := hclog.LevelFromString(in.logLevel)
-	if level == hclog.NoLevel {
-		return fmt.Errorf("--log-level %s: use debug, info, warn, error or off", in.logLevel)
+	level, levelErr := in.LogLevel()
+	if levelErr != nil {
+		return levelErr
 	}
 	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: name, Level: level})
 	if in.Host.Audit, err = audit.Open(in.auditPath, in.Host.Log); err != nil {
