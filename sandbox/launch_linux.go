@@ -164,7 +164,8 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	env, dir := l.env, l.Policy.Dir
 	if l.private != "" {
 		home := l.furnishPrivate(b)
-		env = env.with("HOME="+home, "TMPDIR="+l.private+"/tmp").with(l.plan.networkEnv()...).with(l.added...)
+		temp := l.private + "/tmp" // zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX
+		env = env.with("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh").with(l.plan.networkEnv()...).with(l.added...)
 		if dir == "" {
 			dir = home
 		}
