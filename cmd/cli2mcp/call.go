@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -93,8 +94,9 @@ func printResult(result tool.Result, asJSON bool) error {
 }
 
 func printJSON(value any, indent string) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(value)
+	text, err := plainjson.Text(value, indent)
+	if err == nil {
+		_, err = fmt.Println(text)
+	}
+	return err
 }

@@ -1,12 +1,12 @@
 package cc
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/bundle"
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
@@ -94,10 +94,6 @@ func (p *param) placeholder() string {
 }
 
 func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(value) // artifacts hold only strings, whole numbers and booleans
-	return out.Bytes()
+	text, _ := plainjson.Text(value, "  ") // artifacts hold only strings, whole numbers and booleans
+	return []byte(text + "\n")
 }

@@ -1,10 +1,11 @@
 package clients
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 )
 
 // Entry is a server that a client starts over stdio.
@@ -79,11 +80,8 @@ func inline(value any) string {
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings always encode
-	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\x7f", `\u007f`)
+	text, _ := plainjson.Text(value, "") // strings always encode
+	return strings.ReplaceAll(text, "\x7f", `\u007f`)
 }
 
 // bareKey quotes a key only where TOML or YAML needs it.

@@ -11,6 +11,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/permit"
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -112,9 +113,6 @@ func asExecuteText(report *tool.Report) string {
 	if report.Signal != "" || report.TimedOut || report.Limit != "" {
 		answer.ExitCode, answer.Error = -1, report.Failure
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(answer) // it holds only text and a number
-	return strings.TrimSpace(text.String())
+	text, _ := plainjson.Text(answer, "") // it holds only text and a number
+	return text
 }

@@ -2,13 +2,14 @@
 package describe
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 )
 
 const (
@@ -77,11 +78,8 @@ func (s Summary) cut(docLength int) Summary {
 }
 
 func (s Summary) encode() string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // it holds only strings and booleans
-	return strings.TrimSpace(out.String())
+	text, _ := plainjson.Text(s, "") // it holds only strings and booleans
+	return text
 }
 
 // readTexts takes from a reply what the summary asked for, all of which must be there.

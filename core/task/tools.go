@@ -1,13 +1,12 @@
 package task
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -36,14 +35,11 @@ type waitRequest struct {
 
 // Reply is a value as the indented JSON text that task tools answer with.
 func Reply(value any) tool.Result {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	text, err := plainjson.Text(value, "  ")
+	if err != nil {
 		return tool.Result{Text: err.Error(), IsError: true}
 	}
-	return tool.Result{Text: string(bytes.TrimSpace(text.Bytes()))}
+	return tool.Result{Text: text}
 }
 
 // Tools returns the five tools that follow the tasks which names.Run started.
