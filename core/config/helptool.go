@@ -43,16 +43,21 @@ func (p *Program) helpTool(name string, root *spec.Command, checker *permit.Chec
 		if command != nil {
 			fullHelp = command.FullHelp
 		}
-		entry := audit.Entry{Tool: name, Argv: slices.Concat([]string{p.Probes.Path}, p.FixedArgs, path, []string{"--help"}), Policy: "help probe", Outcome: audit.OK}
-		if err := p.runner.Audit.Ready(0); err != nil {
+		argv := slices.Concat([]string{p.Probes.Path}, p.FixedArgs, path, []string{"--help"})
+		entry := audit.Entry{Tool: name, Argv: argv, Policy: "help probe", Outcome: audit.OK}
+		record, err := p.runner.Audit.Begin(entry)
+		if err != nil {
 			return tool.Refusal(err)
 		}
 		started := time.Now()
 		text, err := p.Help(ctx, path, fullHelp, r.Flag)
-		if entry.Duration, entry.StdoutBytes = time.Since(started), int64(len(text)); err != nil {
+		entry.Duration = time.Since(started)
+		entry.StdoutBytes = int64(len(text))
+		if err != nil {
 			entry.Outcome = audit.Failed
 		}
-		if p.runner.Audit.Record(entry); err != nil {
+		record.End(entry)
+		if err != nil {
 			return tool.Result{Text: err.Error(), IsError: true}
 		}
 		start := int(min(max(r.Offset, 0), int64(len(text))))

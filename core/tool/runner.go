@@ -130,24 +130,25 @@ func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation, 
 	if call.Stdin != nil {
 		job.Stdin, entry.StdinBytes = strings.NewReader(*call.Stdin), int64(len(*call.Stdin))
 	}
-	size := 0
-	for _, arg := range entry.Argv {
-		size += len(arg)
-	}
-	var outcome proc.Outcome
-	err := r.Audit.Ready(size)
-	if err == nil {
-		outcome, err = proc.Run(ctx, r.Sandbox, job)
-	}
+	record, err := r.Audit.Begin(entry)
 	if err != nil {
-		entry.Outcome, entry.Reason = audit.Refused, err.Error()
-		r.Audit.Record(entry)
+		return r.refusal(err)
+	}
+	outcome, err := proc.Run(ctx, r.Sandbox, job)
+	if err != nil {
+		entry.Outcome = audit.Refused
+		entry.Reason = err.Error()
+		record.End(entry)
 		return r.refusal(explainStartFailure(err))
 	}
 	result := r.report(job, &outcome, kept)
-	entry.Outcome, entry.Reason = auditOutcome(outcome, result), string(outcome.Limit)
-	entry.ExitCode, entry.Duration, entry.StdoutBytes, entry.StderrBytes = outcome.Code, outcome.Duration, stdout.Total(), stderr.Total()
-	r.Audit.Record(entry)
+	entry.Outcome = auditOutcome(outcome, result)
+	entry.Reason = string(outcome.Limit)
+	entry.ExitCode = outcome.Code
+	entry.Duration = outcome.Duration
+	entry.StdoutBytes = stdout.Total()
+	entry.StderrBytes = stderr.Total()
+	record.End(entry)
 	return result
 }
 

@@ -1,0 +1,112 @@
+package audit
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+const (
+	// maxStartLine is above the 2 MiB of arguments that Linux usually lets a program have.
+	maxStartLine = 4 << 20
+	// maxRefusedArgv is how much is kept of an argv that did not run.
+	maxRefusedArgv = 32 << 10
+	// maxText bounds a tool's name and a reason.
+	maxText = 512
+	// closingExtra is the most that a closing line adds to its start line. JSON may spell a byte in six.
+	closingExtra = 6*maxText + 512
+)
+
+var errLongLine = fmt.Errorf("the arguments exceed the %d MiB that a line holds; send long text in stdin",
+	maxStartLine>>20)
+
+// Entry is what is recorded of one call. It never holds stdin, output or a variable's value.
+type Entry struct {
+	Tool    string
+	Argv    []string
+	Policy  string
+	Outcome Outcome
+	// Reason says why a call was refused, or which limit it hit.
+	Reason                               string
+	ExitCode                             int
+	Duration                             time.Duration
+	StdinBytes, StdoutBytes, StderrBytes int64
+
+	argvCut bool
+}
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OK        Outcome = "ok"
+	Failed    Outcome = "failed"
+	TimedOut  Outcome = "timeout"
+	Cancelled Outcome = "cancelled"
+	Refused   Outcome = "refused"
+)
+
+// abridged returns the entry with no more than maxRefusedArgv of its argv.
+func (e Entry) abridged() Entry {
+	e.Argv, e.argvCut = cutArgv(e.Argv, maxRefusedArgv)
+	return e
+}
+
+func cutArgv(argv []string, room int) (kept []string, wasCut bool) {
+	for i, arg := range argv {
+		if len(arg) > room {
+			return append(argv[:i:i], cutText(arg, max(room, 0))), true
+		}
+		room -= len(arg) + len(`"",`)
+	}
+	return argv, false
+}
+
+func cutText(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "")
+}
+
+// startLine holds the whole argv, or fails: what ran is never abridged.
+func startLine(id string, entry Entry) ([]byte, error) {
+	if _, wasCut := cutArgv(entry.Argv, maxStartLine); wasCut {
+		return nil, errLongLine
+	}
+	line := encode("start", entry.request(id)...)
+	if len(line) > maxStartLine {
+		return nil, errLongLine
+	}
+	return line, nil
+}
+
+func callLine(id string, entry Entry) []byte {
+	fields := append(entry.request(id), "outcome", entry.Outcome, "durationMs", entry.Duration.Milliseconds(),
+		"stdinBytes", entry.StdinBytes, "stdoutBytes", entry.StdoutBytes, "stderrBytes", entry.StderrBytes)
+	if entry.Outcome != Refused {
+		fields = append(fields, "exitCode", entry.ExitCode)
+	}
+	if entry.Reason != "" {
+		fields = append(fields, "reason", cutText(entry.Reason, maxText))
+	}
+	if entry.argvCut {
+		fields = append(fields, "argvCut", true)
+	}
+	return encode("call", fields...)
+}
+
+// request returns the fields that both lines of a call have.
+func (e Entry) request(id string) []any {
+	return []any{"id", id, "tool", cutText(e.Tool, maxText), "argv", e.Argv, "policy", e.Policy}
+}
+
+func encode(message string, fields ...any) []byte {
+	var line bytes.Buffer
+	hclog.New(&hclog.LoggerOptions{Output: &line, JSONFormat: true, JSONEscapeDisabled: true}).Info(message, fields...)
+	return line.Bytes()
+}
