@@ -23,7 +23,9 @@ type Definition struct {
 
 // DefinedTools returns the tools for some definitions. The call policy goes by model.
 func (p *Program) DefinedTools(model *spec.Command, definitions []Definition) []tool.Tool {
-	checker, names := p.options.Calls.For(model), toolNames{}
+	p.reportUnmatched(model)
+	checker := p.options.Calls.For(model)
+	names := toolNames{}
 	for i := range definitions {
 		definitions[i].Name = names.claim(definitions[i].Name)
 	}

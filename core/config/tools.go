@@ -57,10 +57,9 @@ func (p *Program) HasTasks() bool { return p.options.Tasks }
 
 // Tools returns the tools for a model of the program.
 func (p *Program) Tools(model discover.Model) []tool.Tool {
+	p.reportUnmatched(&model.Command)
+	model.Command = p.options.Calls.For(&model.Command).WithAllowed()
 	checker := p.options.Calls.For(&model.Command)
-	if unmatched := checker.Unmatched(); len(unmatched) > 0 {
-		p.Log.Warn("help lists no such flag, so another spelling of it may get through; check --deny-flag", "flags", strings.Join(unmatched, " "))
-	}
 	names := toolNames{}
 	if !p.options.wants(ExecuteTools) || p.options.wants(TypedTools) {
 		return p.typedTools(model, checker, names)
@@ -69,6 +68,12 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 	companions := p.companions(strings.TrimSuffix(name, "_execute"), names)
 	execute := companions.enable(p.executeTool(name, companions.runner(p), model, checker))
 	return append([]tool.Tool{execute}, companions.tools(execute)...)
+}
+
+func (p *Program) reportUnmatched(model *spec.Command) {
+	for _, entry := range p.options.Calls.For(model).Unmatched() {
+		p.Log.Warn(entry+" matches nothing that help lists; check its spelling", "program", p.Name())
+	}
 }
 
 func (p *Program) typedTools(model discover.Model, checker *permit.Checker, names toolNames) []tool.Tool {

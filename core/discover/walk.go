@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -147,15 +146,18 @@ func (w *walker) consider(n *node, got page, reading plugins.Reading) {
 }
 
 func (w *walker) expand(n *node) []*node {
+	hasOwnPage := n.reading.Confidence > 0 && (len(n.reading.Command.Subcommands) == 0 || !n.listsSiblings())
+	if !hasOwnPage && w.onlyPolicyNames(n) {
+		// It may be a typo, so the model does not vouch for it.
+		n.parent.children = slices.DeleteFunc(n.parent.children, func(child *node) bool { return child == n })
+		return nil
+	}
 	if n.listsSiblings() {
 		n.reading.Command.Subcommands = nil
 	}
 	var unread []*node
 	known, named := w.root.command(), w.named(n.path)
 	checker := w.Calls.For(&known)
-	// A denied subcommand's own page is read too: only there may its aliases be listed.
-	allowing := permit.Policy{Allow: w.Calls.Allow}.For(&known)
-	wanted := func(path []string) bool { return checker.Leads(n.path) && allowing.Leads(path) }
 	for _, name := range checker.Named(n.path) {
 		if n.reading.Command.Subcommand(name) == nil {
 			named = append(named, spec.Command{Name: name})
@@ -165,13 +167,23 @@ func (w *walker) expand(n *node) []*node {
 		child := &node{path: slices.Concat(n.path, []string{sub.Name}), parent: n, listed: sub}
 		n.children = append(n.children, child)
 		// A plugin may describe a subcommand in full from its parent's page.
-		if size(sub) == 0 && sub.Name != "help" && len(child.path) <= maxDepth && w.pages < maxPages && wanted(child.path) {
+		lacksPage := size(sub) == 0 && sub.Name != "help"
+		if lacksPage && len(child.path) <= maxDepth && w.pages < maxPages && checker.NeedsHelp(child.path) {
 			w.pages++
 			child.attempts, child.given = w.attempts(child.path)
 			unread = append(unread, child)
 		}
 	}
 	return unread
+}
+
+// onlyPolicyNames reports whether a node is neither on its parent's page nor in a help command.
+func (w *walker) onlyPolicyNames(n *node) bool {
+	if n.parent == nil {
+		return false
+	}
+	given := spec.Command{Subcommands: w.named(n.parent.path)}
+	return n.parent.reading.Command.Subcommand(n.listed.Name) == nil && given.Subcommand(n.listed.Name) == nil
 }
 
 func (w *walker) model() Model {

@@ -17,10 +17,10 @@ func (s *scan) flag(word string) error {
 		return s.use(option, name, attached)
 	}
 	if negated := s.negated(name); negated != nil {
-		if names(s.DenyFlags, name) || !s.PermitsFlag(negated) && len(s.AllowFlags) > 0 && !names(s.AllowFlags, name) {
+		if names(s.DenyFlags, name) || !s.listed(negated) && s.listsFlags() && !names(s.AllowFlags, name) {
 			return refusal("the flag %s", name)
 		}
-		return nil
+		return s.placed(negated, name, attached)
 	}
 	if spelling := s.gluedTo(word); spelling != "" {
 		return s.use(s.options[spelling], spelling, true)
@@ -106,13 +106,19 @@ func (s *scan) unlisted(name string) error {
 func (s *scan) allowsUnlisted(name string) bool {
 	bare := strings.TrimLeft(name, "-")
 	usual := len(name) == 2 || len(bare) > 1 && (name == "--"+bare || s.hasWordFlags())
-	return slices.Contains(s.AllowFlags, name) || usual && slices.Contains(s.AllowFlags, bare)
+	byGlob := s.listsFlags() && len(bare) > 1 && name == "--"+bare && names(globs(s.AllowFlags), name)
+	return slices.Contains(s.AllowFlags, name) || usual && slices.Contains(s.AllowFlags, bare) || byGlob
 }
 
 // use checks a known flag, and takes its values.
 func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
-	if !s.PermitsFlag(option) {
+	if !s.listed(option) {
 		return refusal("the flag %s", spelling)
+	}
+	// What follows a letter that takes no value is more letters.
+	hasValue := option.Value != spec.NoValue || attached && len(spelling) > 2
+	if err := s.placed(option, spelling, hasValue); err != nil {
+		return err
 	}
 	if option.Value == spec.NoValue {
 		return nil
@@ -130,7 +136,7 @@ func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
 	}
 	for ; count > 0 && len(s.rest) > 0; count-- {
 		value := s.take()
-		if s.beforeSubcommand() && (isFlag(value) || slices.Contains(below(s.denied, s.path), value)) {
+		if s.beforeSubcommand() && (isFlag(value) || matchesAny(below(s.denied, s.path), value)) {
 			return refusal("%.80q as the value of %s before the subcommand", value, spelling)
 		}
 		if err := s.doubt(value); err != nil {
@@ -138,6 +144,26 @@ func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
 		}
 	}
 	return nil
+}
+
+// placed checks that a known flag may stand where it does.
+func (s *scan) placed(option *spec.Option, spelling string, hasValue bool) error {
+	if !s.beforeSubcommand() {
+		return nil
+	}
+	s.afterSwitch = !hasValue
+	switch {
+	case s.mayPrecede(s.path, option, hasValue):
+		return nil
+	case !hasValue:
+		return refusal("%s before the subcommand, since it may select the default one; put the flag after it", spelling)
+	}
+	entries := strings.TrimLeft(spelling, "-")
+	if len(s.AllowFlags) == 0 {
+		entries += ",*"
+	}
+	return refusal("%s before the subcommand, since its value can change what runs; "+
+		"the server's --allow-flag '%s' would permit it", spelling, entries)
 }
 
 // doubt checks words that should be values or operands. Help can be wrong about that, so they
@@ -149,13 +175,13 @@ func (s *scan) doubt(words ...string) error {
 		}
 		name, _, _ := strings.Cut(word, "=")
 		denied := ""
-		if option := s.spelled(word); option == nil || !s.PermitsFlag(option) {
+		if option := s.spelled(word); option == nil || !s.listed(option) {
 			denied = s.abbreviated(name)
 		}
 		for i := 1; denied == "" && word[1] != '-' && i < len(word); i++ {
 			letter := "-" + word[i:i+1]
 			option := s.options[letter]
-			if option != nil && !s.PermitsFlag(option) || names(s.DenyFlags, letter) {
+			if option != nil && !s.listed(option) || names(s.DenyFlags, letter) {
 				denied = letter
 			} else if option != nil && option.Value == spec.RequiredValue {
 				break
@@ -177,11 +203,14 @@ func (s *scan) abbreviated(name string) (denied string) {
 			denied = spelling
 		}
 	}
+	if names(s.DenyFlags, name) {
+		consider(name)
+	}
 	for _, entry := range s.DenyFlags {
 		consider(entry)
 	}
 	for spelling, option := range s.options {
-		if !s.PermitsFlag(option) {
+		if !s.listed(option) {
 			consider(spelling)
 		}
 	}

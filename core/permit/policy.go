@@ -14,7 +14,8 @@ import (
 )
 
 // Policy lists subcommands as words, such as "remote add", and flags in any one spelling, with or
-// without dashes. A denial wins over a permission. The zero Policy allows everything.
+// without dashes. Any word may be a glob. A denial wins over a permission. The zero Policy allows
+// everything.
 type Policy struct {
 	Allow, Deny           []string
 	AllowFlags, DenyFlags []string
@@ -23,7 +24,12 @@ type Policy struct {
 // IsZero reports whether the policy allows everything.
 func (p Policy) IsZero() bool { return len(p.Allow)+len(p.Deny) == 0 && !p.coversFlags() }
 
-func (p Policy) coversFlags() bool { return len(p.AllowFlags)+len(p.DenyFlags) > 0 }
+func (p Policy) coversFlags() bool { return p.listsFlags() || len(p.DenyFlags) > 0 }
+
+// listsFlags reports whether only the flags in AllowFlags are allowed.
+func (p Policy) listsFlags() bool {
+	return len(p.AllowFlags) > 0 && !slices.Contains(p.AllowFlags, "*")
+}
 
 // Validate reports an entry that could never match, and so would silently do nothing.
 func (p Policy) Validate() error {
@@ -38,6 +44,11 @@ func (p Policy) Validate() error {
 			return fmt.Errorf("--allow-flag and --deny-flag take a flag without a value, not %q", entry)
 		}
 	}
+	for _, entry := range slices.Concat(p.Allow, p.Deny, p.AllowFlags, p.DenyFlags) {
+		if slices.ContainsFunc(strings.Fields(entry), isBrokenGlob) {
+			return fmt.Errorf("the call policy's entry %q is not a valid glob", entry)
+		}
+	}
 	return nil
 }
 
@@ -50,104 +61,6 @@ func (p Policy) String() string {
 		}
 	}
 	return strings.Join(parts, " ")
-}
-
-// Checker is a policy applied to one program's model.
-type Checker struct {
-	Policy
-	root *spec.Command
-	// allowed and denied are paths of subcommands, by their own names and not their aliases.
-	allowed, denied [][]string
-}
-
-// For applies the policy to a model.
-func (p Policy) For(root *spec.Command) *Checker {
-	c := &Checker{Policy: p, root: root}
-	for _, entry := range p.Allow {
-		c.allowed = append(c.allowed, c.canonical(strings.Fields(entry)))
-	}
-	for _, entry := range p.Deny {
-		c.denied = append(c.denied, c.canonical(strings.Fields(entry)))
-	}
-	return c
-}
-
-func (c *Checker) canonical(words []string) []string {
-	path, command := slices.Clone(words), c.root
-	for i, word := range words {
-		if command = command.Subcommand(word); command != nil {
-			path[i] = command.Name
-		}
-	}
-	return path
-}
-
-func startsWith(path, prefix []string) bool {
-	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
-}
-
-func anyAbove(paths [][]string, path []string) bool {
-	return slices.ContainsFunc(paths, func(rule []string) bool { return startsWith(path, rule) })
-}
-
-func below(paths [][]string, path []string) (next []string) {
-	for _, rule := range paths {
-		if len(rule) > len(path) && startsWith(rule, path) {
-			next = append(next, rule[len(path)])
-		}
-	}
-	return next
-}
-
-// Permits reports whether a subcommand may be run.
-func (c *Checker) Permits(path []string) bool {
-	path = c.canonical(path)
-	return !anyAbove(c.denied, path) && (len(c.allowed) == 0 || anyAbove(c.allowed, path))
-}
-
-// Leads reports whether a subcommand, or one below it, may be run.
-func (c *Checker) Leads(path []string) bool {
-	path = c.canonical(path)
-	return c.Permits(path) || !anyAbove(c.denied, path) && len(below(c.allowed, path)) > 0
-}
-
-// Named returns the subcommands of path that the policy allows by name, which help may not list.
-func (c *Checker) Named(path []string) []string { return below(c.allowed, c.canonical(path)) }
-
-// decidesBelow reports whether the verdict depends on which subcommand follows path.
-func (c *Checker) decidesBelow(path []string) bool {
-	return len(below(c.denied, path)) > 0 || len(c.allowed) > 0 && !anyAbove(c.allowed, path)
-}
-
-func names(entries []string, spelling string) bool {
-	return slices.ContainsFunc(entries, func(entry string) bool {
-		// A word is the same flag with one dash or two; -f and --f need not be, but may.
-		return strings.TrimLeft(entry, "-") == strings.TrimLeft(spelling, "-")
-	})
-}
-
-// PermitsFlag reports whether an option may be used.
-func (c *Checker) PermitsFlag(option *spec.Option) bool {
-	among := func(entries []string) bool {
-		return slices.ContainsFunc(option.Names, func(name string) bool { return names(entries, name) })
-	}
-	return !among(c.DenyFlags) && (len(c.AllowFlags) == 0 || among(c.AllowFlags))
-}
-
-// Unmatched returns the denials that name nothing in the model, which may be mistakes.
-func (c *Checker) Unmatched() (entries []string) {
-	var defines func(command *spec.Command, entry string) bool
-	defines = func(command *spec.Command, entry string) bool {
-		return slices.ContainsFunc(command.Options, func(option spec.Option) bool {
-			return names(option.Names, entry) || option.Negation != "" && names([]string{option.Negation}, entry)
-		}) || slices.ContainsFunc(command.Subcommands, func(sub spec.Command) bool { return defines(&sub, entry) })
-	}
-	for _, entry := range c.DenyFlags {
-		if !defines(c.root, entry) {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
 }
 
 // ErrRefused marks an argv that the policy does not allow.

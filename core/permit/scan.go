@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ type scan struct {
 	hasOperand bool
 	// configured is set once a flag with a value has been read, which could define an alias.
 	configured bool
+	// afterSwitch is set where the last flag before the subcommand was one without a value.
+	afterSwitch bool
 }
 
 // Check returns an error unless the policy allows an argv, given without the fixed arguments.
@@ -35,6 +38,8 @@ func (c *Checker) Check(args []string) error {
 		word := s.take()
 		var err error
 		switch {
+		case word == "--" && s.beforeSubcommand():
+			err = refusal("-- before the subcommand, since the program may take what follows for operands")
 		case word == "--" && !ended:
 			// Flags go on if this is really a value, as in `tar cf --`, or the program does not know it.
 			ended, err = true, s.doubt(s.rest...)
@@ -52,7 +57,20 @@ func (c *Checker) Check(args []string) error {
 	if !s.Permits(s.path) {
 		return s.refuseSubcommand(s.path)
 	}
+	if s.beforeSubcommand() && !s.onlyAsks(args) {
+		return refusal("%s without a subcommand, since its default may be a denied one; name the subcommand",
+			cmp.Or(strings.Join(s.path, " "), "a call"))
+	}
 	return nil
+}
+
+// onlyAsks reports whether an argv is a command's words and then its own --help or --version.
+func (s *scan) onlyAsks(args []string) bool {
+	if len(args) != len(s.path)+1 {
+		return false
+	}
+	flag := args[len(s.path)]
+	return (flag == "--help" || flag == "--version") && s.options[flag] != nil
 }
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
@@ -68,7 +86,7 @@ func (s *scan) enter(command *spec.Command) {
 	for i := 0; command != nil && i < len(command.Options); i++ {
 		option := &command.Options[i]
 		for _, name := range option.Names {
-			if known := s.options[name]; known == nil || s.PermitsFlag(known) && !s.PermitsFlag(option) {
+			if known := s.options[name]; known == nil || s.listed(known) && !s.listed(option) {
 				s.options[name] = option
 			}
 		}
@@ -93,7 +111,7 @@ func (s *scan) operand(word string) error {
 	if s.coversFlags() && len(word) > 1 && word[0] == '@' {
 		return refusal("%.80q, since some programs read more flags from such a file; write ./%.80[1]s", word)
 	}
-	if option := s.options[word]; option != nil && !s.PermitsFlag(option) {
+	if option := s.options[word]; option != nil && !s.listed(option) {
 		return refusal("the flag %s", word) // one that starts with +
 	}
 	sub := s.command.Subcommand(word)
@@ -106,11 +124,57 @@ func (s *scan) operand(word string) error {
 	} else if s.mayHideDenied(word) {
 		return refusal("%.80q, which help does not list and which may stand for a denied subcommand", word)
 	}
+	if other := s.displaced(sub); other != "" {
+		return refusal("%.80q, which is the subcommand if the flag before %.80s takes a value", other, word)
+	}
+	s.afterSwitch = false
 	s.path = append(s.path, word)
-	if s.enter(sub); !s.Leads(s.path) {
+	s.enter(sub)
+	if !s.Leads(s.path) {
 		return s.refuseSubcommand(s.path)
 	}
+	if member := s.deniedUnread(); member != "" {
+		return s.refuseSubcommand(append(s.path, member))
+	}
 	return nil
+}
+
+// displaced returns the refused subcommand that would run if help were wrong about a switch, and
+// the word taken for sub were its value.
+func (s *scan) displaced(sub *spec.Command) string {
+	next := slices.IndexFunc(s.rest, func(word string) bool { return !isFlag(word) })
+	if !s.afterSwitch || next < 0 {
+		return ""
+	}
+	word := s.rest[next]
+	isSibling := s.command.Subcommand(word) != nil || matchesAny(below(s.denied, s.path), word)
+	if !isSibling || sub.Subcommand(word) != nil {
+		return ""
+	}
+	path := append(slices.Clip(s.path), word)
+	if s.Permits(path) && !s.decidesBelow(s.canonical(path)) {
+		return ""
+	}
+	return word
+}
+
+// deniedUnread holds a denial such as "* delete" for a command whose help was not read. It returns
+// any later word that the denial could mean.
+func (s *scan) deniedUnread() string {
+	if s.command != nil && len(s.command.Options)+len(s.command.Subcommands) > 0 {
+		return ""
+	}
+	for _, entry := range s.Deny {
+		words := strings.Fields(entry)
+		last := len(words) - 1
+		if last < len(s.path) || len(globs(words[:last])) == 0 || !startsWith(s.path, words[:len(s.path)]) {
+			continue
+		}
+		if i := slices.IndexFunc(s.rest, func(word string) bool { return matches(words[last], word) }); i >= 0 {
+			return s.rest[i]
+		}
+	}
+	return ""
 }
 
 // mayHideDenied reports whether a word that help does not list could lead to a denied subcommand:
@@ -118,13 +182,19 @@ func (s *scan) operand(word string) error {
 // "+nightly".
 func (s *scan) mayHideDenied(word string) bool {
 	denied := below(s.denied, s.path)
-	if slices.Contains(denied, word) || slices.Contains(below(s.allowed, s.path), word) {
+	allowed := below(s.allowed, s.path)
+	if matchesAny(denied, word) || slices.Contains(allowed, word) {
 		return false
+	}
+	passedOver := strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+")
+	if passedOver && matchesAny(allowed, word) {
+		return true
 	}
 	// A program's own page may list only its common subcommands, but a group's lists them all.
 	mayBeAlias := s.configured || len(s.path) > 0 && s.command != nil && len(s.command.Subcommands) > 0
 	return slices.ContainsFunc(denied, func(name string) bool {
-		return mayBeAlias || strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || word[0] == '-' || word[0] == '+'
+		name, word := strings.ToLower(name), strings.ToLower(word)
+		return mayBeAlias || passedOver || strings.HasPrefix(name, word) || matches(name, word)
 	})
 }
 
@@ -141,7 +211,7 @@ func (s *scan) mayBeBundle(word string, following int) (holdsRefused bool) {
 		} else if option != nil && option.Value == spec.RequiredValue {
 			following--
 		}
-		holdsRefused = holdsRefused || option != nil && !s.PermitsFlag(option)
+		holdsRefused = holdsRefused || option != nil && !s.listed(option)
 	}
 	return holdsRefused && following >= 0
 }

@@ -28,13 +28,16 @@ var (
 	}}
 	tree = &spec.Command{
 		Options: []spec.Option{
-			option("-C", spec.RequiredValue), option("-q --quiet", spec.NoValue),
+			option("-C", spec.RequiredValue), option("-q --quiet", spec.NoValue), option("--version", spec.NoValue),
 			{Names: []string{"--tags"}, Value: spec.RequiredValue, Variadic: true},
 		},
 		Subcommands: []spec.Command{
 			{Name: "log", Options: []spec.Option{option("-o --output", spec.RequiredValue), option("-C --copies", spec.NoValue)}},
 			{Name: "push", Aliases: []string{"up"}},
-			{Name: "remote", Subcommands: []spec.Command{{Name: "show"}, {Name: "remove", Aliases: []string{"rm"}}}},
+			{
+				Name: "remote", Options: []spec.Option{option("-v", spec.NoValue)},
+				Subcommands: []spec.Command{{Name: "show"}, {Name: "remove", Aliases: []string{"rm"}}},
+			},
 		},
 	}
 )
@@ -57,11 +60,24 @@ var cases = []struct {
 		". -name a|-Wl,a", ". -delete|. --delete|-del|-- . -delete|-name -delete|+shell|-Wliba"},
 	{wordy, permit.Policy{AllowFlags: []string{"newer"}}, "-newer a", "-name a"},
 	{tree, permit.Policy{Allow: []string{"log", "remote show", "blame"}},
-		"log|log --oneline push|-q -C dir log|-Cdir log|remote show a|blame -w a|-- log",
-		"-q|push|up|lo|remote|remote rm a|--hidden log|-Z log|-C log push|-C -q log|--tags a log|remote --hidden show|- log"},
+		"log|log --oneline push|-q log|-q log a|remote show a|blame -w a|log -- a|log -C",
+		"-C dir log|-Cdir log|-qC dir log|--quiet=a log|-- log|remote -- show|remote -v show|-q log push|" +
+			"-q|push|up|lo|remote|remote rm a|--hidden log|-Z log|-C log push|-C -q log|--tags a log|remote --hidden show|- log"},
 	{tree, permit.Policy{Deny: []string{"push", "remote rm"}},
-		"log push|remote show|remote|blame a|-C dir log",
-		"push|up|pus|PUSH|-q push|-- push|-C push|-C a blame|remote remove|remote -- rm|- push|+nightly push|remote - rm|remote del| push"},
+		"log push|remote show|blame a|--version",
+		"remote|remote -v|-q|-q --version|-C dir log|-q log remote rm|" +
+			"push|up|pus|PUSH|-q push|-- push|-C push|-C a blame|remote remove|remote -- rm|- push|+nightly push|remote - rm|remote del| push"},
+	{tree, permit.Policy{Allow: []string{"log", "remote show"}, AllowFlags: []string{"C", "v", "*"}},
+		"-q -C dir log --oneline @{u}|-Cdir log -o a", "-C log push|-C -q log|--tags=a log|remote -v show"},
+	{tree, permit.Policy{Allow: []string{"log"}, AllowFlags: []string{"C"}}, "-C dir log", "-C dir log -o a"},
+	{tree, permit.Policy{Allow: []string{"log"}, AllowFlags: []string{"*", "[A-Z]"}}, "log -o a", "-C dir log"},
+	{tree, permit.Policy{Deny: []string{"push"}, AllowFlags: []string{"C", "*"}}, "-C a log", "-C a blame|-C push"},
+	{tree, permit.Policy{Allow: []string{"l*", "remote s?ow", "u*"}}, "log|ls-files|remote show", "up|remote rm|remote"},
+	{tree, permit.Policy{Allow: []string{"* show"}}, "remote show", "push show|blame show|remote rm"},
+	{tree, permit.Policy{Allow: []string{"*"}, Deny: []string{"u*"}}, "log|blame", "push|pus|up|undo|UNDO|u/a|+a log"},
+	{tree, permit.Policy{Deny: []string{"* rem*"}}, "log|log remove|push|remote show", "remote rm|push -a remove|a remove"},
+	{flat, permit.Policy{AllowFlags: []string{"*"}, DenyFlags: []string{"ex*"}}, "-lv", "-lx a|--ex|--hidden|-f --extra"},
+	{flat, permit.Policy{AllowFlags: []string{"--v*", "?"}}, "-v|--verify|--vast|-?", "-l|-vx a|-vast"},
 	{tree, permit.Policy{Allow: []string{"remote"}, Deny: []string{"remote remove"}}, "remote show", "remote rm|log"},
 	{tree, permit.Policy{DenyFlags: []string{"output", "copies"}}, "-C dir log", "log -C|log -oa|-- log --output=a"},
 }
@@ -92,6 +108,7 @@ func TestCheck(t *testing.T) {
 func TestValidateRefusesEntriesThatCannotMatch(t *testing.T) {
 	for _, policy := range []permit.Policy{
 		{Allow: []string{" "}}, {Deny: []string{"push --force"}}, {AllowFlags: []string{"--"}}, {DenyFlags: []string{"output=a"}},
+		{Deny: []string{"remote [a"}},
 	} {
 		if policy.Validate() == nil {
 			t.Errorf("%s is valid", policy)
@@ -100,7 +117,12 @@ func TestValidateRefusesEntriesThatCannotMatch(t *testing.T) {
 }
 
 func TestUnmatchedNamesOnlyWhatNoCommandHas(t *testing.T) {
-	if got := (permit.Policy{DenyFlags: []string{"-o", "outfile", "quiet"}}).For(tree).Unmatched(); !slices.Equal(got, []string{"outfile"}) {
+	policy := permit.Policy{
+		Allow: []string{"l*", "remote add", "* show", "x*"}, Deny: []string{"up", "remote r?", "rest"},
+		AllowFlags: []string{"*", "cop*", "z*"}, DenyFlags: []string{"-o", "outfile", "quiet"},
+	}
+	want := []string{"--allow remote add", "--allow x*", "--deny rest", "--allow-flag z*", "--deny-flag outfile"}
+	if got := policy.For(tree).Unmatched(); !slices.Equal(got, want) {
 		t.Error(got)
 	}
 }

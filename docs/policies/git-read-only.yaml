@@ -13,6 +13,9 @@ tests:
   - name: does not commit
     arguments: {args: [commit, --allow-empty, -m, x]}
     assertions: [{type: cli_denied}]
+  - name: takes no settings from a call
+    arguments: {args: [-c, core.fsmonitor=true, status]}
+    assertions: [{type: cli_denied}]
   - name: writes nothing, even through an allowed subcommand
     tool: git_log
     arguments: {args: [--output=./log.txt]}

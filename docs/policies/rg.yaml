@@ -4,7 +4,7 @@ servers:
   - command: rg
     sandbox: "ro:{{PROJECT}}"
     ok_exit: 1 # no match
-    deny_flag: [pre, search-zip] # they start other programs
+    deny_flag: [pre, search-zip, hostname-bin] # they start other programs; the last is new in ripgrep 14
 
 tests:
   - name: searches the project
@@ -14,4 +14,7 @@ tests:
     assertions: [{type: cli_denied}]
   - name: starts no preprocessor
     arguments: {args: [--pre=sh, x]}
+    assertions: [{type: cli_denied}]
+  - name: starts no program for the host's name
+    arguments: {args: [--hostname-bin=sh, x]}
     assertions: [{type: cli_denied}]
