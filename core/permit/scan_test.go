@@ -62,11 +62,13 @@ var cases = []struct {
 	{tree, permit.Policy{Allow: []string{"log", "remote show", "blame"}},
 		"log|log --oneline push|-q log|-q log a|remote show a|blame -w a|log -- a|log -C",
 		"-C dir log|-Cdir log|-qC dir log|--quiet=a log|-- log|remote -- show|remote -v show|-q log push|" +
-			"-q|push|up|lo|remote|remote rm a|--hidden log|-Z log|-C log push|-C -q log|--tags a log|remote --hidden show|- log"},
+			"-q|push|up|lo|remote|remote rm a|--hidden log|-Z log|-C log push|-C -q log|" +
+			"--tags a log|remote --hidden show|- log"},
 	{tree, permit.Policy{Deny: []string{"push", "remote rm"}},
 		"log push|remote show|blame a|--version",
 		"remote|remote -v|-q|-q --version|-C dir log|-q log remote rm|" +
-			"push|up|pus|PUSH|-q push|-- push|-C push|-C a blame|remote remove|remote -- rm|- push|+nightly push|remote - rm|remote del| push"},
+			"push|up|pus|PUSH|-q push|-- push|-C push|-C a blame|remote remove|remote -- rm|" +
+			"- push|+nightly push|remote - rm|remote del| push"},
 	{tree, permit.Policy{Allow: []string{"log", "remote show"}, AllowFlags: []string{"C", "v", "*"}},
 		"-q -C dir log --oneline @{u}|-Cdir log -o a", "-C log push|-C -q log|--tags=a log|remote -v show"},
 	{tree, permit.Policy{Allow: []string{"log"}, AllowFlags: []string{"C"}}, "-C dir log", "-C dir log -o a"},
@@ -75,8 +77,10 @@ var cases = []struct {
 	{tree, permit.Policy{Allow: []string{"l*", "remote s?ow", "u*"}}, "log|ls-files|remote show", "up|remote rm|remote"},
 	{tree, permit.Policy{Allow: []string{"* show"}}, "remote show", "push show|blame show|remote rm"},
 	{tree, permit.Policy{Allow: []string{"*"}, Deny: []string{"u*"}}, "log|blame", "push|pus|up|undo|UNDO|u/a|+a log"},
-	{tree, permit.Policy{Deny: []string{"* rem*"}}, "log|log remove|push|remote show", "remote rm|push -a remove|a remove"},
-	{flat, permit.Policy{AllowFlags: []string{"*"}, DenyFlags: []string{"ex*"}}, "-lv", "-lx a|--ex|--hidden|-f --extra"},
+	{tree, permit.Policy{Deny: []string{"* rem*"}},
+		"log|log remove|push|remote show", "remote rm|push -a remove|a remove"},
+	{flat, permit.Policy{AllowFlags: []string{"*"}, DenyFlags: []string{"ex*"}},
+		"-lv", "-lx a|--ex|--hidden|-f --extra"},
 	{flat, permit.Policy{AllowFlags: []string{"--v*", "?"}}, "-v|--verify|--vast|-?", "-l|-vx a|-vast"},
 	{tree, permit.Policy{Allow: []string{"remote"}, Deny: []string{"remote remove"}}, "remote show", "remote rm|log"},
 	{tree, permit.Policy{DenyFlags: []string{"output", "copies"}}, "-C dir log", "log -C|log -oa|-- log --output=a"},
