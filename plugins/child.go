@@ -1,17 +1,15 @@
 package plugins
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -48,20 +46,22 @@ func hostSandbox(codeDir string) (*sandbox.Sandbox, error) {
 type child struct {
 	plugin  Plugin
 	input   *io.PipeWriter
-	output  *bufio.Scanner
+	output  io.Reader
 	loaded  chan struct{}
 	stop    context.CancelCauseFunc
 	stopped chan struct{}
-	// read counts the input so far, to judge when compiling pays.
-	read int
+	// compiled is set once the host has been asked for machine code.
+	compiled bool
 }
+
+// sending is held while a module of the user's is in memory, so that only one is.
+var sending sync.Mutex
 
 func startChild(ctx context.Context, plugin Plugin) *child {
 	ctx, stop := context.WithCancelCause(ctx)
 	stdin, input := io.Pipe()
 	output, stdout := io.Pipe()
-	c := &child{plugin: plugin, input: input, output: bufio.NewScanner(output), loaded: make(chan struct{}), stop: stop, stopped: make(chan struct{})}
-	c.output.Buffer(nil, 2*maxReply)
+	c := &child{plugin: plugin, input: input, output: output, loaded: make(chan struct{}), stop: stop, stopped: make(chan struct{})}
 	hangUp := func(cause error) {
 		stdin.CloseWithError(cause)
 		stdout.CloseWithError(cause)
@@ -73,12 +73,16 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 	}()
 	go func() {
 		defer close(c.loaded)
-		source, err := plugin.source()
-		if err != nil {
-			stop(err)
+		if !plugin.IsBuiltin() {
+			sending.Lock()
+			defer sending.Unlock()
+		}
+		if ctx.Err() != nil {
 			return
 		}
-		_ = json.NewEncoder(input).Encode(source) // a host that is gone shows when its answer is read
+		if err := plugin.send(input); err != nil {
+			stop(err)
+		}
 	}()
 	return c
 }
@@ -105,56 +109,38 @@ func (c *child) close() {
 	<-c.stopped
 }
 
-// ask returns a checked reply for each request. After an error the child is of no more use.
-func (c *child) ask(requests []json.RawMessage) ([]sdk.Reply, error) {
-	for _, request := range requests {
-		c.read += len(request) + startCost
+// ask sends a request, and waits until the answer starts to arrive. read must follow. After an
+// error from either, the child is of no more use.
+func (c *child) ask(request []byte, compile bool) (frameHeader, error) {
+	limit := replyTime + time.Duration(len(request)>>19)*2*time.Second
+	if c.plugin.IsBuiltin() {
+		limit += builtinReplyTime
+	} else if compile && !c.compiled {
+		limit += 2 * replyTime
 	}
-	compile := c.read > compileWorth
+	kind := requestFrame
+	if compile {
+		kind = compiledRequestFrame
+		c.compiled = true
+	}
 	go func() {
 		<-c.loaded
-		_ = json.NewEncoder(c.input).Encode(batch{Compile: compile, Requests: requests})
+		_ = writeFrame(c.input, kind, request)
 	}()
-	replies := make([]sdk.Reply, len(requests))
-	for i, request := range requests {
-		limit := replyTime + time.Duration(len(request)>>19)*2*time.Second
-		if c.plugin.IsBuiltin() {
-			limit += builtinReplyTime
-		} else if compile && i == 0 {
-			limit += 2 * replyTime
-		}
-		watchdog := time.AfterFunc(limit, func() { c.stop(fmt.Errorf("it gave no reply within %s", limit)) })
-		err := c.next(&replies[i])
-		watchdog.Stop()
-		if err != nil {
-			return nil, err
-		}
-	}
-	return replies, nil
+	defer c.stopAfter(limit).Stop()
+	return readHeader(c.output)
 }
 
-func (c *child) next(reply *sdk.Reply) error {
-	if !c.output.Scan() {
-		return c.output.Err()
+// read returns the reply that ask waited for.
+func (c *child) read(header frameHeader) ([]byte, error) {
+	defer c.stopAfter(builtinReplyTime).Stop()
+	body, err := header.readBody(c.output, maxReply.Bytes)
+	if err == nil && header.Kind == failureFrame {
+		return nil, errors.New(string(body))
 	}
-	var got answer
-	if err := json.Unmarshal(c.output.Bytes(), &got); err != nil {
-		return errors.Join(c.output.Err(), err)
-	}
-	if got.Failure != "" {
-		return errors.New(got.Failure)
-	}
-	if err := json.Unmarshal(got.Reply, reply); err != nil {
-		return fmt.Errorf("its reply does not fit the protocol: %w", err)
-	}
-	switch {
-	case reply.ABI != sdk.ABI:
-		return fmt.Errorf("its reply has abi %d, and this cli2mcp speaks %d", reply.ABI, sdk.ABI)
-	case reply.Confidence < 0 || reply.Confidence > 1:
-		return fmt.Errorf("its confidence is %v, not between 0 and 1", reply.Confidence)
-	}
-	if err := reply.Command.Check(); err != nil && reply.Confidence > 0 {
-		return fmt.Errorf("its command is not valid: %w", err)
-	}
-	return nil
+	return body, err
+}
+
+func (c *child) stopAfter(limit time.Duration) *time.Timer {
+	return time.AfterFunc(limit, func() { c.stop(fmt.Errorf("it gave no reply within %s", limit)) })
 }

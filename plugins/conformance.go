@@ -27,11 +27,16 @@ func Test(ctx context.Context, plugin Plugin, sample sdk.Request) (sdk.Reply, []
 		c := startChild(ctx, plugin)
 		defer c.close()
 		encoded, _ := json.Marshal(request) // it holds only strings and numbers
-		replies, err := c.ask([]json.RawMessage{encoded})
+		header, err := c.ask(encoded, len(encoded) > compileWorth)
 		if err != nil {
 			return sdk.Reply{}, err
 		}
-		return replies[0], nil
+		data, err := c.read(header)
+		if err != nil {
+			return sdk.Reply{}, err
+		}
+		reply, _, err := decodeReply(data)
+		return reply, err
 	}
 	reply, err := ask(grownRequest{Request: sample})
 	findings := []Finding{{"gives a valid reply", err}}

@@ -28,29 +28,14 @@ import (
 // wazero cannot stop every guest, nor bound its tables.
 const hostArgument = "--internal-plugin-host"
 
-const (
-	guestPages = 8192 // of 64 KiB
-	maxReply   = 64 << 20
-)
+const guestPages = 8192 // of 64 KiB
 
-// The host reads one load and then any number of batches, and writes one answer for each request.
-type (
-	load struct {
-		Builtin string
-		Module  []byte
-		CodeDir string
-		Compile bool
-	}
-	batch struct {
-		// Compile asks for machine code, which takes longer to make than a small batch takes to interpret.
-		Compile  bool
-		Requests []json.RawMessage
-	}
-	answer struct {
-		Reply   json.RawMessage `json:",omitempty"`
-		Failure string          `json:",omitempty"`
-	}
-)
+// load tells a host which module to run, and how.
+type load struct {
+	Builtin string
+	CodeDir string
+	Compile bool
+}
 
 // HostIfAsked turns this process into the plugin host, if it was started as one. A main function
 // that uses plugins calls it first.
@@ -61,48 +46,74 @@ func HostIfAsked() {
 	// The host is short-lived, and collecting while a module loads doubles the time that it takes.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(hostMemory / 4)
-	if err := host(json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {
-		_ = json.NewEncoder(os.Stdout).Encode(answer{Failure: err.Error()})
+	if err := host(os.Stdin, os.Stdout); !errors.Is(err, io.EOF) {
+		_ = writeFrame(os.Stdout, failureFrame, []byte(err.Error()))
 	}
 	os.Exit(0)
 }
 
-func host(in *json.Decoder, out *json.Encoder) error {
-	var source load
-	if err := in.Decode(&source); err != nil {
+func receive(in io.Reader) (frameKind, []byte, error) {
+	header, err := readHeader(in)
+	if err != nil {
+		return 0, nil, err
+	}
+	body, err := header.readBody(in, hostMemory/4)
+	return header.Kind, body, err
+}
+
+func receiveModule(in io.Reader) (source load, module []byte, err error) {
+	_, encoded, err := receive(in)
+	if err != nil {
+		return source, nil, err
+	}
+	if err := json.Unmarshal(encoded, &source); err != nil {
+		return source, nil, err
+	}
+	_, module, err = receive(in)
+	if source.Builtin != "" {
+		module = builtin.Module(source.Builtin)
+	}
+	return source, module, err
+}
+
+// host answers requests until its input ends or the plugin fails.
+func host(in io.Reader, out io.Writer) error {
+	source, module, err := receiveModule(in)
+	if err != nil {
 		return err
 	}
-	if source.Builtin != "" {
-		source.Module = builtin.Module(source.Builtin)
-	}
 	// Loading overlaps with the help probe, which the parent runs meanwhile.
-	code := codeCache{source.CodeDir, fmt.Sprintf("%08x", crc32.ChecksumIEEE(source.Module))}
+	code := codeCache{source.CodeDir, fmt.Sprintf("%08x", crc32.ChecksumIEEE(module))}
 	compiled := code.dir != "" && (source.Compile || code.isFilled())
 	var g guest
-	var err error
 	if compiled {
-		g, err = code.compile(source.Module)
+		g, err = code.compile(module)
 	} else {
 		useHugePages()
-		g, err = newGuest(source.Module, wazero.NewRuntimeConfigInterpreter())
+		g, err = newGuest(module, wazero.NewRuntimeConfigInterpreter())
 	}
-	for err == nil {
-		var work batch
-		if err := in.Decode(&work); err != nil {
+	if err != nil {
+		return err
+	}
+	for {
+		kind, request, err := receive(in)
+		if err != nil {
 			return err
 		}
-		if work.Compile && !compiled {
-			g, err = code.compile(source.Module)
+		if kind == compiledRequestFrame && !compiled {
 			compiled = true
-		}
-		for i := 0; i < len(work.Requests) && err == nil; i++ {
-			var reply json.RawMessage
-			if reply, err = g.ask(work.Requests[i]); err == nil {
-				err = out.Encode(answer{Reply: reply})
+			if g, err = code.compile(module); err != nil {
+				return err
 			}
 		}
+		reply, err := g.ask(request)
+		if err != nil {
+			return err
+		}
+		if err := writeFrame(out, replyFrame, reply); err != nil {
+			return err
+		}
 	}
-	return err
 }
 
 type guest struct {
@@ -154,8 +165,8 @@ func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 }
 
 // ask runs a new instance, with no files, network, clock or environment.
-func (g guest) ask(request []byte) (json.RawMessage, error) {
-	stdout, stderr := &boundedBuffer{limit: maxReply}, &boundedBuffer{limit: 1 << 20}
+func (g guest) ask(request []byte) ([]byte, error) {
+	stdout, stderr := &boundedBuffer{limit: maxReply.Bytes}, &boundedBuffer{limit: 1 << 20}
 	config := wazero.NewModuleConfig().WithName("").WithStdin(bytes.NewReader(append(request, '\n'))).WithStdout(stdout).WithStderr(stderr)
 	instance, err := g.runtime.InstantiateModule(experimental.WithMemoryAllocator(context.Background(), g.memory), g.module, config)
 	if err != nil {

@@ -4,8 +4,10 @@ package plugins
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -100,10 +102,10 @@ func (p Plugin) Read() (Module, error) {
 	var pin []byte
 	if !p.IsBuiltin() {
 		var err error
-		if module.Bytes, err = readLimited(p.Name, maxModule); err != nil {
+		if module.Bytes, err = textfile.ReadBytes(p.Name, maxModule); err != nil {
 			return Module{}, err
 		}
-		pin, err = readLimited(p.Name+pinSuffix, 1<<20)
+		pin, err = textfile.ReadBytes(p.Name+pinSuffix, 1<<20)
 		if module.Pinned = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return Module{}, err
 		}
@@ -117,17 +119,18 @@ func (p Plugin) Read() (Module, error) {
 	return module, nil
 }
 
-func (p Plugin) source() (load, error) {
-	if p.IsBuiltin() {
-		return load{Builtin: p.builtin, CodeDir: p.codeDir, Compile: p.alwaysCompile}, nil
+// send writes the first two frames that a host reads.
+func (p Plugin) send(to io.Writer) error {
+	var module Module
+	if !p.IsBuiltin() {
+		var err error
+		if module, err = p.Read(); err != nil {
+			return err
+		}
 	}
-	module, err := p.Read()
-	return load{Module: module.Bytes}, err
-}
-
-func readLimited(path string, limit int64) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", filepath.Base(path))
-	}
-	return textfile.ReadBytes(path, limit)
+	source, _ := json.Marshal(load{Builtin: p.builtin, CodeDir: p.codeDir, Compile: p.alwaysCompile})
+	// A host that is gone shows when its answer is read.
+	_ = writeFrame(to, loadFrame, source)
+	_ = writeFrame(to, moduleFrame, module.Bytes)
+	return nil
 }

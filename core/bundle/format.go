@@ -19,7 +19,7 @@ const (
 	ArgvKey   = "argv"
 )
 
-const maxBundle = 16 << 20
+var maxBundle = textfile.Size{Bytes: 16 << 20, Objects: 100_000, Values: 500_000}
 
 // Bundle describes one compiled program. Fields are in the order of their keys, since the file's keys are sorted.
 type Bundle struct {
@@ -92,7 +92,7 @@ type Option struct {
 
 // Read loads a bundle.
 func Read(path string) (*Bundle, error) {
-	data, err := textfile.Read(path, maxBundle)
+	data, err := textfile.ReadJSON(path, maxBundle)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ type HelpCommand struct {
 	args []string
 	// path names the subcommand that the page is about.
 	path []string
+	// limit is the most that it may print.
+	limit int
 }
 
 func (c HelpCommand) String() string {
@@ -38,11 +40,13 @@ func (p *Program) SetHelpCommands(lines []string) error {
 				words = words[len(p.FixedArgs):]
 			}
 		} else if other, err := p.Probes.Running(words[0]); err == nil && words[0] != "help" {
-			p.helpCommands = append(p.helpCommands, HelpCommand{box: other, args: words[1:]})
+			p.helpCommands = append(p.helpCommands, HelpCommand{box: other, args: words[1:], limit: MaxHelp})
 			continue
 		}
 		command := p.asking(words...)
-		if i > 0 {
+		if i == 0 {
+			command.limit = MaxHelp
+		} else {
 			command.path = subject(words)
 		}
 		p.helpCommands = append(p.helpCommands, command)
@@ -59,7 +63,11 @@ func subject(words []string) []string {
 }
 
 func (p Program) asking(args ...string) HelpCommand {
-	return HelpCommand{box: p.Probes, args: slices.Concat(p.FixedArgs, args)}
+	command := HelpCommand{box: p.Probes, args: slices.Concat(p.FixedArgs, args), limit: MaxHelp}
+	if len(subject(args)) > 0 {
+		command.limit = maxSubcommandHelp
+	}
+	return command
 }
 
 // attempts lists the ways to ask a command for its help. Where the user gave them, all are to be read.

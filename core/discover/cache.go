@@ -4,21 +4,22 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-
 	"slices"
 	"sync"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/textfile"
+	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -60,7 +61,7 @@ func (p Program) Stamp() string {
 
 // mayBeCode tells a script from a database, which changes all the time.
 func mayBeCode(path string) bool {
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return false
 	}
@@ -96,9 +97,9 @@ func (e cacheEntry) load() (model Model, age time.Duration, found bool) {
 	if err != nil {
 		return Model{}, 0, false
 	}
-	data, _ := os.ReadFile(e.path)
+	data, _ := textfile.ReadJSON(e.path, plugins.MaxModel)
 	data, current := bytes.CutPrefix(data, e.stamp)
-	if !current || jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || model.Check() != nil {
+	if !current || jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || plugins.CheckModel(&model.Command) != nil {
 		return Model{}, 0, false
 	}
 	return model, time.Since(info.ModTime()).Abs(), true
@@ -108,9 +109,10 @@ func (e cacheEntry) store(model Model, log hclog.Logger) {
 	if e.path == "" {
 		return
 	}
-	data, err := json.Marshal(model)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(e.path), 0o700)); err == nil {
-		err = maybe.WriteFile(e.path, slices.Concat(e.stamp, data), 0o600)
+	data := bytes.NewBuffer(slices.Clone(e.stamp))
+	err := errors.Join(model.encode(data), os.MkdirAll(filepath.Dir(e.path), 0o700))
+	if err == nil {
+		err = maybe.WriteFile(e.path, data.Bytes(), 0o600)
 	}
 	if err != nil {
 		log.Warn("the parsed help could not be cached, so the next start will be as slow as this one", "error", err)
@@ -118,8 +120,15 @@ func (e cacheEntry) store(model Model, log hclog.Logger) {
 }
 
 // Equal reports whether two models say the same.
-func (m Model) Equal(other Model) bool {
-	first, _ := json.Marshal(m)
-	second, _ := json.Marshal(other)
-	return bytes.Equal(first, second)
+func (m Model) Equal(other Model) bool { return bytes.Equal(m.hash(), other.hash()) }
+
+func (m Model) hash() []byte {
+	hash := sha256.New()
+	_ = m.encode(hash) // it holds only strings and numbers
+	return hash.Sum(nil)
+}
+
+// encode writes as it goes, since a model can be large.
+func (m Model) encode(to io.Writer) error {
+	return jsonv2.MarshalWrite(to, m, plugins.ModelJSON, jsonv1.OmitEmptyWithLegacySemantics(true))
 }

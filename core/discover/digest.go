@@ -49,6 +49,7 @@ func (n *node) show(got page, recognised bool) {
 		if !n.given {
 			n.shown = ""
 		}
-		n.shown, n.shownIsHelp = strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), recognised
+		n.shown = head(strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), keptText)
+		n.shownIsHelp = recognised
 	}
 }

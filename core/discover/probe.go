@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -15,11 +16,11 @@ import (
 
 const (
 	// MaxHelp is the size of the largest page that is read.
-	MaxHelp   = 4 << 20
-	probeTime = 5 * time.Second
+	MaxHelp = 4 << 20
+	// maxSubcommandHelp is smaller because many such pages are in hand at once.
+	maxSubcommandHelp = 1 << 20
+	probeTime         = 5 * time.Second
 )
-
-var errTooLarge = fmt.Errorf("the help is larger than the limit of %d MiB", MaxHelp>>20)
 
 // page is what one probe printed.
 type page struct {
@@ -31,7 +32,9 @@ type page struct {
 func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout, stderr := &pageBuffer{stop: stop}, &pageBuffer{stop: stop}
+	var printed atomic.Int64
+	stdout := &pageBuffer{printed: &printed, limit: c.limit, stop: stop}
+	stderr := &pageBuffer{printed: &printed, limit: c.limit, stop: stop}
 	job := proc.Job{Args: c.args, Stdout: stdout, Stderr: stderr, Timeout: timeout, Grace: 100 * time.Millisecond}
 	outcome, err := proc.Run(ctx, c.box, job)
 	switch {
@@ -53,12 +56,15 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 
 type pageBuffer struct {
 	data []byte
-	stop context.CancelCauseFunc
+	// printed counts both streams.
+	printed *atomic.Int64
+	limit   int
+	stop    context.CancelCauseFunc
 }
 
 func (b *pageBuffer) Write(data []byte) (int, error) {
-	if len(b.data)+len(data) > MaxHelp {
-		b.stop(errTooLarge)
+	if b.printed.Add(int64(len(data))) > int64(b.limit) {
+		b.stop(fmt.Errorf("the help is larger than the limit of %d MiB", b.limit>>20))
 	} else {
 		b.data = append(b.data, data...)
 	}
@@ -72,7 +78,7 @@ func Clean(raw []byte) string {
 		text = ansi.Strip(text)
 	}
 	if strings.Contains(text, "\b") {
-		var shown []rune
+		shown := make([]rune, 0, len(text))
 		for _, r := range text {
 			if r != '\b' {
 				shown = append(shown, r)

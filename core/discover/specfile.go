@@ -1,43 +1,45 @@
 package discover
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/cli2mcp/cli2mcp/core/textfile"
+	"github.com/cli2mcp/cli2mcp/plugins"
 )
-
-const maxSpec = 64 << 20
 
 // ReadSpec reads a model that a person has edited. Unlike a plugin's reply it may hold no unknown
 // key, which would be a correction that silently does nothing.
 func ReadSpec(path string) (Model, error) {
-	data, err := textfile.Read(path, maxSpec)
+	data, err := textfile.ReadJSON(path, plugins.MaxModel)
 	if err != nil {
 		return Model{}, err
 	}
 	var model Model
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&model); err == nil {
-		if _, after := decoder.Token(); !errors.Is(after, io.EOF) {
-			err = errors.New("there is more after the JSON object")
-		}
+	if err := jsonv2.Unmarshal(data, &model, plugins.ModelJSON, jsonv2.RejectUnknownMembers(true)); err != nil {
+		return Model{}, locate(path, data, err)
 	}
-	if err != nil {
-		offset := decoder.InputOffset()
-		if key, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
-			offset, err = int64(max(bytes.Index(data, []byte(key)), 0)), errors.New("unknown key "+key)
-		}
-		return Model{}, textfile.LocateJSON(path, data, offset, err)
-	}
-	if err := model.Check(); err != nil {
+	if err := plugins.CheckModel(&model.Command); err != nil {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
 	model.Plugin, model.Format, model.Confidence = path, "spec", 1
 	return model, nil
+}
+
+// locate words an error from decoding for a person, with its line.
+func locate(path string, data []byte, err error) error {
+	fault, isSemantic := errors.AsType[*jsonv2.SemanticError](err)
+	if !isSemantic {
+		return textfile.LocateJSON(path, data, 0, cmp.Or(json.Unmarshal(data, &struct{}{}), err))
+	}
+	if errors.Is(err, jsonv2.ErrUnknownName) {
+		err = fmt.Errorf("unknown key %.80q", fault.JSONPointer.LastToken())
+	} else {
+		err = fmt.Errorf("the value at %.200q has the wrong type", fault.JSONPointer)
+	}
+	return textfile.LocateJSON(path, data, fault.ByteOffset, err)
 }

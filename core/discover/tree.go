@@ -18,12 +18,21 @@ type node struct {
 	// attempts holds the ways still to be tried for its help; given, that the user named them.
 	attempts []HelpCommand
 	given    bool
-	text     string
+	// text is the start of its page, by which a repeat is known.
+	text string
 	// shown is its part of the digest.
 	shown       string
 	shownIsHelp bool
 	reading     plugins.Reading
 	children    []*node
+}
+
+// keptText bounds what a node holds of its page.
+const keptText = 32 << 10
+
+// head returns a copy of the start of text, so that the rest can be freed.
+func head(text string, limit int) string {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
 }
 
 // repeatsAncestor spots a program that answers `sub --help` with its general help.
@@ -43,7 +52,8 @@ func (n *node) take(got page, reading plugins.Reading) (first bool) {
 	first = size(n.reading.Command) == 0
 	switch {
 	case first && (n.reading.Confidence == 0 || size(reading.Command) > 0):
-		n.text, n.reading = strings.TrimSpace(got.text), reading
+		n.text = head(strings.TrimSpace(got.text), keptText)
+		n.reading = reading
 	case n.given:
 		n.reading.Command = merged(n.reading.Command, reading.Command)
 	default: // the fuller page leads, but the short one introduces the program

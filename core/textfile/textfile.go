@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
@@ -15,22 +18,61 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ReadBytes returns a file of at most limit bytes, as it is.
+// Open opens a regular file. A call may have left a FIFO or a link to a device in its place, so
+// anything else is refused without waiting, unless the path itself names a stream of this process.
+func Open(path string) (*os.File, error) {
+	if isOwnStream(path) {
+		return os.Open(path)
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", path)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// isOwnStream recognises stdin, and what a shell makes of <(command).
+func isOwnStream(path string) bool {
+	return path == "/dev/stdin" || path == os.DevNull ||
+		slices.Contains([]string{"/dev/fd", "/proc/self/fd"}, filepath.Dir(path))
+}
+
+// ReadBytes returns a file of at most limit bytes, as it is. The file is one that Open accepts.
 func ReadBytes(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %s", path, humanize.IBytes(uint64(limit)))
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	tooLarge := fmt.Errorf("%s is larger than the limit of %s", path, humanize.IBytes(uint64(limit)))
+	if info.Size() > limit {
+		return nil, tooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	length, err := data.ReadFrom(io.LimitReader(file, limit+1))
+	if length > limit {
+		return nil, tooLarge
+	}
+	return data.Bytes(), err
 }
 
-// Decode turns UTF-8, or UTF-16 with a byte order mark, into UTF-8 without one.
+// Decode turns UTF-8, or UTF-16 with a byte order mark, into UTF-8 without one. It may return raw itself.
 func Decode(raw []byte) []byte {
+	if utf8.Valid(raw) {
+		return bytes.TrimPrefix(raw, []byte("\ufeff"))
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // neither decoder fails
 	return text
 }

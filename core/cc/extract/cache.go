@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
@@ -26,8 +28,9 @@ func (e *Extractor) cached(program string, request sdk.Request, parse func(sdk.R
 	path := filepath.Join(e.cacheDir, "readings", fmt.Sprintf("%.16x.%s.json", sha256.Sum256([]byte(program)), request.Kind))
 	stamp := e.stamp(request)
 	var entry cacheEntry
-	if data, err := os.ReadFile(path); err == nil && e.cacheDir != "" && json.Unmarshal(data, &entry) == nil &&
-		entry.Stamp == stamp && entry.Reading.Command.Check() == nil {
+	data, err := textfile.ReadJSON(path, plugins.MaxModel)
+	if err == nil && e.cacheDir != "" && jsonv2.Unmarshal(data, &entry, plugins.ModelJSON) == nil &&
+		entry.Stamp == stamp && plugins.CheckModel(&entry.Reading.Command) == nil {
 		return entry.Reading
 	}
 	entry = cacheEntry{stamp, parse(request)}
