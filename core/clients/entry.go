@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cli2mcp/cli2mcp/core/plainjson"
 )
@@ -81,7 +82,15 @@ func inline(value any) string {
 		return "[" + strings.Join(items, ", ") + "]"
 	}
 	text, _ := plainjson.Text(value, "") // strings always encode
-	return strings.ReplaceAll(text, "\x7f", `\u007f`)
+	var escaped strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || r == '\ufffe' || r == '\uffff' { // JSON takes these as they are; YAML and TOML do not
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }
 
 // bareKey quotes a key only where TOML or YAML needs it.

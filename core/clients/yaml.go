@@ -1,16 +1,14 @@
 package clients
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/cli2mcp/cli2mcp/core/yamltree"
 )
 
 // yamlFormat is Continue's: a list of servers, each with its name.
@@ -19,15 +17,18 @@ type yamlFormat struct{}
 // yamlHeader holds the keys that Continue requires of every file.
 const yamlHeader = "name: cli2mcp\nversion: 0.0.1\nschema: v1\n"
 
-// withLF keeps the parser from miscounting lines.
-func withLF(text string) []byte { return []byte(strings.ReplaceAll(text, "\r\n", "\n")) }
+// yamlPair is one entry of a block mapping.
+type yamlPair struct{ Key, Value *yaml.Node }
 
 func (yamlFormat) decode(text string) (settings map[string]any, err error) {
-	err = yaml.Unmarshal(withLF(text), &settings)
-	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		at := located.GetToken().Position
-		err = fmt.Errorf("line %d, column %d: %s", at.Line, at.Column, located.GetMessage())
+	root, err := yamltree.Document([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("line %w", err)
 	}
+	if root == nil {
+		return nil, nil
+	}
+	err = root.Decode(&settings)
 	return settings, err
 }
 
@@ -49,16 +50,16 @@ func (yamlFormat) add(text, section, name string, fields object) string {
 	if len(pairs) == 0 {
 		return insertLines(text, len(text), yamlHeader+section+":\n"+item("  "))
 	}
-	pair, indent := findKey(pairs, section), indentOf(pairs[0].Key.GetToken())
+	pair, indent := findKey(pairs, section), indentOf(pairs[0].Key)
 	if pair == nil {
-		_, end := extent(text, pairs[len(pairs)-1])
+		_, end := extent(text, &pairs[len(pairs)-1])
 		return insertLines(text, end, indent+section+":\n"+item(indent+"  "))
 	}
 	start, end := extent(text, pair)
-	if list, ok := pair.Value.(*ast.SequenceNode); ok && !list.IsFlowStyle {
-		return insertLines(text, end, item(indentOf(list.Start)))
+	if isBlock(pair.Value, yaml.SequenceNode) {
+		return insertLines(text, end, item(indentOf(pair.Value)))
 	}
-	return splice(text, start, end, section+":"+endComment(text[start:end])+"\n"+item(indent+"  "))
+	return splice(text, start, end, section+":"+endComment(pair)+"\n"+item(indent+"  "))
 }
 
 func (yamlFormat) set(text, section, name string, f field) string {
@@ -66,68 +67,65 @@ func (yamlFormat) set(text, section, name string, f field) string {
 	if pair == nil {
 		return text
 	}
-	if list, ok := pair.Value.(*ast.SequenceNode); ok {
-		for _, server := range list.Values {
-			pairs := blockPairs(server)
-			if named := findKey(pairs, "name"); named != nil && named.Value.GetToken().Value == name {
-				return setYAML(text, pairs, f)
-			}
+	for _, server := range pair.Value.Content {
+		pairs := blockPairs(server)
+		if named := findKey(pairs, "name"); named != nil && named.Value.Value == name {
+			return setYAML(text, pairs, f)
 		}
 	}
 	return text
 }
 
 // setYAML sets a field in a block mapping. An object holds only keys that are new.
-func setYAML(text string, pairs []*ast.MappingValueNode, f field) string {
+func setYAML(text string, pairs []yamlPair, f field) string {
 	pair, fields := findKey(pairs, f.key), object{f}
 	if inner, ok := f.value.(object); ok && pair != nil && len(blockPairs(pair.Value)) > 0 {
 		pairs, pair, fields = blockPairs(pair.Value), nil, inner
 	}
-	indent := indentOf(pairs[0].Key.GetToken())
+	indent := indentOf(pairs[0].Key)
 	lines := spellYAML(fields, indent)
 	if pair == nil {
-		_, end := extent(text, pairs[len(pairs)-1])
+		_, end := extent(text, &pairs[len(pairs)-1])
 		return insertLines(text, end, lines)
 	}
 	start, end := extent(text, pair)
 	first, rest, _ := strings.Cut(lines[len(indent):], "\n")
-	return splice(text, start, end, first+endComment(text[start:end])+"\n"+rest)
+	return splice(text, start, end, first+endComment(pair)+"\n"+rest)
 }
 
-func rootPairs(text string) []*ast.MappingValueNode {
-	file, err := parser.ParseBytes(withLF(text), 0)
-	if err != nil {
+func rootPairs(text string) []yamlPair {
+	root, _ := yamltree.Document([]byte(text)) // an edit that breaks the text is caught when it is read back
+	return blockPairs(root)
+}
+
+func isBlock(node *yaml.Node, kind yaml.Kind) bool {
+	return node != nil && node.Kind == kind && node.Style&yaml.FlowStyle == 0
+}
+
+func blockPairs(node *yaml.Node) (pairs []yamlPair) {
+	if !isBlock(node, yaml.MappingNode) {
 		return nil
 	}
-	for _, document := range file.Docs { // a directive counts as one
-		if pairs := blockPairs(document.Body); pairs != nil {
-			return pairs
-		}
+	for pair := range slices.Chunk(node.Content, 2) {
+		pairs = append(pairs, yamlPair{pair[0], pair[1]})
+	}
+	return pairs
+}
+
+func findKey(pairs []yamlPair, key string) *yamlPair {
+	if i := slices.IndexFunc(pairs, func(pair yamlPair) bool { return pair.Key.Value == key }); i >= 0 {
+		return &pairs[i]
 	}
 	return nil
 }
 
-func blockPairs(node ast.Node) []*ast.MappingValueNode {
-	if mapping, ok := node.(*ast.MappingNode); ok && !mapping.IsFlowStyle {
-		return mapping.Values
-	}
-	return nil
-}
-
-func findKey(pairs []*ast.MappingValueNode, key string) *ast.MappingValueNode {
-	if i := slices.IndexFunc(pairs, func(pair *ast.MappingValueNode) bool { return pair.Key.GetToken().Value == key }); i >= 0 {
-		return pairs[i]
-	}
-	return nil
-}
-
-func indentOf(t *token.Token) string { return strings.Repeat(" ", max(t.Position.Column-1, 0)) }
+func indentOf(node *yaml.Node) string { return strings.Repeat(" ", max(node.Column-1, 0)) }
 
 // extent returns where a pair's key starts, and where the last line of its value ends. The parser
 // records no ends, so that one is found by indentation.
-func extent(text string, pair *ast.MappingValueNode) (start, end int) {
-	key := pair.Key.GetToken()
-	for range key.Position.Line - 1 {
+func extent(text string, pair *yamlPair) (start, end int) {
+	key := pair.Key
+	for range key.Line - 1 {
 		start = lineEnd(text, start)
 	}
 	depth := len(indentOf(key))
@@ -146,12 +144,10 @@ func extent(text string, pair *ast.MappingValueNode) (start, end int) {
 	return start, end
 }
 
-// endComment returns the comment on the first line of a pair, with a space before it.
-func endComment(pair string) string {
-	for _, t := range lexer.Tokenize(strings.TrimRight(pair[:lineEnd(pair, 0)], "\r\n")) {
-		if t.Type == token.CommentType {
-			return " #" + t.Value
-		}
+// endComment returns the comment that follows a pair's key or its value, with a space before it.
+func endComment(pair *yamlPair) string {
+	if comment := cmp.Or(pair.Key.LineComment, pair.Value.LineComment); comment != "" {
+		return " " + comment
 	}
 	return ""
 }

@@ -32,6 +32,8 @@ type File struct {
 	Entries []Entry
 
 	values map[string]string
+	// expanded counts the bytes that variables have added.
+	expanded int
 	// foreign holds the type of each entry that is passed over.
 	foreign []*yamltree.Node
 }
@@ -74,7 +76,7 @@ func (f *File) Locate(err error) error {
 
 // UnknownKey is the error for a key that is none of the known ones.
 func UnknownKey(pair yamltree.Pair, known []string) error {
-	return yamltree.Errorf(pair.Line, "unknown key %q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, known))
+	return yamltree.Errorf(pair.Line, "unknown key %.80q; the nearest is %q", pair.Key, binding.Nearest(pair.Key, known))
 }
 
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
@@ -147,6 +149,9 @@ func (f *File) set(flags *pflag.FlagSet, name string, pair yamltree.Pair) error 
 	if name == "env" && pair.Value.Kind == yamltree.Map {
 		values = nil
 		for _, variable := range pair.Value.Pairs {
+			if variable.Value.Kind == yamltree.Null && strings.Contains(variable.Key, ":") {
+				return yamltree.Errorf(variable.Line, "env: put a space after the colon in %.80q", variable.Key)
+			}
 			value := *variable.Value
 			if value.Text = variable.Key + "=" + value.Text; value.Kind == yamltree.Null {
 				value.Kind, value.Text = yamltree.Scalar, variable.Key

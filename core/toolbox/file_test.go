@@ -41,7 +41,7 @@ func TestFilesThatGrowWithoutEndAreRefused(t *testing.T) {
 		keys += fmt.Sprintf("k%d:\n- a: b\n", i)
 		steps += strings.Repeat(" ", i) + "k:\n"
 	}
-	for _, text := range []string{aliases, variables, keys, steps, strings.Repeat("- a:\n", 5000), strings.Repeat("[", 100_000), strings.Repeat("- ", 10_000)} {
+	for _, text := range []string{aliases, variables, keys, steps, strings.Repeat("- a:\n", 150_000), strings.Repeat("[", 100_000), strings.Repeat("- ", 10_000)} {
 		if _, err := parseText(text); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%.30q: %v", text, err)
 		}

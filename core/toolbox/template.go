@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/yamltree"
@@ -12,8 +13,12 @@ import (
 
 const (
 	maxExpanded = 1 << 20
-	maxNesting  = 16
+	// maxAllExpanded bounds what templates add to the whole file.
+	maxAllExpanded = 4 << 20
+	maxNesting     = 16
 )
+
+var errValueTooLarge = fmt.Errorf("a value grows past the limit of %d MiB", maxExpanded>>20)
 
 // placeholder matches {{NAME}} and {{{NAME}}}, and leaves alone the {{.Field}} of other templates.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
@@ -24,19 +29,31 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 // that is not set is an error: left empty, it could turn a grant of a folder into a grant of /.
 func (f *File) Expand(text string) (string, error) { return f.expand(text, nil) }
 
-func (f *File) expand(text string, within []string) (expanded string, err error) {
-	size := len(text)
-	expanded = placeholder().ReplaceAllStringFunc(text, func(match string) (value string) {
-		if groups := placeholder().FindStringSubmatch(match); err == nil && size <= maxExpanded {
-			value, err = f.lookUp(groups[1]+groups[2], within)
-		}
-		size += len(value)
-		return value
-	})
-	if size > maxExpanded {
-		err = fmt.Errorf("a value grows past the limit of %d MiB", maxExpanded>>20)
+func (f *File) expand(text string, within []string) (string, error) {
+	if len(text) > maxExpanded {
+		return "", errValueTooLarge
 	}
-	return expanded, err
+	var expanded strings.Builder
+	for {
+		match := placeholder().FindStringIndex(text)
+		if match == nil {
+			return expanded.String() + text, nil
+		}
+		value, err := f.lookUp(strings.Trim(text[match[0]:match[1]], "{} \t\r\n\f"), within)
+		if err != nil {
+			return "", err
+		}
+		expanded.WriteString(text[:match[0]])
+		expanded.WriteString(value)
+		text = text[match[1]:]
+		f.expanded += len(value)
+		if expanded.Len()+len(text) > maxExpanded {
+			return "", errValueTooLarge
+		}
+		if f.expanded > maxAllExpanded {
+			return "", fmt.Errorf("variables add more than the limit of %d MiB to the file", maxAllExpanded>>20)
+		}
+	}
 }
 
 func (f *File) lookUp(name string, within []string) (value string, err error) {

@@ -2,21 +2,7 @@
 // scalar as it was written: `1.10` and `no` stay text until someone says what they are.
 package yamltree
 
-import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-)
-
-// maxNodes counts an alias as what it stands for, so that a short file cannot grow without end.
-const maxNodes = 1 << 20
+import "fmt"
 
 // Kind is the shape of a Node.
 type Kind int
@@ -38,8 +24,6 @@ type Node struct {
 	Bare  bool
 	Items []*Node
 	Pairs []Pair
-
-	size int
 }
 
 // Pair is one entry of a map.
@@ -65,101 +49,14 @@ func Errorf(line int, format string, args ...any) error {
 
 // Parse reads one document of UTF-8.
 func Parse(text []byte) (*Node, error) {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	if json.Valid(text) {
-		text = bytes.ReplaceAll(text, []byte("\t"), []byte(" ")) // YAML forbids them as indentation
-	}
-	tokens := lexer.Tokenize(string(text))
-	if err := checkShape(tokens); err != nil {
+	root, err := Document(text)
+	if err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0)
-	if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
-		return nil, Errorf(fault.GetToken().Position.Line, "%s", fault.GetMessage())
-	} else if err != nil {
-		return nil, &Error{1, err}
-	}
-	documents := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool { return doc.Body == nil || doc.Body.Type() == ast.DirectiveType })
-	if len(documents) > 1 {
-		return nil, Errorf(documents[1].Body.GetToken().Position.Line, "a second document starts here; keep one")
-	} else if len(documents) == 0 {
+	if root == nil {
 		return &Node{Line: 1}, nil
 	}
-	return anchors{}.convert(documents[0].Body)
-}
-
-type anchors map[string]*Node
-
-func (a anchors) convert(from ast.Node) (n *Node, err error) {
-	if from == nil {
-		return &Node{}, nil
-	}
-	n = &Node{Line: from.GetToken().Position.Line, size: 1}
-	switch from := from.(type) {
-	case *ast.NullNode:
-	case *ast.AnchorNode:
-		n, err = a.convert(from.Value)
-		a[from.Name.GetToken().Value] = n
-	case *ast.AliasNode:
-		if target := a[from.Value.GetToken().Value]; target != nil {
-			return target, nil
-		}
-		return nil, Errorf(n.Line, "no anchor is named %s; quote a value that starts with *", from.Value.GetToken().Value)
-	case *ast.TagNode:
-		return a.convert(from.Value)
-	case *ast.LiteralNode:
-		n.Kind, n.Text = Scalar, from.Value.Value
-	case *ast.StringNode:
-		n.Kind, n.Text = Scalar, from.Value
-	case *ast.SequenceNode:
-		n.Kind = List
-		for _, value := range from.Values {
-			item, err := a.convert(value)
-			if err != nil {
-				return nil, err
-			}
-			n.Items, n.size = append(n.Items, item), n.size+item.size
-		}
-	case *ast.MappingNode:
-		err = a.fillMap(n, from.Values)
-	case *ast.MappingValueNode:
-		err = a.fillMap(n, []*ast.MappingValueNode{from})
-	default:
-		n.Kind, n.Text, n.Bare = Scalar, from.GetToken().Value, true
-	}
-	if err == nil && n.size > maxNodes {
-		err = Errorf(n.Line, "the file holds more than the limit of %d values", maxNodes)
-	}
-	return n, err
-}
-
-func (a anchors) fillMap(n *Node, entries []*ast.MappingValueNode) error {
-	n.Kind = Map
-	var merged []Pair
-	seen := map[string]bool{}
-	for _, entry := range entries {
-		value, err := a.convert(entry.Value)
-		if err != nil {
-			return err
-		}
-		key := entry.Key.GetToken()
-		if n.size += value.size; n.size > maxNodes {
-			return nil
-		}
-		if !entry.Key.IsMergeKey() {
-			n.Pairs, seen[key.Value] = append(n.Pairs, Pair{key.Value, key.Position.Line, value}), true
-			continue
-		}
-		for _, source := range value.List() {
-			merged = append(merged, source.Pairs...)
-		}
-	}
-	for _, pair := range merged {
-		if !seen[pair.Key] {
-			n.Pairs, seen[pair.Key] = append(n.Pairs, pair), true
-		}
-	}
-	return nil
+	return new(converter).convert(root, 0)
 }
 
 // Get returns the value of a key, or nil.
