@@ -42,7 +42,26 @@ func (c Client) ProjectFile(dir string) (string, error) {
 	if c.projectFile == "" {
 		return "", fmt.Errorf("%s has no servers for one project: leave out --project", c.Name)
 	}
-	return filepath.Join(dir, c.projectFile), nil
+	path := filepath.Join(dir, c.projectFile)
+	if leadsOutOf(dir, c.projectFile) {
+		return "", fmt.Errorf("%s leads out of the project through a link: if you made that, name it with --file", path)
+	}
+	return path, nil
+}
+
+// leadsOutOf reports whether a link takes a relative path out of dir. A call or a clone may have left one.
+func leadsOutOf(dir, path string) bool {
+	root, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return false
+	}
+	for ; path != "."; path = filepath.Dir(path) {
+		if target, err := filepath.EvalSymlinks(filepath.Join(root, path)); err == nil {
+			relative, err := filepath.Rel(root, target)
+			return err != nil || !filepath.IsLocal(relative)
+		}
+	}
+	return false
 }
 
 func (m Machine) home(path string) string { return filepath.Join(m.Home, path) }
@@ -85,9 +104,19 @@ func (m Machine) claudeCode() []string {
 
 func (m Machine) cursor() []string { return []string{m.home(".cursor/mcp.json")} }
 
-func (m Machine) vscode() []string { return []string{m.appData("Code/User/mcp.json")} }
+func (m Machine) vscode() []string { return []string{m.vscodeUser("mcp.json")} }
 
-func (m Machine) gemini() []string { return []string{m.home(".gemini/settings.json")} }
+// vscodeUser returns a path in VS Code's folder for the user.
+func (m Machine) vscodeUser(path string) string {
+	if portable := m.Getenv("VSCODE_PORTABLE"); portable != "" {
+		return filepath.Join(portable, "user-data/User", path)
+	}
+	return filepath.Join(cmp.Or(m.Getenv("VSCODE_APPDATA"), m.appData("")), "Code/User", path)
+}
+
+func (m Machine) gemini() []string {
+	return []string{m.under("GEMINI_CLI_HOME", "", ".gemini/settings.json")}
+}
 
 func (m Machine) windsurf() []string {
 	return []string{m.home(".codeium/windsurf/mcp_config.json"), m.dotConfig("devin/mcp_config.json")}
@@ -95,11 +124,21 @@ func (m Machine) windsurf() []string {
 
 func (m Machine) cline() []string {
 	const file = "settings/cline_mcp_settings.json"
-	return []string{m.under("CLINE_DATA_DIR", ".cline/data", file), m.appData("Code/User/globalStorage/saoudrizwan.claude-dev/" + file)}
+	if path := m.Getenv("CLINE_MCP_SETTINGS_PATH"); path != "" {
+		return []string{path}
+	}
+	if data := m.Getenv("CLINE_DATA_DIR"); data != "" {
+		return []string{filepath.Join(data, file)}
+	}
+	if dir := m.Getenv("CLINE_DIR"); dir != "" {
+		return []string{filepath.Join(dir, "data", file)}
+	}
+	return []string{m.home(".cline/data/" + file), m.vscodeUser("globalStorage/saoudrizwan.claude-dev/" + file)}
 }
 
 func (m Machine) continueDev() []string {
-	return []string{m.home(".continue/config.yaml"), m.home(".continue/config.json")}
+	dir := m.under("CONTINUE_GLOBAL_DIR", ".continue", "")
+	return []string{filepath.Join(dir, "config.yaml"), filepath.Join(dir, "config.json")}
 }
 
 func (m Machine) zed() []string {
