@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// lingerTime is how long Claude may stay after its result.
+	// lingerTime is how long Claude may stay after a result that leaves no subagent at work.
 	lingerTime = 2 * time.Second
 	// maxPrompt is what Claude reads from stdin.
 	maxPrompt = 10 << 20
@@ -105,7 +105,8 @@ func (b *Bridge) run(ctx context.Context, t *task.Task, runner *tool.Runner, cal
 	linger.Stop()
 	defer linger.Stop()
 	stream := &decoder{sink: t, settled: func(settled bool) {
-		if linger.Stop(); settled {
+		linger.Stop()
+		if settled {
 			linger.Reset(lingerTime)
 		}
 	}}

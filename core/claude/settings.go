@@ -6,12 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
-// maxFolders bounds the search for settings, which goes nearest first.
-const maxFolders = 2000
+// These bound the search for settings, which goes nearest first.
+const (
+	maxFolders = 2000
+	maxNames   = 20_000 // in one folder
+)
 
 // settings maps the hook files of a project, and of those inside it, to their sizes and times.
 type settings map[string]string
@@ -27,13 +31,26 @@ func settingsIn(project string) settings {
 		if len(folders) == maxFolders {
 			continue
 		}
-		entries, _ := os.ReadDir(folders[i])
-		for _, entry := range entries {
-			if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "node_modules" && len(folders) < maxFolders {
-				folders = append(folders, filepath.Join(folders[i], name))
-			}
+		inside := subfolders(folders[i])
+		folders = append(folders, inside[:min(len(inside), maxFolders-len(folders))]...)
+	}
+	return found
+}
+
+// subfolders lists those that may hold a project. It does not wait if dir has just become a FIFO.
+func subfolders(dir string) (found []string) {
+	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	entries, _ := folder.ReadDir(maxNames)
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "node_modules" {
+			found = append(found, filepath.Join(dir, name))
 		}
 	}
+	slices.Sort(found)
 	return found
 }
 

@@ -9,16 +9,18 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/task"
+	"github.com/cli2mcp/cli2mcp/core/textfile"
 )
 
 const (
-	// maxLine is the longest stream line that is read; a longer one is passed over.
-	maxLine = 64 << 20
 	// maxPayload is the most that one event keeps of a tool's input or output.
 	maxPayload = 128 << 10
 	maxDenials = 100
 	maxNesting = 32
 )
+
+// maxLine is the largest stream line that is read; a larger one is passed over.
+var maxLine = textfile.Size{Bytes: 24 << 20, Objects: 100_000, Values: 200_000}
 
 // line is what is read of one line of `claude -p --output-format stream-json`.
 type line struct {
@@ -28,17 +30,24 @@ type line struct {
 	Cwd       string
 	Model     string
 	Message   struct{ Content []block }
+	Tasks     []backgroundTask
 
 	IsError bool `json:"is_error"`
 	Result  string
 	Errors  []string
-	Cost    float64 `json:"total_cost_usd"`
-	Usage   *struct {
-		Input  int64 `json:"input_tokens"`
-		Output int64 `json:"output_tokens"`
-	}
+	spending
 	PermissionDenials []json.RawMessage `json:"permission_denials"`
 }
+
+type backgroundTask struct {
+	Type string `json:"task_type"`
+	// Ambient marks Claude's own housekeeping.
+	Ambient bool
+}
+
+// isAwaited reports whether Claude takes another turn when the task ends. It does not wait for a
+// shell command, such as a dev server.
+func (t backgroundTask) isAwaited() bool { return !t.Ambient && t.Type != "local_bash" }
 
 type block struct {
 	Type, Text, Thinking, ID, Name string
@@ -85,10 +94,13 @@ type sink interface {
 // decoder turns the stream into events. Lines of other kinds, and what is not JSON, are passed over.
 type decoder struct {
 	sink
-	// settled is called with true at a result line, and with false if work goes on after one.
+	// settled is called with true at a result line that leaves no work, and with false if work goes on.
 	settled func(bool)
 	// failure is what the last result line said went wrong.
 	failure string
+	// awaiting is set while subagents work in the background.
+	awaiting bool
+	spent    tokens
 
 	partial  []byte
 	skipping bool
@@ -96,7 +108,8 @@ type decoder struct {
 
 func (d *decoder) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
-		if d.skipping = d.skipping || len(d.partial)+len(piece) > maxLine; d.skipping {
+		d.skipping = d.skipping || len(d.partial)+len(piece) > maxLine.Bytes
+		if d.skipping {
 			d.partial = nil
 		} else {
 			d.partial = append(d.partial, piece...)
@@ -110,11 +123,19 @@ func (d *decoder) Write(data []byte) (int, error) {
 
 func (d *decoder) flush() {
 	var l line
-	_ = json.Unmarshal(d.partial, &l) // a field of another type costs only that field
+	if textfile.MeasureJSON(d.partial).Within(maxLine) == nil {
+		_ = json.Unmarshal(d.partial, &l) // a field of another type costs only that field
+	}
 	d.partial, d.skipping = nil, false
 	l.SessionID, l.Cwd, l.Model = cut(l.SessionID, 4096), cut(l.Cwd, 4096), cut(l.Model, 4096)
 	switch l.Type {
 	case "system":
+		if l.Subtype == "background_tasks_changed" {
+			d.awaiting = slices.ContainsFunc(l.Tasks, backgroundTask.isAwaited)
+			if d.awaiting {
+				d.settled(false)
+			}
+		}
 		if l.Subtype == "init" {
 			d.settled(false)
 			d.Emit(started{"system", l.SessionID, l.Cwd, l.Model}, len(l.Cwd), func(s *task.Snapshot) {
@@ -163,11 +184,14 @@ func (d *decoder) block(kind string, b block) {
 }
 
 func (d *decoder) result(l line) {
-	if l.Usage != nil {
-		d.Emit(usage{"usage", l.Usage.Input, l.Usage.Output, l.Cost}, 0, func(s *task.Snapshot) {
-			s.Counters.InputTokens += l.Usage.Input
-			s.Counters.OutputTokens += l.Usage.Output
-			s.Counters.CostUSD = max(s.Counters.CostUSD, l.Cost) // a running total, unlike the tokens
+	if l.Usage != nil || len(l.ModelUsage) > 0 {
+		total := l.total(d.spent)
+		event := usage{"usage", total.input - d.spent.input, total.output - d.spent.output, l.Cost}
+		d.spent = total
+		d.Emit(event, 0, func(s *task.Snapshot) {
+			s.Counters.InputTokens = total.input
+			s.Counters.OutputTokens = total.output
+			s.Counters.CostUSD = max(s.Counters.CostUSD, l.Cost)
 		})
 	}
 	d.Update(func(s *task.Snapshot) {
@@ -177,12 +201,13 @@ func (d *decoder) result(l line) {
 		}
 	})
 	// The subtype can say success while is_error says otherwise.
-	if d.failure = ""; l.IsError || strings.HasPrefix(l.Subtype, "error") {
+	d.failure = ""
+	if l.IsError || strings.HasPrefix(l.Subtype, "error") {
 		d.failure = cut(cmp.Or(l.Result, strings.Join(l.Errors, "; "), l.Subtype, "an error"), 500)
 	} else {
 		d.Emit(started{Type: "done", SessionID: l.SessionID}, 0, nil)
 	}
-	d.settled(true)
+	d.settled(!d.awaiting)
 }
 
 // cut keeps the head and the tail of text, and says how much is missing.
