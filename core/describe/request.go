@@ -3,8 +3,6 @@ package describe
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -58,22 +56,7 @@ func (c Client) complete(ctx context.Context, summary string) (string, error) {
 		return "", err
 	}
 	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
-	if err != nil {
-		return "", fmt.Errorf("reading the API's answer: %w", err)
-	}
-	var completion struct {
-		Choices []struct{ Message message }
-	}
-	// The key goes before the text is cut, or a part of it could stay.
-	answer := c.Redact(strings.TrimSpace(string(data)))
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("the API answered %s: %.300q", response.Status, answer)
-	} else if json.Unmarshal(data, &completion) != nil || len(completion.Choices) == 0 {
-		// OpenRouter reports a provider's failure in the body of a 200.
-		return "", fmt.Errorf("the API's answer is not a chat completion: %.300q", answer)
-	}
-	return completion.Choices[0].Message.Content, nil
+	return c.readAnswer(response)
 }
 
 func newHTTPClient() *retryablehttp.Client {
@@ -85,10 +68,7 @@ func newHTTPClient() *retryablehttp.Client {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		RetryMax: retries, RetryWaitMin: firstWait, RetryWaitMax: longestWait,
-		// A machine that is offline must not wait at every link, so only an answer is retried.
-		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
-			return err == nil && (response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500), nil
-		},
+		CheckRetry: shouldRetry,
 		Backoff: func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
 			return min(retryablehttp.DefaultBackoff(least, most, attempt, response), most) // Retry-After may say hours
 		},

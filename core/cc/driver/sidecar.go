@@ -45,10 +45,19 @@ func (s *Step) WriteSidecars() {
 		if object == "" {
 			object = strings.TrimSuffix(baseName(source.Path), extension(source.Path)) + ".o"
 		}
-		_ = os.WriteFile(object+SourcesSuffix, []byte(path+"\n"), 0o666)
+		replaceFile(object+SourcesSuffix, path+"\n")
 		if MentionsParser(path) {
-			_ = os.WriteFile(object+FlagsSuffix, []byte(strings.Join(slices.Concat([]string{dir, source.Language}, s.Flags), "\x00")), 0o666)
+			replaceFile(object+FlagsSuffix, strings.Join(slices.Concat([]string{dir, source.Language}, s.Flags), "\x00"))
 		}
+	}
+}
+
+// replaceFile never writes through a link or into a FIFO that has the file's name.
+func replaceFile(path, text string) {
+	_ = os.Remove(path)
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		_, _ = file.WriteString(text)
+		_ = file.Close()
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Step is what one run of the compiler does.
 type Step struct {
-	// Output is the last -o, if there is one.
+	// Output is the last -o, if there is one. The linker's own comes last.
 	Output  string
 	Sources []Source
 	// Inputs holds the other files: objects, archives and the like.
@@ -17,6 +17,8 @@ type Step struct {
 	Libraries, LibraryDirs []string
 	// Flags holds the arguments that decide what the preprocessor makes of a source.
 	Flags []string
+
+	linkerWords []string
 
 	compileOnly, noProgram, probe, linkable bool
 }
@@ -36,10 +38,9 @@ const (
 	takeValue = " -o --output -x -I -D -U -L -l -B -A -F -T -e -u -z -include -imacros -isystem -iquote -idirafter -iprefix" +
 		" -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch --sysroot -MF -MT -MQ -MJ -Xlinker -Xassembler" +
 		" -Xpreprocessor -Xclang -mllvm -target -arch --param -aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper" +
-		" -framework -rpath --serialize-diagnostics "
+		" -framework -rpath --for-linker --serialize-diagnostics "
 	makeNoProgram = " -E -S -M -MM -r -shared --shared -dynamiclib -bundle -fsyntax-only --preprocess --assemble --analyze --precompile" +
 		" -emit-ast -### --version --help -help --target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
-	linkerMakesNoProgram = " -shared --shared -Bshareable -r --relocatable --version --help "
 	// These are prefixes. Flags that write files, such as -MD and -save-temps, must not match.
 	queries       = "-print- --print- --help="
 	preprocessing = "-D -U -I -i -std --std -ansi -O -m -pthread -nostdinc -undef --sysroot -target --target -arch -Wp,-D -Wp,-U" +
@@ -75,17 +76,20 @@ func (c Compiler) Analyze(args []string) *Step {
 		if among(takeValue, arg) && i+1 < len(args) {
 			words, value = args[i:i+2], args[i+1]
 			i++
-		} else if before, after, found := strings.Cut(arg, "="); found && before == "--output" {
+		} else if before, after, found := strings.Cut(arg, "="); found && among(" --output --for-linker ", before) {
 			flag, value = before, after
 		} else if among(" -o -x -l -L ", arg[:2]) {
 			flag, value = arg[:2], arg[2:]
 		} else if list, found := strings.CutPrefix(arg, "-Wl,"); found {
-			flag, value = "-Xlinker", list
+			flag, value = "-Wl", list
 		}
 		if flag == "-x" {
 			language = value
 		}
 		s.addFlag(flag, value, words)
+	}
+	if !s.compileOnly {
+		s.addLinkerWords(s.linkerWords)
 	}
 	s.probe = s.probe || isProbe(s.Output)
 	return s
@@ -101,13 +105,10 @@ func (s *Step) addFlag(flag, value string, words []string) {
 		s.Libraries, s.linkable = append(s.Libraries, value), true
 	case flag == "-L":
 		s.LibraryDirs = append(s.LibraryDirs, value)
-	case flag == "-Xlinker":
-		for word := range strings.SplitSeq(value, ",") {
-			s.noProgram = s.noProgram || among(linkerMakesNoProgram, word)
-			if strings.HasSuffix(word, ".a") || strings.HasSuffix(word, ".o") {
-				s.Inputs, s.linkable = append(s.Inputs, word), true
-			}
-		}
+	case flag == "-Wl":
+		s.linkerWords = append(s.linkerWords, strings.Split(value, ",")...)
+	case flag == "-Xlinker" || flag == "--for-linker":
+		s.linkerWords = append(s.linkerWords, value)
 	case among(makeNoProgram, flag) || startsWithAny(flag, queries):
 		s.noProgram = true
 	case startsWithAny(flag, preprocessing):
