@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,7 +23,8 @@ type use struct {
 	words []string
 }
 
-// Bind turns a call's arguments into an argv, without the program. Its error is for the caller to read.
+// Bind turns a call's arguments into an argv, without the program. The order of the keys has no
+// effect on it. Its error is for the caller to read.
 func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 	members, err := Members(arguments)
 	if err != nil {
@@ -31,22 +33,25 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 	var call Invocation
 	var uses []use
 	var args []string
+	var size argvSize
 	for _, member := range members {
+		var words []string
 		switch p := t.byKey[member.Key]; {
 		case p == nil && member.Key == t.layout.Args:
-			args, err = operands(member)
+			words, err = operands(member)
+			args = words
 		case p == nil && member.Key == t.layout.Stdin && member.Key != "":
-			text, ok := asText(member.Value)
-			if call.Stdin = &text; !ok {
-				err = wrongType(StdinKey, "a string", member.Value)
-			}
+			call.Stdin, err = standardInput(member.Value)
 		case p == nil:
 			err = t.unknownKey(member.Key)
 		default:
-			var words []string
-			if words, err = p.words(member.Value); len(words) > 0 {
+			words, err = p.words(member.Value)
+			if len(words) > 0 {
 				uses = append(uses, use{p, words})
 			}
+		}
+		if err == nil {
+			err = size.add(words)
 		}
 		if err != nil {
 			return Invocation{}, err
@@ -57,50 +62,32 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 			return Invocation{}, fmt.Errorf("key %q is required", key)
 		}
 	}
-	slices.SortStableFunc(uses, func(a, b use) int { return a.position - b.position })
-	call.Args = t.arrange(uses, args)
+	call.Args, err = t.arrange(uses, args)
+	if err != nil {
+		return Invocation{}, err
+	}
 	return call, nil
 }
 
-// arrange puts each flag after the word of the command that owns it, and the operands last.
-func (t *Table) arrange(uses []use, args []string) []string {
-	var argv, afterOperands []string
-	for level, command := range t.chain {
-		if level > 0 {
-			argv = append(argv, command.Name)
-		}
-		var flags []use
-		for _, u := range uses {
-			switch {
-			case u.level != level:
-			case command.OperandsFirst && !u.option.Leading && level == len(t.chain)-1:
-				afterOperands = append(afterOperands, u.words...)
-			default:
-				flags = append(flags, u)
-			}
-		}
-		// A last flag that takes any number of values would take the operands too.
-		if level == len(t.chain)-1 && !slices.Contains(args, "--") {
-			for len(flags) > 0 && flags[len(flags)-1].takesWhatFollows() {
-				afterOperands = slices.Concat(flags[len(flags)-1].words, afterOperands)
-				flags = flags[:len(flags)-1]
-			}
-		}
-		for _, u := range flags {
-			argv = append(argv, u.words...)
-		}
+// standardInput is nil for empty text: models send "" for a key that they do not use, and a
+// program that finds a pipe reads it in place of its files.
+func standardInput(value json.RawMessage) (*string, error) {
+	text, ok := asText(value)
+	if !ok {
+		return nil, wrongType(StdinKey, "a string", value)
 	}
-	return slices.Concat(argv, args, afterOperands)
-}
-
-func (u use) takesWhatFollows() bool {
-	bare := u.option.Value == spec.OptionalValue && u.words[len(u.words)-1] == u.spelling
-	return u.option.Variadic || bare && (u.option.Greedy || u.option.Join == spec.JoinSeparate)
+	if text == "" {
+		return nil, nil
+	}
+	return &text, nil
 }
 
 func (p *property) words(value json.RawMessage) ([]string, error) {
 	if p.option.Value == spec.NoValue {
 		return p.switchWords(value)
+	}
+	if takesCommand(p.option) {
+		return p.commandWords(value)
 	}
 	values, err := p.values(value)
 	if err != nil || len(values) == 0 {
@@ -119,6 +106,45 @@ func (p *property) words(value json.RawMessage) ([]string, error) {
 		words = append(words, joined...)
 	}
 	return words, nil
+}
+
+func takesCommand(option *spec.Option) bool {
+	return option.Terminator != "" || option.Role == spec.Rest && option.Variadic
+}
+
+// commandWords spells a flag whose values are a command, given as words or as one line.
+func (p *property) commandWords(value json.RawMessage) ([]string, error) {
+	command, err := p.values(value)
+	if err != nil {
+		return nil, err
+	}
+	terminator := cmp.Or(p.option.Terminator, ";")
+	if line, isText := asString(value); isText && len(command) == 1 && command[0] == line {
+		command, err = SplitWords(strings.TrimSuffix(line, " "+terminator))
+	}
+	if err != nil || len(command) == 0 {
+		return nil, err
+	}
+	end := commandEnd(command, terminator)
+	switch {
+	case end >= 0 && end < len(command)-1:
+		return nil, fmt.Errorf("key %q cannot carry words after %q, which ends its command", p.key, command[end])
+	case looksLikeFlag(command[0]):
+		return nil, p.riskyValue(command[0])
+	case end < 0 && p.option.Terminator != "":
+		command = append(command, terminator)
+	}
+	return append([]string{p.spelling}, command...), nil
+}
+
+// commandEnd returns the index of the terminator, or of the "+" in "{} +", or -1.
+func commandEnd(command []string, terminator string) int {
+	for i, word := range command {
+		if word == terminator || word == "+" && i > 0 && strings.Contains(command[i-1], "{}") {
+			return i
+		}
+	}
+	return -1
 }
 
 // switchWords spells false only for a switch that is on by default: models send false for

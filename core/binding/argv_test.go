@@ -46,41 +46,51 @@ const everyKind = `{"options":[
 	{"names":["--depth"],"value":"optional","greedy":true}]}`
 
 func TestBind(t *testing.T) {
-	table := New(commandOf(t, everyKind))
-	for arguments, want := range map[string]string{
-		`{"loud":true,"hash":"TRUE"}`:        "--verbose -#",
-		`{"verify":false,"watch":false}`:     "--watch=false",
-		`{"no-verify":true}`:                 "--no-verify",
-		`{"range":"-x"}`:                     "-r-x",
-		`{"range":"-"}`:                      "--range -",
-		`{"redirs":-1}`:                      "--redirs -1",
-		`{"redirs":1e3}`:                     "--redirs 1000",
-		`{"redirs":"10M"}`:                   "--redirs 10M",
-		`{"redirs":"","mode":"null"}`:        "",
-		`{"o":"-x","mtime":"-x"}`:            "-o-x -mtime -x",
-		`{"std":"c11","Wl":"-s"}`:            "-std=c11 -Wl,-s",
-		`{"arg":[["a","-b"],["c",1]]}`:       "--arg a -b --arg c 1",
-		`{"files":["a","b"],"args":["c"]}`:   "c --files a b",
-		`{"regexp":"[\"a\",\"b\"]"}`:         "--regexp a --regexp b",
-		`{"regexp":"[1]","range":"[\"a\"]"}`: `--regexp [1] --range ["a"]`,
-		`{"regexp":"null"}`:                  "error: could mean a value or none",
-		`{"range":"null"}`:                   "--range null",
-		`{"I":["a",""],"args":["c"]}`:        "-Ia -I  c",
-		`{"color":true,"args":["c"]}`:        "--color c",
-		`{"color":"yes"}`:                    "--color=yes",
-		`{"color":false}`:                    "",
-		`{"depth":"","args":["c"]}`:          "c --depth",
-		`{"redirs":1.5}`:                     "error: a whole number",
-		`{"redirs":"many"}`:                  "error: a number",
-		`{"mode":"quick"}`:                   "error: one of fast, slow",
-		`{"arg":["a"]}`:                      "error: an array of 2 values",
-		`{"pair":["a","--verify"]}`:          "error: would take it for a flag",
-		`{"files":["a","-v"]}`:               "error: would take it for a flag",
-		`{"o":"a","o":"b"}`:                  "error: given twice",
-		`{"o":true}`:                         "error: a string",
-		`["a"]`:                              "error: one JSON object",
-		`{} {}`:                              "error: one JSON object",
-	} {
+	expectArgv(t, New(commandOf(t, everyKind)), map[string]string{
+		`{"loud":true,"hash":"TRUE"}`:                     "--verbose -#",
+		`{"loud":true,"verbose":true}`:                    "--verbose",
+		`{"no-verify":true,"o":"a","hash":true}`:          "-# --no-verify -o a",
+		`{"verify":true,"no-verify":true}`:                "error: keys have no order",
+		`{"files":["a"],"args":["b","--","-c"]}`:          "b --files a -- -c",
+		`{"depth":"","files":["a"],"o":"b","args":["c"]}`: "-o b c --files a --depth",
+		`{"verify":false,"watch":false}`:                  "--watch=false",
+		`{"no-verify":true}`:                              "--no-verify",
+		`{"range":"-x"}`:                                  "-r-x",
+		`{"range":"-"}`:                                   "--range -",
+		`{"redirs":-1}`:                                   "--redirs -1",
+		`{"redirs":1e3}`:                                  "--redirs 1000",
+		`{"redirs":"10M"}`:                                "--redirs 10M",
+		`{"redirs":"","mode":"null"}`:                     "",
+		`{"o":"-x","mtime":"-x"}`:                         "-o-x -mtime -x",
+		`{"std":"c11","Wl":"-s"}`:                         "-std=c11 -Wl,-s",
+		`{"arg":[["a","-b"],["c",1]]}`:                    "--arg a -b --arg c 1",
+		`{"files":["a","b"],"args":["c"]}`:                "c --files a b",
+		`{"regexp":"[\"a\",\"b\"]"}`:                      "--regexp a --regexp b",
+		`{"regexp":"[1]","range":"[\"a\"]"}`:              `--range ["a"] --regexp [1]`,
+		`{"regexp":"null"}`:                               "error: could mean a value or none",
+		`{"range":"null"}`:                                "--range null",
+		`{"I":["a",""],"args":["c"]}`:                     "-Ia -I  c",
+		`{"color":true,"args":["c"]}`:                     "--color c",
+		`{"color":"yes"}`:                                 "--color=yes",
+		`{"color":false}`:                                 "",
+		`{"depth":"","args":["c"]}`:                       "c --depth",
+		`{"redirs":1.5}`:                                  "error: a whole number",
+		`{"redirs":"many"}`:                               "error: a number",
+		`{"mode":"quick"}`:                                "error: one of fast, slow",
+		`{"arg":["a"]}`:                                   "error: an array of 2 values",
+		`{"pair":["a","--verify"]}`:                       "error: would take it for a flag",
+		`{"files":["a","-v"]}`:                            "error: would take it for a flag",
+		`{"o":"a","o":"b"}`:                               "error: given twice",
+		`{"o":true}`:                                      "error: a string",
+		`["a"]`:                                           "error: one JSON object",
+		`{} {}`:                                           "error: one JSON object",
+	})
+}
+
+// expectArgv checks each call against its words, or against "error: " and a part of its refusal.
+func expectArgv(t *testing.T, table *Table, calls map[string]string) {
+	t.Helper()
+	for arguments, want := range calls {
 		call, err := table.Bind(json.RawMessage(arguments))
 		if problem, fails := strings.CutPrefix(want, "error: "); fails {
 			if err == nil || !strings.Contains(err.Error(), problem) {

@@ -8,24 +8,78 @@ import (
 
 func (t *Table) unknownKey(key string) error {
 	bare := strings.TrimLeft(key, "-")
+	if command := t.chain[len(t.chain)-1]; takesExpression(command) && newGrammar(command).isOperator("-"+bare) {
+		return fmt.Errorf("%.80q is an operator, and keys have no order; write the expression in %q", key, t.layout.Args)
+	}
 	keys := append([]string{t.layout.Args}, strings.Fields(t.layout.Stdin)...)
 	for _, p := range t.properties {
-		if slices.Contains(p.option.Names, "-"+bare) {
-			keys = []string{p.key}
-			break
-		}
 		keys = append(keys, p.key)
 	}
-	return fmt.Errorf("unknown key %.80q; the nearest is %q. A flag that has no key goes in %q", key, Nearest(bare, keys), t.layout.Args)
+	meant, found := NearMiss(bare, keys)
+	spells := func(p *property) bool { return slices.Contains(p.option.Names, "-"+bare) }
+	if i := slices.IndexFunc(t.properties, spells); i >= 0 {
+		meant, found = t.properties[i].key, true
+	}
+	return fmt.Errorf("%w. A flag that has no key goes in %q", unknownKey(key, meant, found), t.layout.Args)
+}
+
+func unknownKey(key, meant string, found bool) error {
+	if !found {
+		return fmt.Errorf("unknown key %.80q", key)
+	}
+	return fmt.Errorf("unknown key %.80q; the nearest is %q", key, meant)
+}
+
+var separators = strings.NewReplacer("-", "", "_", "")
+
+func fold(word string) string { return strings.ToLower(separators.Replace(word)) }
+
+// NearMiss returns the candidate of which word is a misspelling or a slight shortening, if there is one.
+// A candidate that adds a word, such as "no-" or "all-", means something else and is never returned.
+func NearMiss(word string, candidates []string) (meant string, found bool) {
+	if len(word) < 2 || len(word) > maxName { // a letter in the other case is another flag
+		return "", false
+	}
+	const noMiss = 3
+	least := noMiss
+	word = fold(word)
+	for _, candidate := range candidates {
+		folded := fold(candidate)
+		cost := noMiss
+		switch ending, shortened := strings.CutPrefix(strings.ToLower(candidate), word); {
+		case word == folded:
+			cost = 0
+		case min(len(word), len(folded)) < 3:
+		case editDistance(word, folded) == 1 || swapsNeighbours(word, folded):
+			cost = 1
+		case shortened && len(word) > len(ending) && !strings.ContainsAny(ending, "-_"):
+			cost = 2
+		case len(word) > 7 && word[:2] == folded[:2] && editDistance(word, folded) == 2:
+			cost = 2
+		}
+		if cost < least {
+			meant = candidate
+			least = cost
+		}
+	}
+	return meant, least < noMiss
+}
+
+func swapsNeighbours(a, b string) bool {
+	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
 }
 
 // Nearest returns the candidate that word was most likely meant to be. There must be one.
 func Nearest(word string, candidates []string) string {
-	fold := strings.NewReplacer("-", "", "_", "")
-	word = strings.ToLower(fold.Replace(word[:min(len(word), maxName)]))
+	word = fold(word[:min(len(word), maxName)])
 	best, least := "", 0
 	for _, candidate := range candidates {
-		folded := strings.ToLower(fold.Replace(candidate))
+		folded := fold(candidate)
 		cost := editDistance(word, folded)
 		if len(word) > 2 && len(folded) > 2 && (strings.Contains(folded, word) || strings.Contains(word, folded)) {
 			cost = min(cost, 2)

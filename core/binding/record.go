@@ -53,7 +53,9 @@ func (r Record[T]) Bind(arguments json.RawMessage) (record T, err error) {
 		if i < 0 && len(keys) == 0 {
 			return record, fmt.Errorf("unknown key %.80q; this tool takes none", member.Key)
 		} else if i < 0 {
-			return record, fmt.Errorf("unknown key %.80q; the nearest is %q", member.Key, Nearest(member.Key, keys))
+			meant, found := NearMiss(member.Key, keys)
+			unknown := unknownKey(member.Key, meant, found)
+			return record, fmt.Errorf("%w. The keys are %s", unknown, strings.Join(keys, ", "))
 		}
 		if !setField(target.Field(i), member.Value) {
 			return record, wrongType(member.Key, "a JSON "+recordTypes[fields[i].Type.Kind()], member.Value)

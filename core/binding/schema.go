@@ -125,6 +125,12 @@ func (p *property) describe(sentence int) string {
 	if option.Required {
 		notes = append(notes, "required")
 	}
+	if takesCommand(option) {
+		notes = append(notes, "a command, one word an item")
+	}
+	if option.Leading && option.Repeat {
+		notes = append(notes, "passed before the other keys")
+	}
 	if option.Count > 1 {
 		notes = append(notes, strconv.Itoa(option.Count)+" values")
 	}

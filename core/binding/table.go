@@ -32,8 +32,10 @@ type property struct {
 	option   *spec.Option
 	// level indexes the chain: the flag follows that command's word.
 	level int
-	// position orders the flags of a listed table. Elsewhere it is 0, and the call's order holds.
+	// position is the property's place in the table.
 	position int
+	// listed is set where a Layout gave the property, and so fixed its place in the argv.
+	listed bool
 }
 
 // New builds the table for the last command of a chain that starts at the program.
@@ -43,10 +45,14 @@ func New(chain ...*spec.Command) *Table {
 	spelled := map[string]bool{}
 	for level := own; level >= 0; level-- {
 		var names []string
+		hasOperators := takesExpression(chain[level])
 		for i := range chain[level].Options {
 			option := &chain[level].Options[i]
 			spelling := preferred(option.Names)
 			if spelled[spelling] || (level < own && (spelling == "--help" || spelling == "--version" || spelling == "-h")) {
+				continue
+			}
+			if isOperator(option, hasOperators) {
 				continue
 			}
 			spelled[spelling] = true
@@ -82,7 +88,7 @@ func New(chain ...*spec.Command) *Table {
 
 // Layout spells out a table's keys.
 type Layout struct {
-	// Fields are passed in this order, whatever the call's.
+	// Fields are passed in this order.
 	Fields []Field
 	// Args and Stdin are the keys of the operands and of standard input, if there is one.
 	Args, Stdin string
@@ -100,8 +106,11 @@ func Listed(layout Layout) *Table {
 	t := &Table{chain: []*spec.Command{{}}, byKey: map[string]*property{}, layout: layout}
 	for i := range layout.Fields {
 		field := &layout.Fields[i]
-		t.byKey[field.Key] = &property{key: field.Key, spelling: preferred(field.Option.Names), option: &field.Option, position: i + 1}
-		t.properties = append(t.properties, t.byKey[field.Key])
+		p := &property{key: field.Key, spelling: preferred(field.Option.Names), option: &field.Option}
+		p.position = i
+		p.listed = true
+		t.byKey[field.Key] = p
+		t.properties = append(t.properties, p)
 	}
 	return t
 }
@@ -115,6 +124,7 @@ func (t *Table) add(p *property) {
 		key = Name(t.chain[p.level].Name + "-" + key)
 	}
 	p.key = Unique(key, t.taken)
+	p.position = len(t.properties)
 	t.byKey[p.key] = p
 	t.properties = append(t.properties, p)
 }

@@ -34,19 +34,25 @@ func Members(arguments json.RawMessage) ([]Member, error) {
 		return nil, nil
 	}
 	const wanted = "the arguments must be one JSON object"
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(arguments))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(arguments), jsontext.AllowDuplicateNames(true))
 	if open, _ := decoder.ReadToken(); open.Kind() != '{' {
 		return nil, errors.New(wanted)
 	}
 	var members []Member
+	seen := map[string]bool{} // the decoder's own check would also hold every key of every nested object
 	for decoder.PeekKind() != '}' {
 		name, err := decoder.ReadToken()
-		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return nil, errors.New("a key is given twice; use an array to repeat a flag")
-		} else if err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", wanted, err)
 		}
 		member := Member{Key: name.String()}
+		if seen[member.Key] {
+			return nil, errors.New("a key is given twice; use an array to repeat a flag")
+		}
+		if len(seen) == maxKeys {
+			return nil, errTooManyKeys
+		}
+		seen[member.Key] = true
 		value, err := decoder.ReadValue()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", wanted, err)
@@ -65,6 +71,9 @@ func Members(arguments json.RawMessage) ([]Member, error) {
 func asString(value json.RawMessage) (text string, ok bool) {
 	if len(value) == 0 || value[0] != '"' {
 		return "", false
+	}
+	if inner := value[1:]; bytes.IndexAny(inner, `"\`) == len(inner)-1 && bytes.HasSuffix(inner, []byte(`"`)) {
+		return string(inner[:len(inner)-1]), true // one copy in place of two
 	}
 	unquoted, err := jsontext.AppendUnquote(make([]byte, 0, len(value)), value)
 	return string(unquoted), err == nil
@@ -92,13 +101,29 @@ func asBool(value json.RawMessage) (on, ok bool) {
 	return word == "true", word == "true" || word == "false"
 }
 
-// asList reads an array, or a string that holds one if inString is set.
+// asList reads an array, or a string that holds one if inString is set. It stops at the first
+// item past maxWords, so the caller must refuse a list that is longer than that.
 func asList(value json.RawMessage, inString bool) (items []json.RawMessage, ok bool) {
-	if text, isString := asString(value); isString && inString {
-		value = json.RawMessage(strings.TrimSpace(text))
+	if inString {
+		if text, isString := asString(value); isString {
+			value = json.RawMessage(strings.TrimSpace(text))
+		}
 	}
-	ok = len(value) > 0 && value[0] == '[' && json.Unmarshal(value, &items) == nil
-	return items, ok
+	if len(value) == 0 || value[0] != '[' || !json.Valid(value) {
+		return nil, false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' && len(items) <= maxWords {
+		var item jsontext.Value
+		item, err = decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		items = append(items, value[end-len(item):end])
+	}
+	if err != nil {
+		return nil, false
+	}
+	return items, true
 }
 
 func wrongType(key, wanted string, value json.RawMessage) error {
@@ -114,6 +139,9 @@ func operands(member Member) ([]string, error) {
 	items, ok := asList(value, true)
 	if !ok {
 		return nil, wrongType(member.Key, wanted, value)
+	}
+	if len(items) > maxWords {
+		return nil, errTooManyWords
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
@@ -135,6 +163,9 @@ func (p *property) values(value json.RawMessage) ([]string, error) {
 		return nil, fmt.Errorf("key %q takes an array, and %s could mean a value or none: send [%[2]s], or leave the key out", p.key, value)
 	}
 	items, isList := asList(value, p.isList())
+	if len(items) > maxWords {
+		return nil, errTooManyWords
+	}
 	// For a flag that takes text, "[1]" is more likely a pattern than an array.
 	isLiteral := value[0] == '"' && !closed && p.option.Count <= 1 &&
 		slices.ContainsFunc(items, func(item json.RawMessage) bool { return item[0] != '"' })
@@ -157,6 +188,9 @@ func (p *property) values(value json.RawMessage) ([]string, error) {
 			}
 			values = append(values, text)
 		}
+		if len(values) > maxWords {
+			return nil, errTooManyWords
+		}
 	}
 	if count := p.option.Count; count > 1 && len(values)%count != 0 {
 		return nil, wrongType(p.key, fmt.Sprintf("an array of %d values (or a multiple, to repeat it)", count), value)
@@ -166,7 +200,7 @@ func (p *property) values(value json.RawMessage) ([]string, error) {
 
 func (p *property) takesTruth() bool {
 	placeholder := strings.ToLower(p.option.Placeholder)
-	listed := p.position > 0 && p.option.Value == spec.RequiredValue // bundles allow any scalar
+	listed := p.listed && p.option.Value == spec.RequiredValue // bundles allow any scalar
 	return listed || slices.Contains(p.option.Choices, "false") || strings.Contains(placeholder, "bool") || strings.Contains(placeholder, "false")
 }
 

@@ -96,7 +96,7 @@ func (t *Test) read(file *toolbox.File, node *yamltree.Node, ours bool) error {
 	return nil
 }
 
-// writeJSON keeps the order of keys, which is the order of flags.
+// writeJSON spells a YAML node as JSON, with its variables expanded and its digits as they were written.
 func writeJSON(out *bytes.Buffer, file *toolbox.File, node *yamltree.Node) (err error) {
 	quote := func(text string) {
 		encoded, _ := json.Marshal(text)

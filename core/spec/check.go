@@ -13,6 +13,7 @@ const (
 	MaxDepth       = 8
 	MaxOptions     = 200_000
 	MaxSubcommands = 5000
+	MaxOrderedWith = 64
 	maxCount       = 64
 	maxWord        = 200
 )
@@ -66,6 +67,12 @@ func (o *Option) problem() string {
 		return "has type " + quoted(string(o.Type)) + ", not string, integer or number"
 	case !slices.Contains([]Join{JoinUnknown, JoinEither, JoinSeparate, JoinEquals, JoinAttached}, o.Join):
 		return "has join " + quoted(string(o.Join)) + ", not either, separate, equals or attached"
+	case !slices.Contains([]Role{"", Last, Rest, Setting, Operator, Output, Action}, o.Role):
+		return "has role " + quoted(string(o.Role)) + ", not last, rest, setting, operator, output or action"
+	case o.Terminator != "" && (!isWord(o.Terminator) || !o.Variadic):
+		return "has a terminator, which must be one word and needs variadic"
+	case len(o.OrderedWith) > MaxOrderedWith:
+		return "is ordered with more than " + strconv.Itoa(MaxOrderedWith) + " flags"
 	case o.Count < 0 || o.Count > maxCount:
 		return "has a count outside 0 to " + strconv.Itoa(maxCount)
 	}

@@ -15,6 +15,8 @@ type Command struct {
 	Subcommands []Command    `json:"subcommands,omitempty"`
 	// OperandsFirst is set where operands must precede the flags, as in `find PATH -name X`.
 	OperandsFirst bool `json:"operandsFirst,omitempty"`
+	// OptionsFirst is set where the words after the first operand are not read as flags, as in `env PROGRAM -x`.
+	OptionsFirst bool `json:"optionsFirst,omitempty"`
 	// FullHelp holds the arguments that the page names for fuller help, such as `--help all`.
 	FullHelp []string `json:"fullHelp,omitempty"`
 }
@@ -29,6 +31,7 @@ type Option struct {
 	// Variadic is set where the flag takes every following word that is not a flag.
 	Variadic bool `json:"variadic,omitempty"`
 	// Greedy is set where an optional value may also be the next word, as in `--color [WHEN]`.
+	// With a required value, the flag may take the words after that value too.
 	Greedy   bool `json:"greedy,omitempty"`
 	Repeat   bool `json:"repeat,omitempty"`
 	Required bool `json:"required,omitempty"`
@@ -37,8 +40,13 @@ type Option struct {
 	Negation string `json:"negation,omitempty"`
 	// Inherited marks a flag that the page lists as belonging to a parent command.
 	Inherited bool `json:"inherited,omitempty"`
-	// Leading marks a flag that precedes the operands even under OperandsFirst, as in `find -L PATH`.
+	// Leading marks a flag that precedes the others, and the operands even under OperandsFirst: `find -L PATH`.
 	Leading bool `json:"leading,omitempty"`
+	Role    Role `json:"role,omitempty"`
+	// Terminator is the word that ends a command given as the flag's values, as in `-exec rm {} ;`.
+	Terminator string `json:"terminator,omitempty"`
+	// OrderedWith names the flags that mean something else before this one than after it.
+	OrderedWith []string `json:"orderedWith,omitempty"`
 	Argument
 }
 
@@ -69,6 +77,26 @@ const (
 	NoValue       Arity = "none"
 	RequiredValue Arity = "required"
 	OptionalValue Arity = "optional"
+)
+
+// Role says where a flag must stand. With the zero Role it may stand anywhere among the flags;
+// in an expression, it is a test.
+type Role string
+
+// The roles.
+const (
+	// Last follows every other flag and precedes the operands, as in `python -O -m MODULE ARG`.
+	Last Role = "last"
+	// Rest takes the rest of the line as a command, flags included, as in `fd PATTERN --exec rm -f`.
+	Rest Role = "rest"
+	// Setting precedes the tests of an expression, as `-maxdepth` does.
+	Setting Role = "setting"
+	// Operator joins or negates the parts of an expression, as `-or` does.
+	Operator Role = "operator"
+	// Output prints what the tests before it selected, as `-print` does.
+	Output Role = "output"
+	// Action does something else with what the tests before it selected, as `-delete` does.
+	Action Role = "action"
 )
 
 // Type narrows a value. The zero Type is any text.

@@ -32,6 +32,7 @@ func (w *writer) command(c *spec.Command) {
 		w.list("positionals", len(c.Positionals), func(i int) { w.positional(&c.Positionals[i]) })
 		w.list("subcommands", len(c.Subcommands), func(i int) { w.command(&c.Subcommands[i]) })
 		w.flag("operandsFirst", c.OperandsFirst)
+		w.flag("optionsFirst", c.OptionsFirst)
 		w.texts("fullHelp", c.FullHelp)
 	})
 }
@@ -49,6 +50,9 @@ func (w *writer) option(o *spec.Option) {
 		w.text("negation", o.Negation)
 		w.flag("inherited", o.Inherited)
 		w.flag("leading", o.Leading)
+		w.text("role", string(o.Role))
+		w.text("terminator", o.Terminator)
+		w.texts("orderedWith", o.OrderedWith)
 		w.argument(&o.Argument)
 	})
 }

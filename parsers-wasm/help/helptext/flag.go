@@ -167,6 +167,22 @@ func (f *flag) isNotation() bool {
 	return isLong(f.name) && !isAlnum(at(f.name, 2)) || lastByte(f.name) == '-' && (isLong(f.name) || f.repeat)
 }
 
+// splitQuotedValue reads "-ofile  Write to 'file'" as the flag -o, since the description quotes the rest as a value.
+func (e *entry) splitQuotedValue() {
+	f := &e.flags[0]
+	if len(e.flags) > 1 || !isWord(f.name) || f.value != "" && f.join != spec.JoinEquals {
+		return
+	}
+	value := f.name[2:]
+	if !containsAny(e.inline, "'"+value+"'", "<"+value+">", `"`+value+`"`) {
+		return
+	}
+	if f.value != "" {
+		value += "=" + f.value
+	}
+	*f = flag{name: f.name[:2], value: value, join: spec.JoinAttached}
+}
+
 // splitGluedValue reads "-Idirectory" as the flag -I with its value's name written against it.
 func (f *flag) splitGluedValue() {
 	if isWord(f.name) && f.value == "" && isUpper(at(f.name, 1)) && len(f.name) > 4 && isValueName(f.name[2:]) {

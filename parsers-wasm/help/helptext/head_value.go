@@ -38,6 +38,12 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 		separator = ' ' // A range, as in "-1 ... -9".
 	case f.value != "":
 		f.value += " " + value
+	case isTypeRemark(value):
+		f.value = "<" + value[1:len(value)-1] + ">"
+		f.join = spec.JoinSeparate
+		if value == "(list)" {
+			f.value += "..."
+		}
 	case isWrapped(value, '(') && !strings.Contains(value, "|"):
 		// A remark, such as a footnote mark.
 	case value == "...":
@@ -50,6 +56,16 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 		f.value, f.join = value, spec.JoinSeparate
 	}
 	return end, separator
+}
+
+// isTypeRemark reports whether text gives a value's type in place of its name, as in "--clay (string)".
+func isTypeRemark(text string) bool {
+	switch text {
+	case "(string)", "(int)", "(integer)", "(long)", "(float)", "(double)", "(number)", "(timestamp)", "(blob)",
+		"(list)", "(map)", "(structure)", "(document)":
+		return true
+	}
+	return false
 }
 
 // valueWords returns the words after w that name its values.
@@ -98,6 +114,9 @@ func isValueCell(text string, words []word, marked int, hasValue bool) bool {
 	end := words[len(words)-1]
 	if lastByte(end.text) == '.' && !strings.HasSuffix(end.text, "..") {
 		return false
+	}
+	if end.text == ";" || end.text == "+" && len(words) > 1 && words[len(words)-2].text == "{}" {
+		return isCommandWord(words[0].text)
 	}
 	if end.next < len(text) {
 		return len(words) <= 3 || marked > 0 && isPlaceholder(end.text)

@@ -37,6 +37,8 @@ type entry struct {
 	column       int
 	defaultValue string
 	inherited    bool
+	// heading is the title of the entry's section, in lower case.
+	heading string
 	// takesValue is set under a heading that says so of all its options.
 	takesValue bool
 	// stacked is set where another entry starts right below, at the same margin.

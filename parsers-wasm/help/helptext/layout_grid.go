@@ -61,7 +61,8 @@ func (r *reader) readOperators(l line) bool {
 	before := len(r.entries)
 	for word := range strings.FieldsSeq(l.text) {
 		if l.indent > r.section.indent && startsFlag(word) && consistsOf(word, isNameByte) {
-			r.entries = append(r.entries, entry{head: head{flags: []flag{{name: word}}}, indent: l.indent})
+			h := head{flags: []flag{{name: word}}}
+			r.entries = append(r.entries, entry{head: h, indent: l.indent, heading: r.section.title})
 		}
 	}
 	return len(r.entries) > before

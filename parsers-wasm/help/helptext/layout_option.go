@@ -27,6 +27,7 @@ func (r *reader) readOption(l line) bool {
 		return false
 	}
 	e := entry{head: h, indent: l.indent, defaultValue: cmp.Or(defaultValue, h.preset), inherited: r.section.inherited, takesValue: r.section.takesValues}
+	e.heading = r.section.title
 	if r.section.kind == exampleSection {
 		r.section.kind = groupSection
 	}

@@ -100,6 +100,7 @@ func applyTypeTag(o *spec.Option, n *notes) {
 		o.Value, o.Type = spec.RequiredValue, spec.Number
 	case "array":
 		o.Value, o.Repeat = spec.RequiredValue, true
+		o.Greedy = true
 	case "string":
 		o.Value = spec.RequiredValue
 	default:

@@ -45,6 +45,7 @@ func Parse(request sdk.Request) sdk.Reply {
 	if command.OperandsFirst = table.operandsFirst(synopsis); command.OperandsFirst {
 		command.Positionals = slices.DeleteFunc(command.Positionals, func(p spec.Positional) bool { return isExpression(p.Placeholder) })
 	}
+	table.markPlaces(page, synopsis, &command)
 	confidence := rate(page, format, &command)
 	if confidence == 0 {
 		return sdk.Reply{}

@@ -24,7 +24,9 @@ const (
 
 // section is the part of the page under one heading.
 type section struct {
-	kind      sectionKind
+	kind sectionKind
+	// title is the heading in lower case.
+	title     string
 	indent    int
 	inherited bool
 	// takesValues is set where the heading says that every option below takes a value.
@@ -66,7 +68,7 @@ func (r *reader) readHeading(l line) bool {
 			return false // An introduction may end in a colon.
 		}
 	}
-	r.section = section{kind: kind, indent: l.indent}
+	r.section = section{kind: kind, title: title, indent: l.indent}
 	r.rowIndent, r.summaryColumn, r.defaultColumn = 0, 0, 0
 	r.hasArgparseHeading = r.hasArgparseHeading || text == "positional arguments:" || text == "optional arguments:"
 	if kind == optionSection {

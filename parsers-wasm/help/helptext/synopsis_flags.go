@@ -67,6 +67,9 @@ func (t *table) addTerm(flags []flag, loose bool) {
 	if isOptionsWord(strings.TrimLeft(f.name, "-")) && (!isLong(f.name) || t.rules.untyped) {
 		return
 	}
+	if isWord(f.name) && consistsOf(f.name[1:], t.takesList) {
+		return // As in "[-xi list]".
+	}
 	if isWord(f.name) && (f.value == "" || f.optional && f.join == spec.JoinAttached || loose) && !t.usesWords() && consistsOf(f.name[1:], isBundleByte) {
 		for i := 1; i < len(f.name); i++ {
 			if name := "-" + f.name[i:i+1]; !t.has(name) && !t.rules.exactChoices {
@@ -81,6 +84,11 @@ func (t *table) addTerm(flags []flag, loose bool) {
 		t.equals++
 	}
 	t.add(o)
+}
+
+func (t *table) takesList(letter byte) bool {
+	i, known := t.index["-"+string(rune(letter))]
+	return known && t.options[i].Variadic
 }
 
 func isBundleByte(c byte) bool { return isAlnum(c) || c == '?' || c == '@' }
@@ -105,7 +113,10 @@ func (t *table) operandsFirst(forms synopsis) bool {
 				continue
 			}
 			name := strings.ToLower(strings.Trim(term.value, "<>"))
-			if isOptionsWord(name) || isExpression(name) {
+			if isOptionsWord(name) && operands == 0 {
+				continue
+			}
+			if isOptionsWord(name) && !isOptionsTerm(forms[0][0]) || isExpression(name) {
 				first = operands > 0
 				break
 			}

@@ -19,6 +19,8 @@ type table struct {
 	valued int
 	// bracketed counts those whose value is a separate word in square brackets.
 	bracketed int
+	// optionalEquals counts those shown as "--name[=VALUE]".
+	optionalEquals int
 }
 
 func buildTable(p *page, rules *format) *table {
@@ -29,6 +31,9 @@ func buildTable(p *page, rules *format) *table {
 		uses:    make(map[string]int, len(p.entries)),
 	}
 	for i := range p.entries {
+		if !rules.framework {
+			p.entries[i].splitQuotedValue()
+		}
 		t.count(p.entries[i].flags)
 	}
 	for i := range p.entries {
@@ -60,6 +65,9 @@ func (t *table) count(flags []flag) {
 			t.uses[f.name]++
 			if f.join == spec.JoinEquals {
 				t.equals++
+			}
+			if f.join == spec.JoinEquals && f.optional {
+				t.optionalEquals++
 			}
 		case isWord(f.name):
 			t.words++
@@ -157,6 +165,8 @@ func (t *table) finish() []spec.Option {
 		case o.Join == spec.JoinEquals && isLong(name) && !equalsOnly:
 			o.Join = spec.JoinEither
 		case o.Join != spec.JoinUnknown:
+		case o.Greedy && t.optionalEquals > 0 && (t.rules == &getopt || !t.rules.framework):
+			o.Join = spec.JoinSeparate // The page writes "[=VALUE]" where it means that.
 		case isWord(name) && join == spec.JoinEither:
 			o.Join = spec.JoinSeparate
 		case isLong(name) && o.Value == spec.OptionalValue && join == spec.JoinSeparate:

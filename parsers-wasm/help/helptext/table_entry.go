@@ -34,11 +34,24 @@ func (t *table) addEntry(e, described *entry) {
 		if o.Value == spec.NoValue && (e.takesValue || t.impliesValue(mainName(&o), &n)) {
 			o.Value = spec.RequiredValue
 		}
+		if !t.rules.framework && saysListFollows(n.description) {
+			o.Value = spec.RequiredValue
+			o.Variadic = true
+		}
 		describe(&o, &n, t.rules)
 		t.add(o)
 		if negation != "" {
 			t.addOpposite(negation, &o)
 		}
+	}
+	if t.startsWithBundle(flags) {
+		for _, letter := range flags[0].name[1:] {
+			add([]flag{{name: "-" + string(letter)}}, "")
+		}
+		for i := 1; i < len(flags); i++ {
+			add(flags[i:i+1], "")
+		}
+		return
 	}
 	if t.arePairs(flags) {
 		flags[2].value, flags[2].join, flags[2].optional = flags[3].value, flags[3].join, flags[3].optional
@@ -101,6 +114,17 @@ func (t *table) areSiblings(flags []flag) bool {
 		return f.separator != '/' || isLong(f.name) != isLong(flags[0].name) || isShort(f.name) != isShort(flags[0].name) ||
 			startsWithAny(f.name, "--no", "-no")
 	})
+}
+
+// startsWithBundle reports whether a line lists a run of switches and then letters with values: "-aeX or -o name".
+func (t *table) startsWithBundle(flags []flag) bool {
+	first := &flags[0]
+	if t.rules.framework || t.usesWords() || len(flags) < 2 || !isWord(first.name) || first.value != "" {
+		return false
+	}
+	letters := first.name[1:]
+	return consistsOf(letters, isLetter) && isLower(letters[0]) && isUpper(lastByte(letters)) &&
+		!slices.ContainsFunc(flags[1:], func(f flag) bool { return !isShort(f.name) || f.value == "" })
 }
 
 // arePairs reports whether a line holds two flags with two spellings each: "-a/b, --add/--burn".

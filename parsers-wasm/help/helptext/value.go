@@ -62,6 +62,13 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 		o.Variadic = o.Variadic || many
 	}
 	o.Repeat = readPlaceholder(&o.Argument, value, rules) || o.Repeat
+	if o.Variadic && (strings.HasSuffix(f.value, " ;") || strings.HasSuffix(f.value, "{} +")) {
+		o.Terminator = ";"
+	}
+	// These libraries print the same dots for a flag that repeats and for one that takes many words.
+	if many && o.Value == spec.RequiredValue && (rules == &clap || rules == &picocli) {
+		o.Greedy = true
+	}
 }
 
 // cutDots removes a trailing "..." that stands for more of the same.
