@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,6 +16,9 @@ import (
 
 // MaxFile bounds a settings file. Claude Code's also holds its history, and grows to megabytes.
 const MaxFile = 32 << 20
+
+// maxSettings bounds what is parsed. TOML and YAML are near enough to JSON to be measured as it is.
+var maxSettings = textfile.Size{Bytes: MaxFile, Objects: math.MaxInt, Values: 500_000}
 
 // private is the mode of new files and of backups: settings often hold keys.
 const private fs.FileMode = 0o600
@@ -31,6 +35,9 @@ func (c Client) Write(path string, entry Entry) (Outcome, error) {
 	old, info, err := read(path)
 	if err != nil {
 		return Outcome{}, err
+	}
+	if err := textfile.MeasureJSON(old).Within(maxSettings); err != nil {
+		return Outcome{}, fmt.Errorf("%s was left alone: it holds %w", path, err)
 	}
 	merged, err := c.Merge(string(old), entry)
 	if err != nil {
