@@ -61,7 +61,10 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 	ctx, stop := context.WithCancelCause(ctx)
 	stdin, input := io.Pipe()
 	output, stdout := io.Pipe()
-	c := &child{plugin: plugin, input: input, output: output, loaded: make(chan struct{}), stop: stop, stopped: make(chan struct{})}
+	c := &child{
+		plugin: plugin, input: input, output: output,
+		loaded: make(chan struct{}), stop: stop, stopped: make(chan struct{}),
+	}
 	hangUp := func(cause error) {
 		stdin.CloseWithError(cause)
 		stdout.CloseWithError(cause)

@@ -4,6 +4,8 @@ package testscripts
 
 import (
 	"bytes"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,15 +82,20 @@ func replying(reply func() string) func() string {
 	sized := func(body string) string { return number(len(body)) + body }
 	return func() string {
 		text := reply()
-		n := len(text)
-		vector := string([]byte{16, 0, 0, 0, byte(n), byte(n >> 8), byte(n >> 16), byte(n >> 24)}) + "\x00\x00\x00\x00\x00\x00\x00\x00"
+		// The memory starts with where the text is and its length, then room for the count written.
+		header := must(binary.Append(nil, binary.LittleEndian, []uint32{16, uint32(len(text)), 0, 0}))
 		types := "\x02\x60\x04\x7f\x7f\x7f\x7f\x01\x7f\x60\x00\x00"
 		imports := "\x01" + sized("wasi_snapshot_preview1") + sized("fd_write") + "\x00\x00"
 		exports := "\x02" + sized("_start") + "\x00\x01" + sized("memory") + "\x02\x00"
 		callWrite := "\x00\x41\x01\x41\x00\x41\x01\x41\x08\x10\x00\x1a\x0b"
-		return "\x00asm\x01\x00\x00\x00" + "\x01" + sized(types) + "\x02" + sized(imports) + "\x03" + sized("\x01\x01") +
-			"\x05" + sized("\x01\x00"+number(n>>16+2)) + "\x07" + sized(exports) + "\x0a" + sized("\x01"+sized(callWrite)) +
-			"\x0b" + sized("\x01\x00\x41\x00\x0b"+sized(vector+text))
+		return "\x00asm\x01\x00\x00\x00" +
+			"\x01" + sized(types) +
+			"\x02" + sized(imports) +
+			"\x03" + sized("\x01\x01") + // one function
+			"\x05" + sized("\x01\x00"+number(len(text)>>16+2)) + // the memory's pages
+			"\x07" + sized(exports) +
+			"\x0a" + sized("\x01"+sized(callWrite)) +
+			"\x0b" + sized("\x01\x00\x41\x00\x0b"+sized(string(header)+text))
 	}
 }
 
@@ -97,7 +104,8 @@ var largeInputs = []largeInput{
 	{"config: the most pairs", repeated(oneServer+"x: [", "a: ,", 99_000, "]"), withConfig, `"cat"`},
 	{"config: the most keys", repeated(oneServer+"x: [{", "a,", 199_000, "}]"), withConfig, "is already at line"},
 	{"config: aliases of a long text", func() string {
-		return "x: &x " + strings.Repeat("a", 1e6) + "\nservers: [{command: cat, env: {" + numbered("A%d: *x,", 1000) + "}}]"
+		return "x: &x " + strings.Repeat("a", 1e6) +
+			"\nservers: [{command: cat, env: {" + numbered("A%d: *x,", 1000) + "}}]"
 	}, withConfig, "limit of 8 MiB"},
 	{"config: templates", repeated("variables: {v: "+strings.Repeat("a", 1e6)+"}\nservers: [{command: cat, args: [",
 		"'a{{v}}',", 1000, "]}]"), withConfig, "limit of 4 MiB"},
@@ -107,8 +115,8 @@ var largeInputs = []largeInput{
 
 	{"spec: 58 MB of {}", repeated(`{"options":[`, "{},", 19_300_000, "]}"), withSpec, "limit of 400000 JSON objects"},
 	{"spec: numbers for options", repeated(`{"options":[`, "0,", 2_900_000, "]}"), withSpec, "wrong type"},
-	{"spec: the most values", repeated(`{"options":[{"names":["-a"],"value":"required","choices":[`, `"ab",`, 2_900_000, "]}]}"),
-		withSpec, `"cat"`},
+	{"spec: the most values", repeated(`{"options":[{"names":["-a"],"value":"required","choices":[`,
+		`"ab",`, 2_900_000, "]}]}"), withSpec, `"cat"`},
 	{"spec: the most options", func() string { return "{" + optionsJSON(199_000, 280) + "}" }, withSpec, `"flag-1"`},
 	{"spec: the most inherited options", func() string {
 		return "{" + optionsJSON(10_000, 280) + "," + commandsJSON(40, optionsJSON(100, 20)) + "}"
@@ -128,7 +136,8 @@ var largeInputs = []largeInput{
 
 	{"bundle: 16 MB of {}", repeated(bundleStart, "{},", 5_500_000, "]}"), withBundle, "limit of 100000 JSON objects"},
 	{"bundle: the most tools", func() string {
-		tool := `{"name":"t%d.run_raw","inputSchema":{"type":"object"},"description":"` + strings.Repeat("x", 250) + `"},`
+		tool := `{"name":"t%d.run_raw","inputSchema":{"type":"object"},"description":"` +
+			strings.Repeat("x", 250) + `"},`
 		return bundleStart + numbered(tool, 49_000) + "]}"
 	}, withBundle, `"t1_run_raw"`},
 
@@ -139,10 +148,12 @@ var largeInputs = []largeInput{
 	{"plugin: a tree of large replies", replying(func() string {
 		return replyStart + optionsJSON(4000, 3500) + "," + commandsJSON(50, `"summary":"s"`) + "}}"
 	}), withPlugins(1, "echo"), "for one program hold more than the limit of 64 MiB"},
-	{"plugin: several largest modules", repeated("", "x", 64<<20, ""), withPlugins(8, "cat"), "not a usable WASM module"},
+	{"plugin: several largest modules", repeated("", "x", 64<<20, ""),
+		withPlugins(8, "cat"), "not a usable WASM module"},
 
-	{"help: the largest page", func() string { return "Usage: program [options]\n\n" + numbered("  --f%d  On\n", 199_000) },
-		withHelp, `"f1"`},
+	{"help: the largest page", func() string {
+		return "Usage: program [options]\n\n" + numbered("  --f%d  On\n", 199_000)
+	}, withHelp, `"f1"`},
 	{"help: a tree of the largest pages", repeated("", "\x01\xffa\b", 262_000, ""),
 		`exec $BIN/cli2mcp --sandbox ro:. ./program -- tree`, `"program_sub1"`},
 
@@ -199,10 +210,10 @@ func serveLargeInput(t *testing.T, input largeInput) (said string, peak int) {
 		said = string(client.LastLine)
 	}
 	kib, err := client.Status("VmHWM")
-	if err := client.Close(); err != nil {
-		t.Errorf("%v: %.2000s", err, &log)
+	if err := errors.Join(err, client.Close()); err != nil {
+		t.Fatalf("%v: %.2000s", err, &log)
 	}
-	return log.String() + said, must(kib, err) << 10
+	return log.String() + said, kib << 10
 }
 
 // peakOfRefusal runs a server that ends at once again, under GNU time. The kernel's figure for a

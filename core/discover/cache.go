@@ -99,7 +99,10 @@ func (e cacheEntry) load() (model Model, age time.Duration, found bool) {
 	}
 	data, _ := textfile.ReadJSON(e.path, plugins.MaxModel)
 	data, current := bytes.CutPrefix(data, e.stamp)
-	if !current || jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || plugins.CheckModel(&model.Command) != nil {
+	if !current || jsonv2.Unmarshal(data, &model) != nil {
+		return Model{}, 0, false
+	}
+	if model.Name == "" || plugins.CheckModel(&model.Command) != nil {
 		return Model{}, 0, false
 	}
 	return model, time.Since(info.ModTime()).Abs(), true

@@ -72,7 +72,8 @@ func checkSeparators(text []byte) error {
 			count++
 		}
 		if count > maxSeparators {
-			return Errorf(lineAt(text, i), "the file holds more than the limit of %d keys, items and commas", maxSeparators)
+			line := lineAt(text, i)
+			return Errorf(line, "the file holds more than the limit of %d keys, items and commas", maxSeparators)
 		}
 	}
 	return nil
