@@ -3,7 +3,6 @@
 package testscripts
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
@@ -193,27 +193,35 @@ func serveLargeInput(t *testing.T, input largeInput) (said string, peak int) {
 	dir := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(dir, "input"), []byte(input.content()), 0o644))
 	must(0, os.WriteFile(filepath.Join(dir, "program"), []byte(largeProgram), 0o755))
-	var log bytes.Buffer
+	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
+	defer log.Close()
+	logged := func() string { return string(must(os.ReadFile(log.Name()))) }
 	cmd := exec.Command("sh", "-ec", input.command)
 	cmd.Dir = dir
 	cmd.Env = []string{"PATH=/usr/bin:/bin", "BIN=" + binDir, "HOME=" + t.TempDir(), "ANTHROPIC_API_KEY=dummy"}
-	cmd.Stderr = &log
+	cmd.Stderr = log
 	client, err := wire.Start(cmd)
 	if err != nil {
 		_ = cmd.Wait()
-		return log.String(), peakOfRefusal(t, cmd)
+		return logged(), peakOfRefusal(t, cmd)
 	}
 	if input.command == withClaude {
 		said = runClaudeTasks(client)
 	} else {
-		_, _ = client.Request("tools/list", "{}")
-		said = string(client.LastLine)
+		// A slow machine is first given a list of what is known so far.
+		for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
+			_, err := client.Request("tools/list", "{}")
+			said = string(client.LastLine)
+			if err != nil || strings.Contains(logged()+said, input.want) {
+				break
+			}
+		}
 	}
 	kib, err := client.Status("VmHWM")
 	if err := errors.Join(err, client.Close()); err != nil {
-		t.Fatalf("%v: %.2000s", err, &log)
+		t.Fatalf("%v: %.2000s", err, logged())
 	}
-	return log.String() + said, kib << 10
+	return logged() + said, kib << 10
 }
 
 // peakOfRefusal runs a server that ends at once again, under GNU time. The kernel's figure for a
