@@ -12,9 +12,10 @@ import (
 // drop the connection at 10 MiB.
 const MaxEncoded = 2 << 20
 
-// Capture keeps the head and the tail of a stream, in memory that does not grow with it.
+// Capture keeps the head and the tail of a stream, in little more memory than its limit.
 type Capture struct {
-	limit      int
+	limit int
+	// head holds the first half of the limit. tail ends with the latest half, and continues head until it is cut.
 	head, tail []byte
 	total      int64
 	// Overflow, if set, gets the whole stream once it proves too long to keep.
@@ -27,17 +28,17 @@ func NewCapture(limit int) *Capture { return &Capture{limit: min(limit, MaxEncod
 
 func (c *Capture) Write(data []byte) (int, error) {
 	size := len(data)
-	if c.total += int64(size); c.total > int64(c.limit) && c.Overflow != nil {
+	c.total += int64(size)
+	if c.total > int64(c.limit) && c.Overflow != nil {
 		c.Spill()
 		_, _ = c.Overflow.Write(data)
 	}
-	room := min(c.limit-len(c.head), size)
-	c.head, data = append(c.head, data[:room]...), data[room:]
 	keep := c.limit / 2
-	if len(data) >= keep {
-		c.tail, data = c.tail[:0], data[len(data)-keep:]
-	} else if len(c.tail) > 2*keep {
-		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keep:]...)
+	room := min(c.limit-keep-len(c.head), size)
+	c.head = append(c.head, data[:room]...)
+	data = data[max(room, size-keep):]
+	if excess := len(c.tail) + len(data) - keep; excess > keep/4 {
+		c.tail = append(c.tail[:0], c.tail[excess:]...)
 	}
 	c.tail = append(c.tail, data...)
 	return size, nil
@@ -47,6 +48,7 @@ func (c *Capture) Write(data []byte) (int, error) {
 func (c *Capture) Spill() {
 	if !c.spilled && len(c.head) > 0 {
 		_, _ = c.Overflow.Write(c.head)
+		_, _ = c.Overflow.Write(c.tail)
 	}
 	c.spilled = true
 }
@@ -80,8 +82,12 @@ func (c *Capture) Within(limit int) Output {
 
 func (c *Capture) render(keep int) Output {
 	if c.total <= int64(keep) {
-		escaped := !utf8.Valid(c.head)
-		return Output{Text: text(c.head, escaped), Escaped: escaped}
+		whole := c.head
+		if len(c.tail) > 0 {
+			whole = slices.Concat(c.head, c.tail)
+		}
+		escaped := !utf8.Valid(whole)
+		return Output{Text: text(whole, escaped), Escaped: escaped}
 	}
 	const markerRoom = 48
 	if keep > 4*markerRoom {

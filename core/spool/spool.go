@@ -2,7 +2,9 @@
 package spool
 
 import (
+	"cmp"
 	"crypto/rand"
+	"errors"
 	"io"
 	"os"
 	"runtime"
@@ -11,11 +13,13 @@ import (
 	"sync"
 )
 
-// Limits on what is kept. Past those for the whole spool, the oldest output goes.
+// Limits on what is kept.
 const (
 	MaxCall    = 64 << 20
 	maxTotal   = 256 << 20
 	maxOutputs = 256
+	// keptShare is the room that calls which are still running cannot take from those that have ended.
+	keptShare = 64 << 20
 )
 
 // blockSize is what is gathered before a write. Programs print a few KB at a time, and a file takes
@@ -24,9 +28,14 @@ const blockSize = 256 << 10
 
 // Spool holds outputs in files that have no name, so that nothing else can open them and they go
 // with the process, however it ends. The zero Spool is ready.
+//
+// When it is full, the oldest kept output goes. Once those are down to their share, the longest of the outputs
+// that are being written loses its end instead.
 type Spool struct {
+	// mutex also guards the outputs that are being written, since one can cut another.
 	mutex   sync.Mutex
-	outputs []*Output // oldest first
+	kept    []*Output // oldest first
+	writing []*Output
 	total   int64
 }
 
@@ -36,7 +45,6 @@ type Output struct {
 
 	spool *Spool
 	id    string
-	size  int64
 }
 
 // Stream keeps the start of what is written to it.
@@ -45,7 +53,9 @@ type Stream struct {
 	file    *os.File
 	pending []byte
 	kept    int64
-	full    bool
+	// full is set once a byte is lost, so that what is kept has no gap. err is the file's fault, if it was that.
+	full bool
+	err  error
 	// Total is how much the program wrote.
 	Total int64
 }
@@ -53,21 +63,72 @@ type Stream struct {
 // NewOutput starts an output.
 func (s *Spool) NewOutput() *Output {
 	o := &Output{spool: s}
-	o.Stdout.output, o.Stderr.output = o, o
+	o.Stdout.output = o
+	o.Stderr.output = o
 	return o
 }
 
+func (s *Stream) size() int64 { return s.kept + int64(len(s.pending)) }
+
+func (o *Output) size() int64 { return o.Stdout.size() + o.Stderr.size() }
+
 // Write never fails: what does not fit is only counted.
 func (s *Stream) Write(data []byte) (int, error) {
+	spool := s.output.spool
+	spool.mutex.Lock()
+	defer spool.mutex.Unlock()
 	s.Total += int64(len(data))
-	if !s.full {
-		room := s.output.reserve(int64(len(data)))
-		s.pending, s.full = append(s.pending, data[:room]...), room < int64(len(data))
-		if len(s.pending) >= blockSize {
-			s.flush()
-		}
+	if s.full {
+		return len(data), nil
+	}
+	if !slices.Contains(spool.writing, s.output) {
+		spool.writing = append(spool.writing, s.output)
+	}
+	room := spool.makeRoom(s.output, min(int64(len(data)), MaxCall-s.output.size()))
+	spool.total += room
+	s.pending = append(s.pending, data[:room]...)
+	s.full = room < int64(len(data))
+	if len(s.pending) >= blockSize {
+		s.flush()
 	}
 	return len(data), nil
+}
+
+// makeRoom returns how much of the wanted room there is for an output to grow by.
+func (s *Spool) makeRoom(growing *Output, wanted int64) int64 {
+	for s.total+wanted > maxTotal {
+		if sizeOf(s.kept) > keptShare {
+			s.dropOldest()
+			continue
+		}
+		longest := slices.MaxFunc(s.writing, func(a, b *Output) int { return cmp.Compare(a.size(), b.size()) })
+		if longest.size() <= growing.size()+wanted {
+			break
+		}
+		longest.cut(s.total + wanted - maxTotal)
+	}
+	return min(wanted, maxTotal-s.total)
+}
+
+func sizeOf(outputs []*Output) (size int64) {
+	for _, o := range outputs {
+		size += o.size()
+	}
+	return size
+}
+
+// cut takes up to that many bytes from the end of the longer stream.
+func (o *Output) cut(bytes int64) {
+	stream := &o.Stdout
+	if o.Stderr.size() > stream.size() {
+		stream = &o.Stderr
+	}
+	stream.flush()
+	bytes = min(bytes, stream.kept)
+	stream.kept -= bytes
+	stream.full = true
+	o.spool.total -= bytes
+	_ = stream.file.Truncate(stream.kept) // nothing past kept is ever read
 }
 
 func (s *Stream) flush() {
@@ -75,76 +136,85 @@ func (s *Stream) flush() {
 		return
 	}
 	if s.file == nil {
-		if s.file, _ = os.CreateTemp("", "cli2mcp-output-"); s.file != nil {
-			_ = os.Remove(s.file.Name()) // Windows refuses while it is open, and it is tried again on closing
-		}
+		s.file, s.err = createNameless()
 	}
-	written, _ := s.file.Write(s.pending)
-	s.kept, s.full, s.pending = s.kept+int64(written), s.full || written < len(s.pending), s.pending[:0]
+	written := 0
+	if s.err == nil {
+		written, s.err = s.file.Write(s.pending)
+	}
+	s.kept += int64(written)
+	s.output.spool.total -= int64(len(s.pending) - written)
+	s.full = s.full || s.err != nil
+	s.pending = s.pending[:0]
 }
 
-func (o *Output) reserve(size int64) int64 {
-	s := o.spool
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	size = min(size, MaxCall-o.size)
-	for s.total+size > maxTotal && len(s.outputs) > 0 {
-		s.dropOldest()
+func createNameless() (*os.File, error) {
+	file, err := os.CreateTemp("", "cli2mcp-output-")
+	if err != nil {
+		return nil, err
 	}
-	size = min(size, maxTotal-s.total)
-	o.size, s.total = o.size+size, s.total+size
-	return size
+	_ = os.Remove(file.Name()) // Windows refuses while it is open, and it is tried again on closing
+	return file, nil
 }
 
 func (s *Spool) dropOldest() {
-	s.outputs[0].discard()
-	s.outputs = slices.Delete(s.outputs, 0, 1)
+	s.kept[0].discard()
+	s.kept = slices.Delete(s.kept, 0, 1)
 }
 
 func (o *Output) discard() {
-	o.spool.total -= o.size
+	o.spool.total -= o.size()
 	for _, file := range []*os.File{o.Stdout.file, o.Stderr.file} {
-		if file != nil && file.Close() == nil && runtime.GOOS == "windows" {
+		if file == nil {
+			continue
+		}
+		_ = file.Close()
+		if runtime.GOOS == "windows" {
 			_ = os.Remove(file.Name())
 		}
 	}
 }
 
-// Keep ends the writing, and returns the output's id, or "" if nothing could be kept.
-func (o *Output) Keep() string {
+// Keep ends the writing, and returns the output's id. It fails if nothing could be kept.
+func (o *Output) Keep() (id string, err error) {
+	s := o.spool
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.writing = slices.DeleteFunc(s.writing, func(other *Output) bool { return other == o })
 	for _, stream := range []*Stream{&o.Stdout, &o.Stderr} {
 		stream.flush()
 		stream.pending = nil
 	}
-	s := o.spool
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if o.Stdout.kept+o.Stderr.kept == 0 {
+	if o.size() == 0 {
 		o.discard()
-		return ""
+		return "", cmp.Or(o.Stdout.err, o.Stderr.err, errors.New("there is no room"))
 	}
-	if len(s.outputs) == maxOutputs {
+	if len(s.kept) == maxOutputs {
 		s.dropOldest()
 	}
-	o.id, s.outputs = strings.ToLower(rand.Text()[:16]), append(s.outputs, o)
-	return o.id
+	o.id = strings.ToLower(rand.Text()[:16])
+	s.kept = append(s.kept, o)
+	return o.id, nil
 }
+
+// Sizes returns how many bytes a kept output holds, and how many the program wrote.
+func (o *Output) Sizes() (kept, written int64) { return o.size(), o.Stdout.Total + o.Stderr.Total }
 
 // Find returns a kept output, or nil.
 func (s *Spool) Find(id string) *Output {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if i := slices.IndexFunc(s.outputs, func(o *Output) bool { return o.id == id }); i >= 0 {
-		return s.outputs[i]
+	if i := slices.IndexFunc(s.kept, func(o *Output) bool { return o.id == id }); i >= 0 {
+		return s.kept[i]
 	}
 	return nil
 }
 
-// Close drops every output.
+// Close drops every kept output.
 func (s *Spool) Close() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for len(s.outputs) > 0 {
+	for len(s.kept) > 0 {
 		s.dropOldest()
 	}
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
@@ -30,13 +31,16 @@ func (r *Runner) keeper(stdout, stderr *proc.Capture) keeper {
 
 // finish keeps the whole output if the result does not show it exactly, and attaches stdout if
 // that is an image, or is short and not text.
-func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attachment) {
+func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attachment, err error) {
 	if k.whole == nil || stdout.Missing+stderr.Missing == 0 && !stdout.Escaped && !stderr.Escaped {
-		return "", nil
+		return "", nil, nil
 	}
 	k.stdout.Spill()
 	k.stderr.Spill()
-	id = k.whole.Keep()
+	id, err = k.whole.Keep()
+	if err != nil {
+		return "", nil, err
+	}
 	data := k.whole.Stdout.Reader()
 	if stdout.Escaped && len(stderr.Text) < maxBeside && data.Size() == k.stdout.Total() {
 		attachment = imageIn(data)
@@ -45,5 +49,14 @@ func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attac
 			attachment = &Attachment{MIMEType: "application/octet-stream", URI: "output://stdout", Data: blob}
 		}
 	}
-	return id, attachment
+	return id, attachment, nil
+}
+
+// hint says how to read what a result leaves out, and how much of that there is.
+func (k keeper) hint(outputTool, id string) string {
+	hint := fmt.Sprintf(`To read or search what was cut, call %s with id "%s".`, outputTool, id)
+	if kept, written := k.whole.Sizes(); kept < written {
+		hint += fmt.Sprintf(" There was room for only the first %d of its %d bytes.", kept, written)
+	}
+	return hint
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/spool"
 )
@@ -25,7 +27,12 @@ const (
 	maxImage = 5 << 20
 	// matchContext is how much of a long line is shown on each side of a match.
 	matchContext = 300
+	// A short pattern can compile to a large program, so both its length and the searches at once are bounded.
+	maxPattern  = 2000
+	maxSearches = 4
 )
+
+var searches = semaphore.NewWeighted(maxSearches)
 
 type outputRequest struct {
 	ID      string `json:"id" about:"The outputId of a result." required:"yes"`
@@ -118,6 +125,13 @@ func imageIn(data *io.SectionReader) *Attachment {
 
 // search returns matching lines as LINE:OFFSET:TEXT. A line longer than the buffer is searched in pieces.
 func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (result Result, end int64, err error) {
+	if len(r.Pattern) > maxPattern {
+		return result, 0, fmt.Errorf("the pattern is longer than the limit of %d bytes", maxPattern)
+	}
+	if err := searches.Acquire(ctx, 1); err != nil {
+		return result, 0, err
+	}
+	defer searches.Release(1)
 	pattern, err := regexp.Compile(r.Pattern)
 	if err != nil {
 		return result, 0, fmt.Errorf("the pattern is not valid: %w", err)

@@ -71,11 +71,14 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result
 	if r.Stderr == DropStderr {
 		stderr = proc.Output{}
 	}
-	outputID, attachment := kept.finish(stdout, stderr)
+	outputID, attachment, err := kept.finish(stdout, stderr)
+	if err != nil {
+		hints = append(hints, fmt.Sprintf("The whole output could not be kept, so it has no outputId: %v.", err))
+	}
 	if attachment != nil && attachment.URI == "" {
 		stdout = proc.Output{Text: attachment.String()}
 	} else if outputID != "" && stdout.Missing+stderr.Missing > 0 {
-		hints = append(hints, fmt.Sprintf(`To read or search what was cut, call %s with id "%s".`, r.OutputTool, outputID))
+		hints = append(hints, kept.hint(r.OutputTool, outputID))
 	}
 	if stdout.Escaped || stderr.Escaped {
 		hints = append(hints, `The output is not UTF-8: its other bytes are shown as \xNN, and its backslashes as \\.`)
