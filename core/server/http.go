@@ -1,176 +1,134 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
+	"mime"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	mcpserver "github.com/mark3labs/mcp-go/server"
-	"golang.org/x/sync/semaphore"
 )
 
-// Limits on slow and greedy clients.
 const (
-	bodyTime     = 30 * time.Second
-	writeTime    = 30 * time.Second
-	maxBodyBytes = 256 << 20 // of all the requests in hand
+	bodyTime = 30 * time.Second
+	// maxUnsentOnHTTP is shared by all clients.
+	maxUnsentOnHTTP = 64 << 20
+	// maxNotifications is how many may wait for one client. More are dropped.
+	maxNotifications = 16
 )
 
 // endpoint serves /mcp. It keeps nothing between requests, so any replica can serve any call.
 // Its session ids only say whose request a cancellation means.
 type endpoint struct {
-	server  *Server
-	library http.Handler
-	bodies  *semaphore.Weighted
+	server *Server
+	unsent *unsent
 	// listening ends when a drain begins: a subscription would otherwise never let it finish.
 	listening context.Context
-	cancels   sync.Map // of requestKey to *context.CancelFunc
 	draining  atomic.Bool
 }
 
-type requestKey struct {
-	session, id string
-}
-
 func (s *Server) newEndpoint(listening context.Context) *endpoint {
-	return &endpoint{server: s, listening: listening, bodies: semaphore.NewWeighted(maxBodyBytes), library: mcpserver.NewStreamableHTTPServer(s.mcp,
-		mcpserver.WithStateLess(true), mcpserver.WithMaxRequestBodyBytes(MaxRequest),
-		mcpserver.WithDisableLocalhostProtection(true), // Access does that, and knows of proxies
-		mcpserver.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)),
-	)}
+	return &endpoint{server: s, listening: listening, unsent: newUnsent(maxUnsentOnHTTP)}
 }
 
 func (e *endpoint) health(w http.ResponseWriter, _ *http.Request) {
 	switch {
 	case e.draining.Load():
 		http.Error(w, "draining", http.StatusServiceUnavailable)
-	case e.server.tools.Load() == nil:
+	case !e.server.hasTools():
 		http.Error(w, "starting", http.StatusServiceUnavailable)
 	default:
 		fmt.Fprintln(w, "ok")
 	}
 }
 
-func (e *endpoint) post(plain http.ResponseWriter, r *http.Request) {
-	w, control := patientWriter{plain, e}, http.NewResponseController(plain)
-	defer w.extend() // for the end of a stream that has long been silent
-	_ = control.SetReadDeadline(time.Now().Add(bodyTime))
-	body := &heldBody{budget: e.bodies}
-	defer body.release()
-	var err error
-	if r.ContentLength <= MaxRequest {
-		_, err = io.Copy(body, io.LimitReader(r.Body, MaxRequest+1))
-	}
-	refuse := func(status int, message any) {
-		body.release()
+func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
+	out := &responder{endpoint: e, writer: w, control: http.NewResponseController(w)}
+	_ = out.control.SetReadDeadline(time.Now().Add(bodyTime))
+	held := &share{budget: e.server.requestBytes}
+	body, refusal := readBody(r, held)
+	if refusal.data != nil {
+		held.release()
 		_, _ = io.CopyN(io.Discard, r.Body, 4*MaxRequest) // a client that is still writing would see only a reset
-		reply(w, status, message)
+		out.finish(refusal)
+		return
 	}
-	switch {
-	case max(r.ContentLength, int64(len(body.data))) > MaxRequest:
-		refuse(http.StatusRequestEntityTooLarge, tooLarge(nil))
-	case errors.Is(err, errBusy):
-		w.Header().Set("Retry-After", "1")
-		refuse(http.StatusServiceUnavailable, failure(nil, mcp.INTERNAL_ERROR, "The server is busy."))
-	case err != nil:
-		reply(w, http.StatusRequestTimeout, failure(nil, mcp.PARSE_ERROR, "The request did not arrive whole."))
-	default:
-		_ = control.SetReadDeadline(time.Time{})
-		e.serve(w, r, body.data)
+	_ = out.control.SetReadDeadline(time.Time{})
+
+	notifications := make(chan []byte, maxNotifications)
+	replies := make(chan reply, 1)
+	from := &peer{
+		ctx: r.Context(), listening: e.listening, unsent: e.unsent,
+		header: r.Header, session: r.Header.Get(mcp.HeaderSessionID),
+		shookHands: func() { w.Header().Set(mcp.HeaderSessionID, rand.Text()) },
+		notify: func(data []byte) {
+			select {
+			case notifications <- data:
+			default:
+			}
+		},
 	}
-}
-
-var errBusy = errors.New("too many bodies are in hand")
-
-// heldBody counts bytes as they arrive, so that a slow client holds no more than it has sent.
-type heldBody struct {
-	budget *semaphore.Weighted
-	data   []byte
-}
-
-func (b *heldBody) Write(data []byte) (int, error) {
-	if !b.budget.TryAcquire(int64(len(data))) {
-		return 0, errBusy
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
-}
-
-func (b *heldBody) release() {
-	b.budget.Release(int64(len(b.data)))
-	b.data = nil
-}
-
-func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, message []byte) {
-	head, message := open(message)
-	key := requestKey{r.Header.Get(mcpserver.HeaderKeySessionID), string(head.ID)}
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	switch head.Method {
-	case mcp.MethodInitialize:
-		w.Header().Set(mcpserver.HeaderKeySessionID, rand.Text())
-	case mcp.MethodSubscriptionsListen:
-		defer context.AfterFunc(e.listening, cancel)()
-	case mcp.MethodNotificationCancelled: // mcp-go would cancel any stateless client's request with that id
-		if cancel, found := e.cancels.Load(requestKey{key.session, string(head.Params.RequestID)}); found {
-			(*cancel.(*context.CancelFunc))()
+	e.server.receive(from, trimMessage(body), held, func(result reply) {
+		e.unsent.add(result.data)
+		replies <- result
+	})
+	for {
+		select {
+		case data := <-notifications:
+			out.event(data)
+		case result := <-replies:
+			for len(notifications) > 0 {
+				out.event(<-notifications)
+			}
+			out.finish(result)
+			e.unsent.remove(result.data)
+			return
 		}
-		w.WriteHeader(http.StatusAccepted)
-		return
 	}
-	if key.session != "" && head.ID != nil {
-		e.cancels.Store(key, &cancel)
-		defer e.cancels.CompareAndDelete(key, &cancel)
+}
+
+// readBody returns a request's body, or else the reply that refuses it.
+func readBody(r *http.Request, held *share) (body []byte, refusal reply) {
+	var unread request
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType != "application/json" {
+		return nil, unread.reject(*invalidRequest("The Content-Type must be application/json."))
 	}
-	if response := e.server.handleTaskRequest(ctx, head); response != nil {
-		reply(w, http.StatusOK, response)
-		return
+	if r.ContentLength > MaxRequest {
+		return nil, unread.tooLarge()
 	}
-	ctx, message = setArgumentsAside(ctx, head, message)
-	r = r.WithContext(ctx)
-	r.Header.Del(mcpserver.HeaderKeySessionID)
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(message)), int64(len(message))
-	e.library.ServeHTTP(w, r)
-}
-
-func reply(w http.ResponseWriter, status int, message any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(message) // the client may be gone
-}
-
-// patientWriter gives each write a deadline: a call may take long, but a client may not.
-type patientWriter struct {
-	http.ResponseWriter
-	endpoint *endpoint
-}
-
-func (w patientWriter) WriteHeader(status int) {
-	if w.endpoint.draining.Load() {
-		w.Header().Set("Connection", "close")
+	body, err := io.ReadAll(&countedReader{from: io.LimitReader(r.Body, MaxRequest+1), held: held})
+	switch {
+	case len(body) > MaxRequest:
+		return nil, unread.tooLarge()
+	case errors.Is(err, errNoRoom):
+		return nil, unread.noRoom()
+	case err != nil:
+		problem := &fault{Code: mcp.PARSE_ERROR, Message: "The request did not arrive whole."}
+		return nil, unread.failWith(http.StatusRequestTimeout, problem)
 	}
-	w.ResponseWriter.WriteHeader(status)
+	return body, reply{}
 }
 
-func (w patientWriter) extend() *http.ResponseController {
-	control := http.NewResponseController(w.ResponseWriter)
-	_ = control.SetWriteDeadline(time.Now().Add(writeTime))
-	return control
+var errNoRoom = errors.New("too many requests are in hand")
+
+// countedReader takes its share as bytes arrive, so that a slow client holds no more than it has sent.
+type countedReader struct {
+	from io.Reader
+	held *share
+	size int
 }
 
-func (w patientWriter) Write(data []byte) (int, error) {
-	w.extend()
-	return w.ResponseWriter.Write(data)
+func (c *countedReader) Read(buffer []byte) (int, error) {
+	n, err := c.from.Read(buffer)
+	c.size += n
+	if !c.held.growTo(c.size - freeBytes) {
+		return 0, errNoRoom
+	}
+	return n, err
 }
-
-func (w patientWriter) Flush() { _ = w.extend().Flush() }

@@ -6,29 +6,40 @@ import (
 	"errors"
 )
 
-// MaxRequest is the longest message that is read.
-const MaxRequest = 16 << 20
-
 // readMessage returns the next line. Of one that is too long it keeps only the outline, in which
 // the id can be found wherever it stood.
 func readMessage(in *bufio.Reader) (line []byte, tooLong bool, err error) {
+	var chunks [][]byte
 	var summary outline
+	size := 0
 	for {
 		chunk, err := in.ReadSlice('\n')
-		if tooLong {
-			summary.add(chunk)
-		} else if line = append(line, chunk...); len(bytes.TrimRight(line, "\r\n")) > MaxRequest {
-			summary.add(line)
-			line, tooLong = nil, true
+		unfinished := errors.Is(err, bufio.ErrBufferFull)
+		if unfinished {
+			chunk = bytes.Clone(chunk)
+		} else {
+			chunk = bytes.TrimRight(chunk, "\r\n")
 		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
+		chunks = append(chunks, chunk)
+		size += len(chunk)
+		if size > MaxRequest {
+			for _, passed := range chunks {
+				summary.add(passed)
+			}
+			chunks = nil
 		}
-		if tooLong {
+		switch {
+		case unfinished:
+		case size > MaxRequest:
 			return summary.text, true, err
+		default:
+			return trimMessage(bytes.Join(chunks, nil)), false, err
 		}
-		return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), false, err
 	}
+}
+
+func trimMessage(message []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(message, []byte("\ufeff")))
 }
 
 // outline is a JSON object with everything below its top level left out.
@@ -46,7 +57,8 @@ func (o *outline) add(data []byte) {
 		case o.escaped:
 			o.escaped = false
 		case o.inString:
-			o.escaped, o.inString = b == '\\', b != '"'
+			o.escaped = b == '\\'
+			o.inString = b != '"'
 		case b == '"':
 			o.inString = true
 		case b == '{' || b == '[':

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	maxConnections = 2048
+	maxConnections = 1024
+	// maxHeaderBytes is 12 KiB with what net/http adds. Parsed, short headers take twenty times their size.
+	maxHeaderBytes = 8 << 10
 	headerTime     = 10 * time.Second
 	idleTime       = 2 * time.Minute
 	// quietTime lets a kept-alive one send the request that is on its way.
@@ -32,8 +34,8 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 	server := &http.Server{
 		// Only a client with the token has these extended.
 		ReadTimeout: headerTime, WriteTimeout: writeTime,
-		Handler: mux, IdleTimeout: idleTime, MaxHeaderBytes: 64 << 10,
-		ErrorLog:    s.log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
+		Handler: mux, IdleTimeout: idleTime, MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:    s.config.Log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
 		BaseContext: func(net.Listener) context.Context { return calls },
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			switch state {
@@ -63,7 +65,7 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 
 	// Shutdown alone would reset what is in the backlog, and close idle connections under a
 	// request that is just being sent. A proxy cannot safely retry either.
-	s.log.Info("draining", "timeout", drainTime)
+	s.config.Log.Info("draining", "timeout", drainTime)
 	e.draining.Store(true)
 	entrance.empty()
 	accepting.Close()

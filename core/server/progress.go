@@ -3,13 +3,12 @@ package server
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-
-	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 const (
@@ -18,10 +17,6 @@ const (
 	heartbeat  = 2 * time.Second
 	maxMessage = 200
 )
-
-// notifierKey holds a function that sends a notification before it returns. mcp-go's own path is a
-// channel, on which progress can be overtaken by the result.
-type notifierKey struct{}
 
 // lastLine remembers the latest line of a call's output.
 type lastLine struct {
@@ -32,10 +27,12 @@ type lastLine struct {
 
 func (l *lastLine) Write(data []byte) (int, error) {
 	line := bytes.TrimSpace(data[max(len(data)-maxMessage, 0):])
-	if line = line[bytes.LastIndexAny(line, "\r\n")+1:]; len(line) > 0 {
+	line = line[bytes.LastIndexAny(line, "\r\n")+1:]
+	if len(line) > 0 {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		l.text, l.fresh = append(l.text[:0], line...), true
+		l.text = append(l.text[:0], line...)
+		l.fresh = true
 	}
 	return len(data), nil
 }
@@ -43,40 +40,45 @@ func (l *lastLine) Write(data []byte) (int, error) {
 func (l *lastLine) take() (text string, fresh bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	fresh, l.fresh = l.fresh, false
+	fresh = l.fresh
+	l.fresh = false
 	return strings.ToValidUTF8(string(l.text), ""), fresh
 }
 
-// reportProgress sends the seconds so far and the latest line, until stop, which waits for the last to be sent.
-func (s *Server) reportProgress(ctx context.Context, token mcp.ProgressToken) (_ context.Context, stop func()) {
-	notify, direct := ctx.Value(notifierKey{}).(func(any))
-	output, stopped := &lastLine{}, make(chan struct{})
-	reporting, cancel := context.WithCancel(ctx)
-	go func() {
-		defer close(stopped)
+type progress struct {
+	Token    json.RawMessage `json:"progressToken"`
+	Progress float64         `json:"progress"`
+	Message  string          `json:"message"`
+}
+
+// reportProgress sends the seconds so far and the latest line, until stop, after which it sends no more.
+// It is silent while replies are piling up.
+func reportProgress(ctx context.Context, x *exchange, output *lastLine) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var reporting sync.WaitGroup
+	reporting.Go(func() {
 		ticker := time.NewTicker(progressInterval)
 		defer ticker.Stop()
-		for started, sent := time.Now(), (time.Time{}); ; {
+		started := time.Now()
+		var sent time.Time
+		for {
 			select {
-			case <-reporting.Done():
+			case <-ctx.Done():
 				return
 			case <-ticker.C:
 			}
 			line, fresh := output.take()
-			if !fresh && time.Since(sent) < heartbeat {
+			if x.from.unsent.isFull() || !fresh && time.Since(sent) < heartbeat {
 				continue
 			}
 			sent = time.Now()
-			params := map[string]any{"progressToken": token, "progress": sent.Sub(started).Round(time.Millisecond).Seconds(), "message": line}
-			if method := string(mcp.MethodNotificationProgress); direct {
-				notify(mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{Method: method, Params: mcp.NotificationParams{AdditionalFields: params}}})
-			} else {
-				_ = s.mcp.SendNotificationToClient(ctx, method, params) // progress may be lost
-			}
+			seconds := sent.Sub(started).Round(time.Millisecond).Seconds()
+			params := progress{Token: json.RawMessage(x.progressToken), Progress: seconds, Message: line}
+			x.from.notify(encodeNotification(string(mcp.MethodNotificationProgress), params))
 		}
-	}()
-	return tool.WithObserver(ctx, output), func() {
+	})
+	return func() {
 		cancel()
-		<-stopped
+		reporting.Wait()
 	}
 }

@@ -7,41 +7,32 @@ import (
 	"sync"
 )
 
-// Limits on the calls that wait for a slot.
-const (
-	maxWaiting      = 1024
-	maxWaitingBytes = 128 << 20
-)
-
-// queue admits calls in the order in which they arrived.
+// queue admits its tickets in the order in which they were taken.
 type queue struct {
-	mutex        sync.Mutex
-	slots        int
-	running      int
-	waiting      list.List // of *ticket
-	waitingBytes int
+	// slots is how many are admitted at once, and places how many more may wait.
+	slots, places int
+
+	mutex   sync.Mutex
+	running int
+	waiting list.List // of *ticket
 }
 
-// ticket is a place in the queue. It is taken when a request is read, so that the order does
-// not depend on how goroutines are scheduled.
+// ticket is a place in a queue. Taking one never blocks, so the order does not depend on how
+// goroutines are scheduled.
 type ticket struct {
 	queue    *queue
-	size     int
 	refused  bool
 	admitted chan struct{}
 	place    *list.Element
 	running  bool
 }
 
-type ticketKey struct{}
-
-func (q *queue) join(size int) *ticket {
+func (q *queue) join() *ticket {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	t := &ticket{queue: q, size: size, admitted: make(chan struct{})}
-	if t.refused = q.waiting.Len() >= maxWaiting || q.waitingBytes+size > maxWaitingBytes; !t.refused {
+	t := &ticket{queue: q, admitted: make(chan struct{}), refused: q.waiting.Len() >= q.places}
+	if !t.refused {
 		t.place = q.waiting.PushBack(t)
-		q.waitingBytes += size
 		q.admit()
 	}
 	return t
@@ -59,14 +50,14 @@ func (q *queue) admit() {
 
 func (t *ticket) stopWaiting() {
 	t.queue.waiting.Remove(t.place)
-	t.queue.waitingBytes -= t.size
 	t.place = nil
 }
 
+// wait returns once the ticket is admitted. It fails if the queue was full, or when ctx ends.
 func (t *ticket) wait(ctx context.Context) error {
 	if t.refused {
-		return fmt.Errorf("the server is busy: %d calls are running and the queue (%d calls or %d MiB) is full; try again when some have ended",
-			t.queue.slots, maxWaiting, maxWaitingBytes>>20)
+		return fmt.Errorf("the server is busy: %d calls are running and %d are waiting; try again when some have ended",
+			t.queue.slots, t.queue.places)
 	}
 	select {
 	case <-t.admitted:

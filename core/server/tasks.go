@@ -2,11 +2,13 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/cli2mcp/cli2mcp/core/task"
+	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 // The protocol's own tasks (2025-11-25) are served from the one registry. mcp-go has a store of
@@ -24,7 +26,8 @@ type protocolTask struct {
 }
 
 var protocolStatuses = map[task.Status]string{
-	task.Queued: "working", task.Running: "working", task.Done: "completed", task.Failed: "failed", task.Cancelled: "cancelled",
+	task.Queued: "working", task.Running: "working",
+	task.Done: "completed", task.Failed: "failed", task.Cancelled: "cancelled",
 }
 
 func protocolTaskOf(s task.Snapshot) protocolTask {
@@ -35,58 +38,70 @@ func protocolTaskOf(s task.Snapshot) protocolTask {
 	}
 }
 
-// handleTaskRequest answers a request about tasks, and returns nil for any other.
-func (s *Server) handleTaskRequest(ctx context.Context, head envelope) any {
-	if s.tasks == nil {
-		return nil
+// followTask answers the requests about tasks that have been started.
+func (s *Server) followTask(ctx context.Context, x *exchange) answer {
+	if x.method == mcp.MethodTasksList {
+		return x.after(ctx, nil, func() reply { return s.listTasks(x.request) })
 	}
-	switch head.Method {
-	case mcp.MethodToolsCall:
-		return s.startTask(ctx, head)
-	case mcp.MethodTasksList:
-		tasks := []protocolTask{}
-		for _, snapshot := range s.tasks.List("") {
-			tasks = append(tasks, protocolTaskOf(snapshot))
-		}
-		return success(head.ID, struct {
-			Tasks []protocolTask `json:"tasks"`
-		}{tasks})
-	case mcp.MethodTasksGet, mcp.MethodTasksCancel, mcp.MethodTasksResult:
-	default:
-		return nil
-	}
-	found := s.tasks.Find("", head.Params.TaskID)
+	found := s.findTask(x.request)
 	switch {
 	case found == nil:
-		return failure(head.ID, mcp.INVALID_PARAMS, "Task not found")
-	case head.Method == mcp.MethodTasksCancel && !found.Cancel():
-		return failure(head.ID, mcp.INVALID_PARAMS, "The task has already ended")
-	case head.Method == mcp.MethodTasksResult:
-		result, err := found.Result(ctx)
-		if err != nil {
-			return failure(head.ID, mcp.INTERNAL_ERROR, err.Error())
+		return answer{small: x.taskNotFound()}
+	case x.method == mcp.MethodTasksResult:
+		gone := found.Gone()
+		wait := func(ctx context.Context) {
+			select {
+			case <-gone:
+			case <-ctx.Done():
+			}
 		}
-		reply := resultOf(result)
-		reply.Meta = mcp.WithRelatedTask(head.Params.TaskID)
-		return success(head.ID, reply)
+		return x.after(ctx, wait, func() reply { return s.taskResult(x.request) })
+	case x.method == mcp.MethodTasksCancel:
+		cancelled := found.Cancel()
+		if !cancelled {
+			return answer{small: x.fail(mcp.INVALID_PARAMS, "The task has already ended")}
+		}
 	}
-	return success(head.ID, protocolTaskOf(found.Snapshot()))
+	return answer{small: x.succeed(protocolTaskOf(found.Summary()))}
 }
 
-func (s *Server) startTask(ctx context.Context, head envelope) any {
-	if !head.Params.AsTask {
-		return nil
+func (s *Server) findTask(r *request) *task.Task {
+	return s.config.Tasks.Find("", textOf(r.params.taskID))
+}
+
+func (r *request) taskNotFound() reply { return r.fail(mcp.INVALID_PARAMS, "Task not found") }
+
+func (s *Server) listTasks(r *request) reply {
+	tasks := []protocolTask{}
+	for _, snapshot := range s.config.Tasks.List("") {
+		tasks = append(tasks, protocolTaskOf(snapshot))
 	}
-	found := s.find(ctx, head.Params.Name)
-	if found == nil || found.StartTask == nil {
-		return failure(head.ID, mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")
+	return r.succeed(struct {
+		Tasks []protocolTask `json:"tasks"`
+	}{tasks})
+}
+
+// taskResult finds the task anew, so that a request that waits for its turn keeps no forgotten task alive.
+func (s *Server) taskResult(r *request) reply {
+	found := s.findTask(r)
+	if found == nil {
+		return r.taskNotFound()
 	}
-	id, refusal := found.StartTask(head.Params.Arguments)
-	started := s.tasks.Find("", id)
+	result := resultOf(found.Result())
+	result.Meta = mcp.WithRelatedTask(textOf(r.params.taskID))
+	return r.succeed(result)
+}
+
+func (s *Server) startTask(r *request, called *tool.Tool) reply {
+	if called.StartTask == nil {
+		return r.fail(mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")
+	}
+	id, refusal := called.StartTask(json.RawMessage(r.params.arguments))
+	started := s.config.Tasks.Find("", id)
 	if started == nil {
-		return failure(head.ID, mcp.INVALID_PARAMS, refusal.Text)
+		return r.fail(mcp.INVALID_PARAMS, refusal.Text)
 	}
-	return success(head.ID, struct {
+	return r.succeed(struct {
 		Task protocolTask `json:"task"`
-	}{protocolTaskOf(started.Snapshot())})
+	}{protocolTaskOf(started.Summary())})
 }

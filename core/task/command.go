@@ -84,7 +84,7 @@ func (c Commands) Start(t tool.Tool, arguments json.RawMessage) (*Task, tool.Res
 	if job == nil {
 		return nil, refusal
 	}
-	started, err := c.Registry.Submit(c.spec(job, len(arguments), c.Timeout, Grace))
+	started, err := c.Registry.Submit(c.spec(job, tool.Weight(arguments), c.Timeout, Grace))
 	if err != nil {
 		return nil, tool.Refusal(err)
 	}
@@ -122,7 +122,8 @@ func (c Commands) Enable(t tool.Tool) tool.Tool {
 		if job == nil {
 			return refusal
 		}
-		return c.callOrDetach(ctx, c.spec(job, 0, cmp.Or(c.PlainTimeout, c.Timeout), proc.DefaultGrace))
+		timeout := cmp.Or(c.PlainTimeout, c.Timeout)
+		return c.callOrDetach(ctx, c.spec(job, tool.Weight(arguments), timeout, proc.DefaultGrace))
 	}
 	return t
 }
@@ -162,7 +163,7 @@ func (c Commands) callOrDetach(ctx context.Context, spec Spec) tool.Result {
 func (r *Registry) adopt(t *Task) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if t.isGone() || r.closed || r.running >= r.Slots+maxDetached {
+	if t.isGone() || r.closed || r.running >= r.Slots+maxDetached || r.heldBytes+t.spec.Size > maxHeldBytes {
 		return false
 	}
 	t.holdsSlot = true

@@ -24,7 +24,7 @@ func TestKeptEventsAreThoseThatWereEmitted(t *testing.T) {
 			task.Emit(delta, len(text), nil)
 		}
 		from := random.Int64N(int64(len(emitted)))
-		progress := task.Wait(t.Context(), from)
+		progress := task.Progress(from)
 		next := from + progress.Missed
 		for _, encoded := range progress.Events {
 			var entry struct {
@@ -39,7 +39,7 @@ func TestKeptEventsAreThoseThatWereEmitted(t *testing.T) {
 			t.Fatalf("from %d of %d: up to %d, more %v", from, len(emitted), next, progress.More)
 		}
 	}
-	if task.Wait(t.Context(), 0).Missed == 0 {
+	if task.Progress(0).Missed == 0 {
 		t.Error("no event was dropped")
 	}
 }

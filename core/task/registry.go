@@ -21,12 +21,14 @@ const Grace = 5 * time.Second
 // Limits on the tasks that wait, and on those that have ended. The first to have ended lose
 // their events, and then are forgotten.
 const (
-	maxQueued      = 1024
-	maxQueuedBytes = 128 << 20
-	maxEnded       = 2048
-	maxEndedBytes  = 32 << 20
-	listedText     = 500
+	maxQueued     = 1024
+	maxEnded      = 2048
+	maxEndedBytes = 32 << 20
+	listedText    = 200
 )
+
+// maxHeldBytes bounds the arguments of the tasks that have not ended, whether they wait or run.
+const maxHeldBytes = 64 << 20
 
 // Spec describes a task to start.
 type Spec struct {
@@ -34,7 +36,7 @@ type Spec struct {
 	Owner string
 	// Initial gives the snapshot's directory, session and model.
 	Initial Snapshot
-	// Size is what Run holds while it is queued, and TextLimit how much of the text is kept.
+	// Size is what Run holds until it ends, and TextLimit how much of the text is kept.
 	Size, TextLimit int
 	// Run does the work. If it returns an error, it has set the snapshot's ExitError.
 	Run func(ctx context.Context, t *Task) tool.Result
@@ -45,14 +47,14 @@ type Registry struct {
 	// Slots is how many run at once. It must be set before the first starts.
 	Slots int
 
-	mutex                sync.Mutex
-	tasks                []*Task // oldest first
-	byID                 map[string]*Task
-	queue                []*Task
-	ended                []*Task // in the order that they ended
-	running, queuedBytes int
-	closed               bool
-	alive                sync.WaitGroup
+	mutex              sync.Mutex
+	tasks              []*Task // oldest first
+	byID               map[string]*Task
+	queue              []*Task
+	ended              []*Task // in the order that they ended
+	running, heldBytes int
+	closed             bool
+	alive              sync.WaitGroup
 }
 
 func (r *Registry) newTask(ctx context.Context, spec Spec) *Task {
@@ -66,7 +68,10 @@ func (r *Registry) register(t *Task) {
 	if r.byID == nil {
 		r.byID = map[string]*Task{}
 	}
-	r.tasks, r.byID[t.snapshot.ID] = append(r.tasks, t), t
+	r.tasks = append(r.tasks, t)
+	r.byID[t.snapshot.ID] = t
+	t.heldBytes = t.spec.Size
+	r.heldBytes += t.heldBytes
 }
 
 var errClosed = errors.New("the server is shutting down")
@@ -78,12 +83,13 @@ func (r *Registry) Submit(spec Spec) (*Task, error) {
 	if r.closed {
 		return nil, errClosed
 	}
-	if len(r.queue) >= maxQueued || r.queuedBytes+spec.Size > maxQueuedBytes {
-		return nil, fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them", maxQueued, maxQueuedBytes>>20)
+	if len(r.queue) >= maxQueued || r.heldBytes+spec.Size > maxHeldBytes {
+		return nil, fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
+			maxQueued, maxHeldBytes>>20)
 	}
 	t := r.newTask(context.Background(), spec)
 	r.register(t)
-	r.queue, r.queuedBytes = append(r.queue, t), r.queuedBytes+spec.Size
+	r.queue = append(r.queue, t)
 	r.admit()
 	return t, nil
 }
@@ -99,7 +105,7 @@ func (r *Registry) admit() {
 }
 
 func (r *Registry) dequeue(t *Task) {
-	r.queue, r.queuedBytes = slices.DeleteFunc(r.queue, func(queued *Task) bool { return queued == t }), r.queuedBytes-t.spec.Size
+	r.queue = slices.DeleteFunc(r.queue, func(queued *Task) bool { return queued == t })
 }
 
 func (r *Registry) start(t *Task) {
@@ -126,6 +132,7 @@ func (r *Registry) retire(t *Task, result tool.Result) {
 	t.log.shrink()
 	t.cancel()
 	close(t.gone)
+	r.heldBytes -= t.heldBytes
 	if t.holdsSlot {
 		r.running--
 	}
@@ -174,9 +181,7 @@ func (r *Registry) List(owner string) []Snapshot {
 	snapshots := []Snapshot{}
 	for _, t := range r.tasks {
 		if owner == "" || t.spec.Owner == owner {
-			snapshot := t.snapshotWithin(min(t.spec.TextLimit, max(listedText, (200<<10)/len(r.tasks))))
-			snapshot.Stderr, snapshot.PermissionDenials = "", nil
-			snapshots = append(snapshots, snapshot)
+			snapshots = append(snapshots, t.summaryWithin(max(listedText, (200<<10)/len(r.tasks))))
 		}
 	}
 	return snapshots

@@ -29,7 +29,8 @@ func follow(t *testing.T, started *Task, cancelAfter int64) {
 		if cursor >= cancelAfter {
 			started.Cancel()
 		}
-		progress := started.Wait(t.Context(), cursor)
+		started.Wait(t.Context(), cursor)
+		progress := started.Progress(cursor)
 		for _, encoded := range progress.Events {
 			var entry struct {
 				Seq   int64
@@ -117,7 +118,7 @@ func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {
 		close(release)
 		<-long.gone
 		kept := func(ended *Task) bool {
-			return registry.Find("", ended.Snapshot().ID) != nil && ended.Wait(t.Context(), 0).Missed == 0
+			return registry.Find("", ended.Snapshot().ID) != nil && ended.Progress(0).Missed == 0
 		}
 		if !kept(long) || kept(first) {
 			t.Errorf("%s: kept the last to end: %v; the first: %v", name, kept(long), kept(first))

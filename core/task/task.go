@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -78,6 +79,8 @@ type Task struct {
 	log       eventLog
 	result    tool.Result
 	holdsSlot bool
+	// heldBytes is its part of the registry's. A plain call has none until it becomes a task.
+	heldBytes int
 	// changed is closed at the next event, and is nil while nobody waits.
 	changed chan struct{}
 	// gone is closed when its process is, which after a cancel is later than its status says.
@@ -152,6 +155,21 @@ func (t *Task) Snapshot() Snapshot {
 	return t.snapshotWithin(t.spec.TextLimit)
 }
 
+// Summary is a Snapshot that is always small.
+func (t *Task) Summary() Snapshot {
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	return t.summaryWithin(listedText)
+}
+
+func (t *Task) summaryWithin(textLimit int) Snapshot {
+	snapshot := t.snapshotWithin(textLimit)
+	snapshot.ExitError = binding.Shorten(snapshot.ExitError, textLimit)
+	snapshot.Stderr = ""
+	snapshot.PermissionDenials = nil
+	return snapshot
+}
+
 func (t *Task) snapshotWithin(textLimit int) Snapshot {
 	snapshot, text := t.snapshot, t.text.Within(textLimit)
 	snapshot.Text, snapshot.TextCut = text.Text, text.Missing > 0
@@ -168,12 +186,12 @@ type Progress struct {
 	More bool `json:"more,omitempty"`
 }
 
-// Wait returns the events after from, once there is one, the task has ended, or ctx has.
-func (t *Task) Wait(ctx context.Context, from int64) Progress {
+// Wait returns once there is an event after from, the task has ended, or ctx has.
+func (t *Task) Wait(ctx context.Context, from int64) {
 	mutex := &t.registry.mutex
 	mutex.Lock()
-	from = max(from, 0)
-	for t.snapshot.Counters.Events <= from && !t.snapshot.Status.Ended() && ctx.Err() == nil {
+	defer mutex.Unlock()
+	for t.snapshot.Counters.Events <= max(from, 0) && !t.snapshot.Status.Ended() && ctx.Err() == nil {
 		if t.changed == nil {
 			t.changed = make(chan struct{})
 		}
@@ -185,7 +203,13 @@ func (t *Task) Wait(ctx context.Context, from int64) Progress {
 		}
 		mutex.Lock()
 	}
-	newer := max(t.snapshot.Counters.Events-from, 0)
+}
+
+// Progress returns the snapshot, and the events after from.
+func (t *Task) Progress(from int64) Progress {
+	mutex := &t.registry.mutex
+	mutex.Lock()
+	newer := max(t.snapshot.Counters.Events-max(from, 0), 0)
 	// Clients choke on large results, so the room for events follows the room for text.
 	kept := t.log.last(newer, max(3*t.spec.TextLimit, minReplyBytes))
 	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Missed: newer - int64(len(kept.entries))}
@@ -195,12 +219,12 @@ func (t *Task) Wait(ctx context.Context, from int64) Progress {
 	return progress
 }
 
-// Result waits until the task's process is gone, and returns what a plain call would have.
-func (t *Task) Result(ctx context.Context) (tool.Result, error) {
-	select {
-	case <-t.gone:
-		return t.result, nil
-	case <-ctx.Done():
-		return tool.Result{}, ctx.Err()
-	}
+// Gone is closed once the task's process is gone.
+func (t *Task) Gone() <-chan struct{} { return t.gone }
+
+// Result is what a plain call would have returned. It is empty until the task is gone.
+func (t *Task) Result() tool.Result {
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	return t.result
 }

@@ -13,6 +13,8 @@ import (
 // MaxText is the most of a task's text that a snapshot holds.
 const MaxText = 512 << 10
 
+const aboutWait = "Returns a task's events after from_seq, as soon as there is one or the task has ended."
+
 // Names are the names of one program's task tools.
 type Names struct {
 	Run, Status, Wait, Cancel, List, Forget string
@@ -33,6 +35,10 @@ type waitRequest struct {
 	TimeoutMs int64  `json:"timeout_ms" about:"100 to 120000 (default 30000)."`
 }
 
+func (w waitRequest) timeout() time.Duration {
+	return time.Duration(min(max(cmp.Or(w.TimeoutMs, 30_000), 100), 120_000)) * time.Millisecond
+}
+
 // Reply is a value as the indented JSON text that task tools answer with.
 func Reply(value any) tool.Result {
 	text, err := plainjson.Text(value, "  ")
@@ -44,11 +50,14 @@ func Reply(value any) tool.Result {
 
 // Tools returns the five tools that follow the tasks which names.Run started.
 func (r *Registry) Tools(names Names) []tool.Tool {
-	with := func(id string, action func(*Task) any) tool.Result {
-		if t := r.Find(names.Run, id); t != nil {
-			return Reply(action(t))
-		}
-		return tool.Result{Text: fmt.Sprintf("unknown task_id: %.80s", id), IsError: true}
+	// The task is found only when its result is made, so that a reply that waits keeps no forgotten task alive.
+	later := func(id string, read func(*Task) any) *tool.Later {
+		return &tool.Later{Make: func() tool.Result {
+			if t := r.Find(names.Run, id); t != nil {
+				return Reply(read(t))
+			}
+			return tool.Result{Text: fmt.Sprintf("unknown task_id: %.80s", id), IsError: true}
+		}}
 	}
 	did := func(id string, action func(*Task) bool) bool {
 		t := r.Find(names.Run, id)
@@ -56,12 +65,18 @@ func (r *Registry) Tools(names Names) []tool.Tool {
 	}
 	tools := []tool.Tool{
 		tool.Typed(names.Status, "Returns a task's status and its text so far.", func(_ context.Context, request byID) tool.Result {
-			return with(request.ID, func(t *Task) any { return t.Snapshot() })
+			return tool.Result{Later: later(request.ID, func(t *Task) any { return t.Snapshot() })}
 		}),
-		tool.Typed(names.Wait, "Returns a task's events after from_seq, as soon as there is one or the task has ended.", func(ctx context.Context, request waitRequest) tool.Result {
-			ctx, cancel := context.WithTimeout(ctx, time.Duration(min(max(cmp.Or(request.TimeoutMs, 30_000), 100), 120_000))*time.Millisecond)
-			defer cancel()
-			return with(request.ID, func(t *Task) any { return t.Wait(ctx, request.From) })
+		tool.Typed(names.Wait, aboutWait, func(_ context.Context, request waitRequest) tool.Result {
+			progress := later(request.ID, func(t *Task) any { return t.Progress(request.From) })
+			progress.Wait = func(ctx context.Context) {
+				ctx, cancel := context.WithTimeout(ctx, request.timeout())
+				defer cancel()
+				if t := r.Find(names.Run, request.ID); t != nil {
+					t.Wait(ctx, request.From)
+				}
+			}
+			return tool.Result{Later: progress}
 		}),
 		tool.Typed(names.Cancel, "Ends a task that is queued or running.", func(_ context.Context, request byID) tool.Result {
 			return Reply(struct {
@@ -70,9 +85,12 @@ func (r *Registry) Tools(names Names) []tool.Tool {
 			}{request, did(request.ID, (*Task).Cancel)})
 		}),
 		tool.Typed(names.List, "Lists the tasks, oldest first.", func(context.Context, struct{}) tool.Result {
-			return Reply(struct {
-				Tasks []Snapshot `json:"tasks"`
-			}{r.List(names.Run)})
+			list := func() tool.Result {
+				return Reply(struct {
+					Tasks []Snapshot `json:"tasks"`
+				}{r.List(names.Run)})
+			}
+			return tool.Result{Later: &tool.Later{Make: list}}
 		}),
 		tool.Typed(names.Forget, "Drops a task that has ended.", func(_ context.Context, request byID) tool.Result {
 			return Reply(struct {

@@ -25,7 +25,8 @@ type Tool struct {
 	OpenWorld    bool
 	// Unlisted tools can be called, but did not fit in the list.
 	Unlisted bool
-	// Immediate tools run no process, and do not wait for a slot.
+	// Immediate tools take no slot, and are called one at a time in the order of arrival. They return at once,
+	// and leave any waiting and any large result to Result.Later.
 	Immediate bool
 	// StartTask, where set, queues a call and returns its task. Without an id, the Result is the refusal.
 	StartTask func(arguments json.RawMessage) (id string, refusal Result)
@@ -92,6 +93,16 @@ type Result struct {
 	Lacked []sandbox.Rule
 	// Policy is what the call ran under.
 	Policy sandbox.Policy
+	// Later, which only an Immediate tool may set, stands for the whole result.
+	Later *Later
+}
+
+// Later is a result that takes no memory until there is room to send it.
+type Later struct {
+	// Wait, if set, returns when the result is due or ctx ends.
+	Wait func(ctx context.Context)
+	// Make must not block.
+	Make func() Result
 }
 
 // Find returns the tool of that name.

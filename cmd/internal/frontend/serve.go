@@ -3,6 +3,7 @@ package frontend
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
@@ -39,8 +40,15 @@ func (in *Invocation) RegisterServer(name string) *Server {
 	return s
 }
 
+// softMemoryLimit has the collector work harder as the server's own limits fill up. Left alone, it would let the
+// heap grow to three times what is in use.
+const softMemoryLimit = 256 << 20
+
 // Serve returns when the client is done, or ctx ends.
 func (s *Server) Serve(ctx context.Context, source Source) error {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	s.Log, s.Audit = s.in.Host.Log, s.in.Host.Audit
 	if s.ProtocolTasks || s.in.Options.Tasks {
 		s.Tasks = s.in.Host.Tasks

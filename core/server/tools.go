@@ -1,0 +1,140 @@
+package server
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+)
+
+func (s *Server) listTools(ctx context.Context, x *exchange) answer {
+	if textOf(x.params.cursor) != "" {
+		return answer{small: x.fail(mcp.INVALID_PARAMS, "Invalid cursor: the list has only one page")}
+	}
+	wait := func(ctx context.Context) { _ = s.awaitTools(ctx) } // no reply is made once ctx has ended
+	return x.after(ctx, wait, func() reply {
+		result := &mcp.ListToolsResult{Tools: s.listing()}
+		s.complete(x.request, &result.Result)
+		if x.isModern() {
+			result.SetCacheHints(0, mcp.CacheScopePrivate)
+		}
+		return x.succeed(result)
+	})
+}
+
+func (s *Server) listing() []mcp.Tool {
+	listed := []mcp.Tool{}
+	for _, t := range *s.tools.Load() {
+		if t.Unlisted {
+			continue
+		}
+		entry := mcp.Tool{
+			Name: t.Name, Title: t.Title, Description: t.Description,
+			RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
+			Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
+		}
+		if t.StartTask != nil && s.config.Tasks != nil {
+			entry.Execution = &mcp.ToolExecution{TaskSupport: mcp.TaskSupportOptional}
+		}
+		listed = append(listed, entry)
+	}
+	return listed
+}
+
+// callTool holds the call's place among the arrivals until it has taken effect, or has its place in the queue.
+func (s *Server) callTool(ctx context.Context, x *exchange) answer {
+	defer x.arrival.leave()
+	err := x.arrival.wait(ctx)
+	if err == nil {
+		err = s.awaitTools(ctx)
+	}
+	if err != nil {
+		return answer{small: s.refuse(x.request, err)}
+	}
+	found := s.find(x.toolName())
+	if found == nil {
+		s.recordRefusal(x.request, "unknown tool")
+		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}
+	}
+	if x.params.task.Kind() == '{' && s.config.Tasks != nil {
+		return answer{small: s.startTask(x.request, found)}
+	}
+	if !found.Immediate {
+		x.slot = s.slots.join()
+		x.arrival.leave()
+		return s.runInSlot(ctx, x, found)
+	}
+	result := found.Call(ctx, json.RawMessage(x.params.arguments))
+	x.arrival.leave()
+	if later := result.Later; later != nil {
+		return x.after(ctx, later.Wait, func() reply { return s.replyWith(x.request, later.Make()) })
+	}
+	return answer{small: s.replyWith(x.request, result)}
+}
+
+func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool) answer {
+	if err := x.slot.wait(ctx); err != nil {
+		return answer{small: s.refuse(x.request, err)}
+	}
+	if x.progressToken != nil {
+		output := &lastLine{}
+		stop := reportProgress(ctx, x, output)
+		defer stop()
+		ctx = tool.WithObserver(ctx, output)
+	}
+	result := called.Call(ctx, json.RawMessage(x.params.arguments))
+	return answer{large: func() reply { return s.replyWith(x.request, result) }}
+}
+
+// refuseForSize answers a request for which those in hand leave no room.
+func (s *Server) refuseForSize(r *request) reply {
+	if r.method != mcp.MethodToolsCall || r.params.task != nil {
+		return r.noRoom()
+	}
+	const why = "the server is busy: the requests in hand would pass %d MiB; try again when some have ended"
+	return s.refuse(r, fmt.Errorf(why, maxRequestBytes>>20))
+}
+
+// refuse records and answers a call that did not reach its tool.
+func (s *Server) refuse(r *request, cause error) reply {
+	s.recordRefusal(r, cause.Error())
+	return s.replyWith(r, tool.Refusal(cause))
+}
+
+func (s *Server) recordRefusal(r *request, reason string) {
+	name := fmt.Sprintf("%.200s", r.toolName())
+	s.config.Audit.Record(audit.Entry{Tool: name, Outcome: audit.Refused, Reason: reason})
+}
+
+func (s *Server) replyWith(r *request, result tool.Result) reply {
+	called := resultOf(result)
+	s.complete(r, &called.Result)
+	return r.succeed(called)
+}
+
+func resultOf(result tool.Result) *mcp.CallToolResult {
+	content := []mcp.Content{mcp.NewTextContent(result.Text)}
+	if result.Attachment != nil {
+		content = append(content, contentOf(result.Attachment))
+	}
+	if result.Note != "" {
+		content = append(content, mcp.NewTextContent(result.Note))
+	}
+	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
+}
+
+func contentOf(attached *tool.Attachment) mcp.Content {
+	data := base64.StdEncoding.EncodeToString(attached.Data)
+	if attached.URI == "" {
+		return mcp.NewImageContent(data, attached.MIMEType)
+	}
+	return mcp.NewEmbeddedResource(mcp.BlobResourceContents{URI: attached.URI, MIMEType: attached.MIMEType, Blob: data})
+}
+
+// Encode returns a result as a client receives it.
+func Encode(result tool.Result) json.Marshaler { return resultOf(result) }
