@@ -37,6 +37,8 @@ const everyBit = ^uint32(0)
 
 func equals(index, value uint32) argument { return argument{index, everyBit, value} }
 
+func hasBits(index, bits uint32) argument { return argument{index, bits, bits} }
+
 func always(v verdict) callRule { return callRule{verdict: v} }
 
 func when(v verdict, conditions ...argument) callRule { return callRule{v, conditions} }
@@ -60,8 +62,11 @@ func load(offset uint32) unix.SockFilter {
 	return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
 }
 
+// maxJump is the reach of a conditional jump.
+const maxJump = 255
+
 func jump(test uint16, value uint32, ifTrue, ifFalse int) unix.SockFilter {
-	if max(ifTrue, ifFalse) > 255 {
+	if max(ifTrue, ifFalse) > maxJump {
 		panic("sandbox: the seccomp filter has outgrown a conditional jump")
 	}
 	return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: uint8(ifTrue), Jf: uint8(ifFalse)}
@@ -108,7 +113,14 @@ func search(spans []span) instructions {
 	}
 	middle := len(spans) / 2
 	below := search(spans[:middle])
-	return slices.Concat(instructions{jump(unix.BPF_JGE, spans[middle].first, len(below), 0)}, below, search(spans[middle:]))
+	test := instructions{jump(unix.BPF_JGE, spans[middle].first, min(len(below), maxJump), 0)}
+	if len(below) > maxJump {
+		test = instructions{
+			jump(unix.BPF_JGE, spans[middle].first, 0, 1),
+			{Code: unix.BPF_JMP | unix.BPF_JA, K: uint32(len(below))},
+		}
+	}
+	return slices.Concat(test, below, search(spans[middle:]))
 }
 
 func decide(rules []callRule) instructions {

@@ -135,6 +135,10 @@ func (b *broker) changeMetadata(r *request, call metadataCall) error {
 			return err
 		}
 		defer unix.Close(file)
+		if asksForSetID(r) && !isFolder(file) {
+			b.refuse("No call can make a file set-user-ID or set-group-ID.")
+			return unix.EPERM
+		}
 		if b.isPrivate(resolved) || b.box.Policy.Writes(resolved) {
 			return apply(file)
 		}
@@ -143,6 +147,18 @@ func (b *broker) changeMetadata(r *request, call metadataCall) error {
 		}
 		return unix.EPERM
 	})
+}
+
+const setIDBits = unix.S_ISUID | unix.S_ISGID
+
+func asksForSetID(r *request) bool {
+	mode, changesMode := modeArguments[r.call]
+	return changesMode && r.args[mode]&setIDBits != 0
+}
+
+func isFolder(file int) bool {
+	var info unix.Stat_t
+	return unix.Fstat(file, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFDIR
 }
 
 func changeMode(mode int) change {

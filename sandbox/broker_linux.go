@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -18,10 +19,13 @@ import (
 )
 
 const (
-	// maxBrokered bounds the requests in hand for one call, since each may hold a thread.
-	maxBrokered = 64
-	maxMissing  = 256
+	// Each connect that waits holds a thread, so they are bounded for one call and for the server.
+	maxWaitingConnects    = 256
+	maxAllWaitingConnects = 2048
+	maxMissing            = 256
 )
+
+var allWaitingConnects = make(chan struct{}, maxAllWaitingConnects)
 
 // broker serves the system calls that seccomp hands to the server.
 //
@@ -40,6 +44,7 @@ type broker struct {
 
 	mutex       sync.Mutex
 	missing     []Rule
+	refusals    []string
 	connections []*connection
 }
 
@@ -130,7 +135,7 @@ var errProceed = errors.New("proceed")
 
 func (b *broker) serve(listener *os.File) {
 	raw, err := listener.SyscallConn()
-	slots := make(chan struct{}, maxBrokered)
+	waiting := make(chan struct{}, maxWaitingConnects)
 	for err == nil {
 		var events int16
 		err = raw.Read(func(fd uintptr) bool {
@@ -146,24 +151,52 @@ func (b *broker) serve(listener *os.File) {
 		if events&unix.POLLIN == 0 || r.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r.notification)) != nil {
 			continue
 		}
-		slots <- struct{}{}
-		go func() {
+		if r.call == unix.SYS_CONNECT {
+			b.connectAside(r, waiting)
+		} else {
 			r.answer(b.handle(r))
-			<-slots
-		}()
+		}
+	}
+}
+
+// connectAside serves a connect without holding up other requests, or refuses it at once.
+func (b *broker) connectAside(r *request, waiting chan struct{}) {
+	if !tryTake(waiting) {
+		b.refuse(fmt.Sprintf("A call can have %d connections being made at once; one more was refused.", maxWaitingConnects))
+		r.answer(unix.EAGAIN)
+		return
+	}
+	if !tryTake(allWaitingConnects) {
+		<-waiting
+		b.refuse(fmt.Sprintf("All calls together can have %d connections being made at once; one more was refused.",
+			maxAllWaitingConnects))
+		r.answer(unix.EAGAIN)
+		return
+	}
+	go func() {
+		r.answer(b.connect(r))
+		<-waiting
+		<-allWaitingConnects
+	}()
+}
+
+func tryTake(slots chan struct{}) bool {
+	select {
+	case slots <- struct{}{}:
+		return true
+	default:
+		return false
 	}
 }
 
 func (b *broker) handle(r *request) error {
 	call, isMetadata := metadataCalls[r.call]
 	switch {
-	case r.call == unix.SYS_CONNECT:
-		return b.connect(r)
 	case r.call == unix.SYS_LISTEN:
 		return b.listen(r)
 	case slices.Contains(signalCalls, r.call):
 		return b.signal(r)
-	case isMetadata && b.box.plan.filter.metadata == brokered:
+	case isMetadata && (b.box.plan.filter.metadata == brokered || b.box.plan.filter.setID == brokered && asksForSetID(r)):
 		return b.changeMetadata(r, call)
 	case isMetadata:
 		b.trace(r, []tracedPath{{call.at, using(Write)}})
@@ -267,11 +300,20 @@ func (b *broker) denied(rule Rule) {
 	}
 }
 
-func (b *broker) missingRules() []Rule {
+// refuse notes a refusal that no rule would lift.
+func (b *broker) refuse(reason string) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if len(b.refusals) < maxMissing && !slices.Contains(b.refusals, reason) {
+		b.refusals = append(b.refusals, reason)
+	}
+}
+
+func (b *broker) denials() (missing []Rule, refusals []string) {
 	if b == nil {
-		return nil
+		return nil, nil
 	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return slices.Clone(b.missing)
+	return slices.Clone(b.missing), slices.Clone(b.refusals)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // maxRemembered is how many connects of a call are kept to tell a repeat by.
-const maxRemembered = 4 * maxBrokered
+const maxRemembered = 2 * maxWaitingConnects
 
 // connection is one socket's connect to one address.
 type connection struct {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
@@ -227,6 +228,7 @@ func (b *broker) connectToProxy(socket, family int) error {
 			return outcome
 		default:
 			conn.Close()
+			b.refuse(fmt.Sprintf("A call can have %d connections open through the proxy; one more was refused.", maxProxied))
 			return unix.ECONNREFUSED
 		}
 	}

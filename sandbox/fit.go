@@ -56,7 +56,7 @@ type filter struct {
 	anyAddress bool
 	unix       unixSockets
 	// These calls are allowed, refused, or handed to the broker.
-	connect, listen, metadata, signal treatment
+	connect, listen, metadata, setID, signal treatment
 	// trace shows the broker every path.
 	trace bool
 	// Without namespaces there are no read-only mounts, and other processes are in sight.
@@ -81,7 +81,7 @@ const (
 )
 
 func (f filter) needsBroker() bool {
-	return f.trace || slices.Contains([]treatment{f.connect, f.listen, f.metadata, f.signal}, brokered)
+	return f.trace || slices.Contains([]treatment{f.connect, f.listen, f.metadata, f.setID, f.signal}, brokered)
 }
 
 // fit decides how to enforce a policy. It touches nothing.
@@ -97,6 +97,12 @@ func fit(policy Policy, shields []shield, kernel Kernel, explain bool) (plan, er
 	p := plan{Kernel: kernel, filter: filter{trace: explain}}
 	if err := p.fitSockets(policy); err != nil {
 		return plan{}, err
+	}
+	if policy.has(ReadWrite) {
+		p.filter.setID = refused
+		if kernel.brokers {
+			p.filter.setID = brokered
+		}
 	}
 	if kernel.Namespaces {
 		// These are mounted last, and would cover what a rule says of the machine's own.

@@ -72,9 +72,9 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 	}
 }
 
-func TestDefaultPolicyNeedsNoBrokerWithNamespaces(t *testing.T) {
+func TestReadOnlyPolicyNeedsNoBrokerWithNamespaces(t *testing.T) {
 	for abi := 1; abi <= 11; abi++ {
-		if p, err := fit(policyOf(t, "rw:/a"), nil, kernelOf(abi, "namespaces broker sockets"), false); err != nil || p.filter.needsBroker() {
+		if p, err := fit(policyOf(t, "ro:/a"), nil, kernelOf(abi, "namespaces broker sockets"), false); err != nil || p.filter.needsBroker() {
 			t.Errorf("ABI %d: %+v, %v", abi, p.filter, err)
 		}
 	}

@@ -4,33 +4,105 @@ import (
 	"bytes"
 	"debug/elf"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // installation gathers what one program needs outside the system folders.
 type installation struct {
-	env    environment
-	policy Policy
-	seen   map[string]bool
-	paths  []string
+	env      environment
+	writable []string
+	seen     map[string]bool
+	paths    []string
+	// steeredFrom is the first writable path whose contents have had a say. What is found from then
+	// on, outside it, goes to doubtful and not to paths.
+	steeredFrom string
+	doubtful    []string
+}
+
+func newInstallation(env environment, writable []string) *installation {
+	return &installation{env: env, writable: writable, seen: map[string]bool{}}
 }
 
 // installedPaths returns the program, its interpreter and their libraries, and nothing else that
-// lies near them.
-func installedPaths(program string, env environment, policy Policy) []string {
-	in := installation{env: env, policy: policy, seen: map[string]bool{}}
+// lies near them. It withholds what only a file in a writable path vouches for.
+func installedPaths(program string, env environment, writable []string) (granted, withheld []string) {
+	in := newInstallation(env, writable)
 	in.addProgram(program)
-	return in.paths
+	if len(in.doubtful) == 0 {
+		return in.paths, nil
+	}
+	known := runtimes(env, writable)
+	for _, path := range in.doubtful {
+		if withinAny(path, known) {
+			in.paths = append(in.paths, path)
+		} else {
+			withheld = append(withheld, path)
+		}
+	}
+	return in.paths, withheld
+}
+
+// consult notes that a file, or a link on the way to it, decides what is granted next.
+func (in *installation) consult(path string) {
+	if len(in.writable) == 0 {
+		return
+	}
+	_, passed := trace(path)
+	for _, root := range outermost(in.writable) {
+		if in.steeredFrom == "" && slices.ContainsFunc(passed, func(step string) bool { return within(step, root) }) {
+			in.steeredFrom = root
+		}
+	}
 }
 
 func (in *installation) grant(path string) {
-	if path = resolve(path); !withinAny(path, systemDirs()) && !holdsHome(path) {
+	if CheckLinks(path, in.writable) != nil {
+		in.consult(path)
+	}
+	switch path = resolve(path); {
+	case withinAny(path, systemDirs()) || holdsHome(path):
+	case in.steeredFrom != "" && !within(path, in.steeredFrom):
+		in.doubtful = append(in.doubtful, path)
+	default:
 		in.paths = append(in.paths, path)
 	}
 }
+
+// openRegular never blocks, whatever has been put in a file's place.
+func openRegular(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, fs.ErrInvalid
+	}
+	return file, nil
+}
+
+// readHead returns the start of a regular file, or nothing.
+func readHead(path string, size int64) []byte {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return head
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+func isELF(path string) bool { return string(readHead(path, int64(len(elf.ELFMAG)))) == elf.ELFMAG }
 
 func (in *installation) grantUnder(prefix, program string, patterns ...string) {
 	for _, pattern := range patterns {
@@ -51,16 +123,17 @@ func (in *installation) belongs(part, prefix string) bool {
 	if target := resolve(part); target == part || within(target, prefix) && !holdsHome(prefix) {
 		return true
 	}
-	return !within(part, prefix) && holdsHome(filepath.Dir(prefix)) && !in.policy.Writes(filepath.Dir(part))
+	return !within(part, prefix) && holdsHome(filepath.Dir(prefix)) && !withinAny(filepath.Dir(part), in.writable)
 }
 
 var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 func (in *installation) addProgram(path string) {
-	if in.seen[path] {
+	if in.seen[path] || !isExecutable(path) {
 		return
 	}
 	in.seen[path] = true
+	in.consult(path)
 	target := resolve(path)
 	in.grant(target)
 	language := filepath.Base(target)
@@ -144,11 +217,15 @@ func (in *installation) addPixiEnvironment(prefix, program string) {
 
 // addBasePython follows a virtual environment whose python is a copy, or is started by a shell line.
 func (in *installation) addBasePython(prefix string) {
-	settings, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
+	file := filepath.Join(prefix, "pyvenv.cfg")
+	settings := readHead(file, 64<<10)
+	if len(settings) > 0 {
+		in.consult(file)
+	}
 	for line := range strings.Lines(string(settings)) {
 		if key, dir, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
 			for _, python := range []string{filepath.Join(strings.TrimSpace(dir), "python3"), filepath.Join(prefix, "bin", "python")} {
-				if filepath.IsAbs(python) && exists(python) {
+				if filepath.IsAbs(python) && strings.HasPrefix(filepath.Base(resolve(python)), "py") {
 					in.addProgram(python)
 				}
 			}
@@ -159,13 +236,7 @@ func (in *installation) addBasePython(prefix string) {
 // interpreterOf returns the program that a script's first line names, looking through env.
 func (in *installation) interpreterOf(script string) string {
 	const kernelLimit = 256
-	file, err := os.Open(script)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, kernelLimit))
-	line, _, _ := bytes.Cut(head, []byte("\n"))
+	line, _, _ := bytes.Cut(readHead(script, kernelLimit), []byte("\n"))
 	line, isScript := bytes.CutPrefix(line, []byte("#!"))
 	if !isScript {
 		return ""
@@ -182,11 +253,15 @@ func (in *installation) interpreterOf(script string) string {
 // addLibraries grants the loader and each shared library that an ELF file finds through its own
 // search path.
 func (in *installation) addLibraries(path string, inherited []string) {
-	file, err := elf.Open(path)
+	opened, err := openRegular(path)
 	if err != nil {
 		return
 	}
-	defer file.Close()
+	defer opened.Close()
+	file, err := elf.NewFile(opened)
+	if err != nil {
+		return
+	}
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_INTERP {
 			loader, _ := io.ReadAll(io.LimitReader(segment.Open(), 4096))
@@ -216,8 +291,8 @@ func (in *installation) addLibrary(path string, dirs []string) {
 		return
 	}
 	in.seen[path] = true
-	if file, err := elf.Open(path); err == nil {
-		file.Close()
+	if isELF(path) {
+		in.consult(path)
 		in.grant(path)
 		in.addLibraries(path, dirs)
 	}

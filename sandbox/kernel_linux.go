@@ -59,9 +59,19 @@ func landlockABI() (abi int, whyNot string) {
 		return 0, fmt.Sprintf("Landlock is not available (%v): it needs Linux 5.13 or later, and a container must allow its system calls", err)
 	}
 	if limit, err := strconv.Atoi(os.Getenv(maxABIVariable)); err == nil && limit < abi {
-		return max(limit, 0), "Landlock is ruled out by " + maxABIVariable
+		abi = max(limit, 0)
+		whyNot = "Landlock is ruled out by " + maxABIVariable
 	}
-	return abi, ""
+	// A kernel may lack a fix that a version needs, or refuse the rights of the version that it reports.
+	for ; abi > 0; abi-- {
+		ruleset, _, err := landlockConfig(abi).NewRulesetFD()
+		if err == nil && ruleset >= 0 {
+			_ = unix.Close(ruleset)
+			return abi, ""
+		}
+		whyNot = fmt.Sprintf("Landlock refuses every ruleset (%v)", err)
+	}
+	return 0, whyNot
 }
 
 func canMount() bool {

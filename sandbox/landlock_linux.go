@@ -33,8 +33,12 @@ var landlockConfigs = []landlock.Config{
 	landlock.V6, landlock.V7, landlock.V8, landlock.V9, landlock.V10,
 }
 
+func landlockConfig(abi int) landlock.Config {
+	return landlockConfigs[min(abi, len(landlockConfigs)-1)]
+}
+
 func (l *launch) landlockConfig() landlock.Config {
-	config := landlockConfigs[min(l.plan.ABI, len(landlockConfigs)-1)]
+	config := landlockConfig(l.plan.ABI)
 	if l.plan.filter.anyAddress {
 		config.HandledAccessNet = 0
 	}

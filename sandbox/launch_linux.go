@@ -50,6 +50,8 @@ func newLaunch(s *Sandbox) (*launch, error) {
 	l.supervisor = p.program.Block(l.exit)
 	if s.plan.Namespaces {
 		l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, int(unix.SIGKILL))
+	} else {
+		l.supervisor.Call("setsid", unix.SYS_SETSID) // so that it outlives a KILL to the server's group
 	}
 	l.supervisor.Call("prctl", unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1)
 	return l, nil
@@ -198,8 +200,8 @@ func (l *launch) command(command Command) (*sysprog.Block, error) {
 	return b, nil
 }
 
-// startSession leaves any terminal behind. With no pid namespace to end the call if the server
-// is killed, it has the kernel kill the new process group when a pipe to the server breaks.
+// startSession leaves any terminal behind. With no pid namespace, it has the kernel kill the new process
+// group when a pipe to the server breaks: the out-of-memory killer takes the supervisor with the server.
 func (l *launch) startSession(b *sysprog.Block) error {
 	session := b.Call("setsid", unix.SYS_SETSID)
 	if l.plan.Namespaces {
@@ -249,8 +251,7 @@ func (l *launch) supervise(command *sysprog.Block) {
 
 	linger := p.program.Block(l.exit)
 	linger.Call("ring", unix.SYS_WRITE, l.doorbell, "!", 1).OnError(nil)
-	drain := linger.Call("wait", unix.SYS_WAIT4, -1, 0, unix.WALL).OnError(finish.First())
-	drain.Then(drain)
+	l.reapForever(linger, nil).OnError(finish.First())
 
 	check := p.program.Block(l.exit).Call("wait", unix.SYS_WAIT4, -1, 0, unix.WALL|unix.WNOHANG)
 	check.OnZero(linger.First()).OnError(finish.First()).Then(check)
@@ -261,6 +262,6 @@ func (l *launch) supervise(command *sysprog.Block) {
 
 	pid := l.supervisor.Call("clone", unix.SYS_CLONE, unix.CLONE_VM|int(unix.SIGCHLD)).OnZero(command.First())
 	l.supervisor.Call("close_range", unix.SYS_CLOSE_RANGE, 0, 2, 0)
-	wait := l.supervisor.Call("wait", unix.SYS_WAIT4, -1, unsafe.Pointer(&p.status), unix.WALL)
-	wait.OnResultOf(pid, ended.First()).Then(wait)
+	l.watchForChildren()
+	l.reapForever(l.supervisor, unsafe.Pointer(&p.status)).OnResultOf(pid, ended.First())
 }

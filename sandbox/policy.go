@@ -29,6 +29,8 @@ type Policy struct {
 	denials []shield
 	// installed holds the program, its interpreter and their libraries.
 	installed []string
+	// writable holds the resolved paths that any call of this server can write. Nothing in them is trusted.
+	writable []string
 }
 
 func newPolicy(config Config) (Policy, error) {
@@ -49,6 +51,7 @@ func newPolicy(config Config) (Policy, error) {
 	} else if err := p.useDir(config.Dir); err != nil {
 		return p, fmt.Errorf("--cwd %s: %w", config.Dir, err)
 	}
+	p.writable = slices.Concat(p.paths(ReadWrite), config.Writable)
 	for _, rule := range p.Rules {
 		if rule.Kind != Deny && p.denies(rule.Path) {
 			return p, fmt.Errorf("--sandbox %s lies inside a denied path; deny the things beside it instead", rule)
@@ -196,7 +199,7 @@ func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.has(ReadWrite) }
 
 // forProbes keeps what p can read and drops the rest.
 func (p Policy) forProbes() Policy {
-	probe := Policy{Dir: p.Dir, spelled: p.spelled, denials: p.denials, installed: p.installed}
+	probe := Policy{Dir: p.Dir, spelled: p.spelled, denials: p.denials, installed: p.installed, writable: p.writable}
 	if p.Off {
 		probe.Rules = []Rule{{Kind: ReadOnly, Path: "/"}}
 	}

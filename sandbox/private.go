@@ -30,8 +30,11 @@ type homeLink struct {
 // one, calls could see each other's files.
 func (p Policy) TempParent() string {
 	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", os.Getenv("XDG_RUNTIME_DIR")} {
-		if filepath.IsAbs(dir) && isDir(dir) && !p.Reads(resolve(dir)) && !p.denies(resolve(dir)) {
-			return resolve(dir)
+		if !filepath.IsAbs(dir) || !isDir(dir) || p.CheckLinks(dir) != nil {
+			continue
+		}
+		if dir = resolve(dir); !p.Reads(dir) && !p.denies(dir) && !withinAny(dir, p.writable) {
+			return dir
 		}
 	}
 	return resolve(os.TempDir())

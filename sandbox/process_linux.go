@@ -57,7 +57,8 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (Exit, error) {
 		p.status = syscall.WaitStatus(unix.SIGKILL)
 	}
 	exit := exitOf(p.status, stopped)
-	exit.Limit, exit.Missing = limit, p.broker.missingRules()
+	exit.Limit = limit
+	exit.Missing, exit.Refusals = p.broker.denials()
 	return exit, nil
 }
 
@@ -76,7 +77,9 @@ func (p *process) watch(ctx context.Context) (lingering, stopped bool, limit Lim
 	for interval := firstCheck; limit == ""; interval = min(interval+firstCheck/4, checkInterval) {
 		_ = p.doorbell.SetReadDeadline(time.Now().Add(interval))
 		if ctx.Err() != nil {
-			return false, true, ""
+			// A server that was suspended can find both at once, and the command's end came first.
+			ended := p.commandEnded != nil && p.commandEnded.Ran()
+			return ended, !ended, ""
 		}
 		if rang, err := p.doorbell.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
 			return rang > 0, false, ""
@@ -108,7 +111,8 @@ func (p *process) cleanUp() {
 
 func (p *process) terminate(grace time.Duration) {
 	if grace > 0 {
-		if p.signalDescendants(unix.SIGTERM, unix.SIGCONT); p.endsWithin(grace) {
+		signalDescendants(p.pid, unix.SIGTERM, unix.SIGCONT)
+		if p.endsWithin(grace) {
 			return
 		}
 	}
@@ -119,7 +123,7 @@ func (p *process) terminate(grace time.Duration) {
 	_ = p.lifeline.Close() // kills the whole process group at once
 	// Rounds, because a process may fork between being listed and being killed.
 	for gone := false; !gone; gone = p.endsWithin(10 * time.Millisecond) {
-		if p.signalDescendants(unix.SIGKILL) == 0 {
+		if signalDescendants(p.pid, unix.SIGKILL) == 0 {
 			_ = unix.Kill(p.pid, unix.SIGCONT) // where signals are not scoped, the call may have stopped it
 		}
 	}

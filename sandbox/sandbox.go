@@ -27,7 +27,9 @@ type Config struct {
 	Env []string
 	// Trusted lists absolute paths that no call may change, whatever it is granted.
 	Trusted []string
-	Limits  Limits
+	// Writable lists the resolved paths that the server's other calls can write.
+	Writable []string
+	Limits   Limits
 	// Explain watches every path and connection that a call asks for, which slows it down.
 	Explain bool
 }
@@ -75,6 +77,8 @@ type Exit struct {
 	Limit Limit
 	// Missing holds rules for what it was seen to be denied.
 	Missing []Rule
+	// Refusals says, in sentences, what it was refused that no rule would allow.
+	Refusals []string
 }
 
 func exitOf(status syscall.WaitStatus, stopped bool) Exit {
@@ -89,6 +93,9 @@ func New(config Config) (*Sandbox, error) {
 	go ThisKernel() // the probe takes a millisecond, and so does the rest
 	policy, err := newPolicy(config)
 	if err != nil {
+		return nil, err
+	}
+	if err := policy.checkRuleLinks(config); err != nil {
 		return nil, err
 	}
 	s := &Sandbox{Policy: policy, env: newEnvironment(policy.Off, config.Env), added: config.Env, limits: config.Limits, explain: config.Explain}
@@ -106,7 +113,7 @@ func New(config Config) (*Sandbox, error) {
 	if err := s.prepare(config.Trusted); err != nil {
 		return nil, err
 	}
-	s.followUpgrades(s.CanWrite)
+	s.followUpgrades()
 	return s, nil
 }
 
@@ -118,7 +125,9 @@ func (s *Sandbox) setProgram(program string) (err error) {
 		s.argv0 = s.Path
 	}
 	s.programs = append(slices.Clip(s.programs), s.Path)
-	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, installedPaths(s.Path, s.env, s.Policy)))
+	granted, withheld := installedPaths(s.Path, s.env, s.Policy.writable)
+	s.Policy.installed = outermost(slices.Concat(s.Policy.installed, granted))
+	s.Policy.noteWithheld(withheld)
 	return nil
 }
 
@@ -132,7 +141,7 @@ func (s *Sandbox) Running(program string) (*Sandbox, error) {
 		return nil, err
 	}
 	other.layout = newPrivateLayout(other.Policy)
-	other.followUpgrades(s.upgrades.callsCanWrite)
+	other.followUpgrades()
 	return &other, nil
 }
 
@@ -179,7 +188,7 @@ func (s *Sandbox) baseGrants() []string {
 func (s *Sandbox) ForProbes() (probes *Sandbox, confined bool) {
 	copied := *s
 	copied.env, copied.explain = s.env.with(plainHelp...), false
-	copied.followUpgrades(s.CanWrite)
+	copied.followUpgrades()
 	unconfined := copied
 	copied.Policy = s.Policy.forProbes()
 	if copied.prepare(nil) != nil {

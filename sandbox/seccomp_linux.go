@@ -76,6 +76,9 @@ func (f filter) rules() callRules {
 		const listener = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
 		rules.add([]uint32{unix.SYS_SECCOMP}, when(denied, argument{1, listener, listener}))
 	}
+	if f.setID != allowed {
+		f.addSetIDRules(rules)
+	}
 	if f.metadata != allowed {
 		rules.add(slices.Collect(maps.Keys(metadataCalls)), always(f.metadata.verdict()))
 		rules.add(rareMetadataCalls, always(absent))
@@ -107,6 +110,26 @@ func (f filter) rules() callRules {
 		rules.add(slices.Concat(slices.Collect(maps.Keys(tracedCalls)), slices.Collect(maps.Keys(metadataCalls))), always(notify))
 	}
 	return rules
+}
+
+// addSetIDRules keeps a call from leaving a program that runs as the server's user. Only the broker
+// can tell a folder, where the bits are harmless.
+func (f filter) addSetIDRules(rules callRules) {
+	denied := fail(unix.EPERM)
+	rules.add([]uint32{unix.SYS_OPENAT2}, always(fail(unix.ENOSYS))) // its mode is out of seccomp's sight
+	for _, bit := range []uint32{unix.S_ISUID, unix.S_ISGID} {
+		for call, mode := range modeArguments {
+			rules.add([]uint32{call}, when(f.setID.verdict(), hasBits(mode, bit)))
+		}
+		for call, mode := range newModeArguments {
+			rules.add([]uint32{call}, when(denied, hasBits(mode, bit)))
+		}
+		for call, flags := range openFlagArguments {
+			rules.add([]uint32{call},
+				when(denied, hasBits(flags, unix.O_CREAT), hasBits(flags+1, bit)),
+				when(denied, hasBits(flags, unix.O_TMPFILE), hasBits(flags+1, bit)))
+		}
+	}
 }
 
 func (t treatment) verdict() verdict {

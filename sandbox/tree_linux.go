@@ -105,8 +105,8 @@ func descendants(root int) iter.Seq[processInfo] {
 }
 
 // signalDescendants returns how many processes it found.
-func (p *process) signalDescendants(signals ...syscall.Signal) (found int) {
-	for info := range descendants(p.pid) {
+func signalDescendants(root int, signals ...syscall.Signal) (found int) {
+	for info := range descendants(root) {
 		found++
 		// The handle is taken before the check, so a reused process id is never signalled.
 		handle, _ := os.FindProcess(info.pid)

@@ -12,8 +12,6 @@ type upgrades struct {
 	mutex  sync.Mutex
 	files  []os.FileInfo
 	latest *Sandbox
-	// callsCanWrite marks a program that is not followed: a call could choose what is granted.
-	callsCanWrite func(path string) bool
 }
 
 func (s *Sandbox) statPrograms() []os.FileInfo {
@@ -28,8 +26,8 @@ func unchanged(a, b os.FileInfo) bool {
 	return a == nil && b == nil || a != nil && b != nil && os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
 }
 
-func (s *Sandbox) followUpgrades(callsCanWrite func(string) bool) {
-	s.upgrades = &upgrades{files: s.statPrograms(), callsCanWrite: callsCanWrite}
+func (s *Sandbox) followUpgrades() {
+	s.upgrades = &upgrades{files: s.statPrograms()}
 }
 
 // current returns the sandbox for the programs as they are now.
@@ -41,8 +39,11 @@ func (s *Sandbox) current() *Sandbox {
 	files := s.statPrograms()
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if !slices.EqualFunc(files, u.files, unchanged) && !slices.ContainsFunc(s.programs, u.callsCanWrite) {
-		upgraded, err := s, error(nil)
+	if !slices.EqualFunc(files, u.files, unchanged) {
+		// What changes in a granted folder may be the work of another server's call.
+		upgraded := new(*s)
+		upgraded.Policy.writable = slices.Concat(s.Policy.writable, slices.DeleteFunc(s.Policy.paths(ReadOnly), holdsHome))
+		var err error
 		for i := 0; i < len(s.programs) && err == nil; i++ {
 			upgraded, err = upgraded.Running(s.programs[i])
 		}

@@ -12,6 +12,8 @@ import (
 	"net/netip"
 	"os"
 	"runtime"
+	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 	"unsafe"
@@ -68,9 +70,11 @@ var socketActions = actions{
 		}
 		return errorOf(net.Dial("unix", link))
 	},
-	"unix-stall":    stall,
-	"tcp-signalled": connectUnderSignals,
-	"tcp-polled":    connectByPolling,
+	"unix-stall":         stall,
+	"stall-then-connect": stallThenConnect,
+	"tunnels":            openTunnels,
+	"tcp-signalled":      connectUnderSignals,
+	"tcp-polled":         connectByPolling,
 	"tcp-diverted": func(address string) error { // a socket that is connected stays with its peer, however often it is asked
 		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
 			fatalIf(unix.Connect(fd, inet(os.Getenv("HTTP_PROXY"))))
@@ -121,6 +125,38 @@ func stall(path string) error {
 	case <-time.After(300 * time.Millisecond):
 		return nil
 	}
+}
+
+// stallThenConnect takes a count, a Unix socket that accepts nothing, and a healthy TCP address.
+func stallThenConnect(target string) error {
+	words := strings.Fields(target)
+	refused := make(chan error, 1)
+	for range must(strconv.Atoi(words[0])) {
+		go func() {
+			err := unix.Connect(must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)), &unix.SockaddrUnix{Name: words[1]})
+			if err != nil {
+				refused <- err
+			}
+		}()
+	}
+	select {
+	case err := <-refused:
+		return err
+	case <-time.After(3 * time.Second):
+		return errorOf(net.Dial("tcp", words[2]))
+	}
+}
+
+// openTunnels takes a count and a host.
+func openTunnels(target string) error {
+	debug.SetGCPercent(-1) // which would close the connections
+	count, host, _ := strings.Cut(target, " ")
+	for range must(strconv.Atoi(count)) {
+		if err := throughProxy(host, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // connectUnderSignals has the kernel start connects again, at every stage of their way through the broker.

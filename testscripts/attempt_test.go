@@ -109,6 +109,13 @@ var fileActions = actions{
 		flags, _ := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
 		return reached(unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(flags|noDump)), unix.ENOTTY, unix.ENOTSUP)
 	}),
+	"set-user-id":   func(path string) error { return unix.Chmod(path, 0o4755) },
+	"set-group-id":  func(path string) error { return unix.Chmod(path, 0o2755) },
+	"create-set-id": func(path string) error { return errorOf(unix.Open(path, unix.O_CREAT|unix.O_WRONLY, 0o4755)) },
+	"mknod-set-id":  func(path string) error { return unix.Mknod(path, unix.S_IFREG|0o4755, 0) },
+	"openat2-set-id": func(path string) error {
+		return errorOf(unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_CREAT | unix.O_WRONLY, Mode: 0o4755}))
+	},
 	"stat":     func(path string) error { return errorOf(os.Stat(path)) },
 	"access":   func(path string) error { return unix.Access(path, unix.R_OK) },
 	"readlink": func(path string) error { return errorOf(os.Readlink(path)) },

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/unix"
 )
 
 // The script commands. Those that start with mcp- go through the official Go SDK.
@@ -150,8 +152,9 @@ func follow(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// listen http|udp|unix VARIABLE [ADDRESS]: starts a loopback server and puts its address in
-// VARIABLE, and any port in VARIABLE_PORT. The HTTP server echoes each request.
+// listen http|udp|unix|full VARIABLE [ADDRESS]: starts a loopback server and puts its address in
+// VARIABLE, and any port in VARIABLE_PORT. The HTTP server echoes each request, and full is a Unix
+// socket with no room for connections.
 func listen(ts *testscript.TestScript, _ bool, args []string) {
 	var address string
 	switch args[0] {
@@ -167,6 +170,11 @@ func listen(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 		ts.Defer(func() { conn.Close() })
 		address = conn.LocalAddr().String()
+	case "full":
+		address = args[2]
+		socket := must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+		ts.Defer(func() { _ = unix.Close(socket) })
+		ts.Check(errors.Join(unix.Bind(socket, &unix.SockaddrUnix{Name: address}), unix.Listen(socket, 0)))
 	default:
 		listener, err := net.Listen(args[0], args[2])
 		ts.Check(err)

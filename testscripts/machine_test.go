@@ -116,6 +116,10 @@ func runAsConfigured(name string) {
 		switch feature {
 		case "landlock":
 			refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
+		case "errata":
+			refuseCallWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, unix.LANDLOCK_CREATE_RULESET_ERRATA, unix.EINVAL)
+		case "rulesets":
+			refuseCallWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, 0, unix.EINVAL)
 		case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
 			refuseCall(unix.SYS_MOUNT, unix.EPERM)
 		case "openat2":
@@ -129,12 +133,28 @@ func runAsConfigured(name string) {
 }
 
 func refuseCall(number uint32, errno unix.Errno) {
-	code := []unix.SockFilter{
+	installFilter([]unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
 		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)},
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
-	}
+	})
+}
+
+// refuseCallWith refuses a call only where one of its arguments has a value.
+func refuseCallWith(number, argument, value uint32, errno unix.Errno) {
+	const argumentsOffset = 16
+	installFilter([]unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 3},
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: argumentsOffset + 8*argument},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: value, Jf: 1},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	})
+}
+
+func installFilter(code []unix.SockFilter) {
 	program := &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	fatalIf(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program))); errno != 0 {

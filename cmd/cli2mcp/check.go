@@ -50,6 +50,9 @@ func checkCommand(in *invocation) func(context.Context) error {
 			}
 		}
 		if *junit != "" {
+			if err := programs.CheckLinks(*junit); err != nil {
+				return fmt.Errorf("--junit: %w", err)
+			}
 			var report bytes.Buffer
 			if err := check.WriteJUnit(&report, filepath.Base(file.Path), outcomes); err != nil {
 				return err

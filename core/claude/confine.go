@@ -45,11 +45,15 @@ func (b *Bridge) prepare() error {
 	if len(b.Roots) == 0 {
 		b.Roots = []string{"~/Projects"}
 	}
+	spelled := slices.Clone(b.Roots)
 	for i, root := range b.Roots {
 		resolved, err := realPath(root)
 		if b.Roots[i] = cmp.Or(resolved, root); err != nil {
 			b.Host.Log.Warn("no task can run under a root that does not exist; see --cwd-root", "root", root)
 		}
+	}
+	if err := b.distrustTasks(spelled); err != nil {
+		return err
 	}
 	// CLAUDECODE keeps a nested Claude from starting. Without SHLVL, bash takes the socket that Claude
 	// gives it for a remote login, and every command's output starts with a complaint about bash.bashrc.
@@ -67,8 +71,24 @@ func (b *Bridge) prepare() error {
 	}
 	trial := b.Options
 	trial.Command, _ = os.Executable()
+	if trial.Dir != "" {
+		trial.Dir, _ = realPath(trial.Dir) // as each task's is; the roots bound where it leads
+	}
 	_, err := b.open(trial, filepath.Join(stateDir(), "trial"), b.Host)
 	return err
+}
+
+// distrustTasks notes all that any task can write, and refuses a root that one could have redirected.
+func (b *Bridge) distrustTasks(spelledRoots []string) error {
+	writable := slices.Concat(b.Roots, sandbox.Writable(b.Options.Rules, ""))
+	for _, root := range spelledRoots {
+		path, _ := sandbox.Absolute(root) // one that cannot be found has had its warning
+		if err := sandbox.CheckLinks(path, writable); err != nil {
+			return fmt.Errorf("--cwd-root %s: %w", root, err)
+		}
+	}
+	b.Options.Writable = writable
+	return nil
 }
 
 // addAPIRules leaves the network to the user where a rule of theirs already reaches every host.
@@ -149,6 +169,9 @@ func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err err
 func (b *Bridge) open(options config.Options, state string, host config.Host) (*config.Program, error) {
 	if !filepath.IsAbs(state) {
 		return nil, errors.New("there is no home to keep Claude's sessions in: set XDG_STATE_HOME")
+	}
+	if err := sandbox.CheckLinks(state, options.Writable); err != nil {
+		return nil, fmt.Errorf("the folder for Claude's sessions: %w", err)
 	}
 	temp := filepath.Join(state, "tmp")
 	if err := os.MkdirAll(temp, 0o700); err != nil {

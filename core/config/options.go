@@ -25,6 +25,8 @@ type Options struct {
 	FixedArgs []string
 	// Trusted lists the absolute paths of the files that these options came from.
 	Trusted []string
+	// Writable lists the resolved paths that the server's other calls can write.
+	Writable []string
 
 	Name, Description string
 	Timeout           time.Duration

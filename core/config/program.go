@@ -63,13 +63,16 @@ func Open(options Options, host Host) (*Program, error) {
 	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
 	box, err := newSandbox(sandbox.Config{
 		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
-		Trusted: trusted.paths(), Limits: options.Limits, Explain: options.Explain,
-	}, host.Secrets)
+		Trusted: trusted.paths(), Writable: options.Writable, Limits: options.Limits, Explain: options.Explain,
+	}, append([]string{host.Audit.Path()}, host.Secrets...))
 	if err == nil && options.Shell != "" {
 		p.shell, err = box.Running(options.Shell)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if err := box.Policy.CheckLinks(host.Audit.Path()); err != nil {
+		return nil, fmt.Errorf("--audit-log: %w", err)
 	}
 	if err := p.reportGaps(box, trusted.settle(box)); err != nil {
 		return nil, err

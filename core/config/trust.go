@@ -60,7 +60,7 @@ func (t *trust) settle(box *sandbox.Sandbox) (exposed []string) {
 	open := func(dir string) bool {
 		return dir != "" && box.CanWrite(dir) && (box.Exposes(dir) || os.MkdirAll(dir, 0o700) != nil)
 	}
-	if open(t.cacheDir) {
+	if box.Policy.CheckLinks(t.cacheDir) != nil || open(t.cacheDir) {
 		t.cacheDir = ""
 	}
 	for _, dir := range t.pluginDirs {

@@ -16,8 +16,8 @@ import (
 const DefaultGrace = time.Second
 
 // drainTime bounds the wait for output once the tree is gone. It matters only where a process
-// outside the tree holds a pipe.
-const drainTime = 2 * time.Second
+// outside the tree holds a pipe. It is waited twice, so that a suspended server loses nothing.
+const drainTime = time.Second
 
 // Job is one run. A nil Stdin is the null device, and a zero Timeout is none.
 type Job struct {
@@ -104,7 +104,7 @@ func (p *pipes) start() {
 
 func (p *pipes) finish() {
 	closeAll(p.theirs)
-	giveUp := time.AfterFunc(drainTime, func() { closeAll(p.ours) })
+	giveUp := time.AfterFunc(drainTime, func() { time.AfterFunc(drainTime, func() { closeAll(p.ours) }) })
 	p.draining.Wait()
 	giveUp.Stop()
 	closeAll(p.ours)

@@ -37,7 +37,12 @@ func (f *File) Open(host config.Host) (Toolbox, error) {
 	programs, errs := make(Toolbox, len(entries)), make([]error, len(entries))
 	var opening sync.WaitGroup
 	trusted := trustedByAny(entries, paths)
+	var writable []string
+	for _, entry := range f.Entries { // one that is not installed now may have run before
+		writable = append(writable, sandbox.Writable(entry.Rules, entry.Dir)...)
+	}
 	for i, entry := range entries {
+		entry.Writable = writable
 		others := slices.DeleteFunc(slices.Clone(trusted), func(path string) bool { return path == paths[i] })
 		entry.Trusted = slices.Concat(entry.Trusted, others)
 		opening.Go(func() {
@@ -124,6 +129,15 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 			})
 		})
 	})
+}
+
+// CheckLinks returns an error if any program's call could have redirected a path.
+func (t Toolbox) CheckLinks(path string) error {
+	path, err := sandbox.Absolute(path)
+	if err != nil {
+		return err
+	}
+	return t[0].Sandbox().Policy.CheckLinks(path) // each knows what all can write
 }
 
 // HasTasks reports whether any program's calls may run as tasks.

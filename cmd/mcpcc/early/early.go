@@ -6,6 +6,7 @@ package early
 
 import (
 	"os"
+	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/cc/driver"
 )
@@ -18,8 +19,8 @@ var (
 )
 
 func init() {
-	// The plugin host is this binary with one hidden argument. Its package is too heavy to import.
-	if len(os.Args) == 2 && os.Args[1] == "--internal-plugin-host" {
+	// The server's helpers are this binary with one hidden argument. Their packages are too heavy to import.
+	if len(os.Args) == 2 && strings.HasPrefix(os.Args[1], "--internal-") {
 		return
 	}
 	if Bundle = driver.OwnBundle(); Bundle == "" {
