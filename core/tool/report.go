@@ -65,6 +65,8 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result
 	}
 	failure := r.failure(job, *outcome, stderr.Text)
 	var hints []string
+	hints = append(hints, outcome.Refusals...)
+	denials.unexplained = denials.unexplained && len(outcome.Refusals) == 0
 	if hint := denials.hint(r.Sandbox.Policy); hint != "" && !r.Explains {
 		hints = append(hints, hint)
 	}
