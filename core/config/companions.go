@@ -20,7 +20,7 @@ type companions struct {
 
 // companions must be named after the program's own tools, which keep their names: with --tasks,
 // git_status is still git's, and the task tool is git_task_status.
-func (p *Program) companions(base string, names toolNames) (c companions) {
+func (p *Program) companions(base string, names ToolNames) (c companions) {
 	name := func(verb, kind string) string {
 		if plain := binding.NameWithSuffix(base, "_"+verb); !names[plain] {
 			return names.claim(plain)

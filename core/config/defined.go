@@ -23,9 +23,9 @@ type Definition struct {
 
 // DefinedTools returns the tools for some definitions. The call policy goes by model.
 func (p *Program) DefinedTools(model *spec.Command, definitions []Definition) []tool.Tool {
-	p.reportUnmatched(model)
+	p.ReportUnmatched(model)
 	checker := p.options.Calls.For(model)
-	names := toolNames{}
+	names := ToolNames{}
 	for i := range definitions {
 		definitions[i].Name = names.claim(definitions[i].Name)
 	}

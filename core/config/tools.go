@@ -55,12 +55,11 @@ func (p *Program) executeName() string {
 // HasTasks reports whether the program's calls may run as tasks.
 func (p *Program) HasTasks() bool { return p.options.Tasks }
 
-// Tools returns the tools for a model of the program.
-func (p *Program) Tools(model discover.Model) []tool.Tool {
-	p.reportUnmatched(&model.Command)
+// Tools returns the tools for a model of the program, under names that it adds to names. A name is
+// final, since hints and descriptions quote it.
+func (p *Program) Tools(model discover.Model, names ToolNames) []tool.Tool {
 	model.Command = p.options.Calls.For(&model.Command).WithAllowed()
 	checker := p.options.Calls.For(&model.Command)
-	names := toolNames{}
 	if !p.options.wants(ExecuteTools) || p.options.wants(TypedTools) {
 		return p.typedTools(model, checker, names)
 	}
@@ -70,13 +69,14 @@ func (p *Program) Tools(model discover.Model) []tool.Tool {
 	return append([]tool.Tool{execute}, companions.tools(execute)...)
 }
 
-func (p *Program) reportUnmatched(model *spec.Command) {
+// ReportUnmatched warns of each entry of the call policy that matches nothing in a model.
+func (p *Program) ReportUnmatched(model *spec.Command) {
 	for _, entry := range p.options.Calls.For(model).Unmatched() {
 		p.Log.Warn(entry+" matches nothing that help lists; check its spelling", "program", p.Name())
 	}
 }
 
-func (p *Program) typedTools(model discover.Model, checker *permit.Checker, names toolNames) []tool.Tool {
+func (p *Program) typedTools(model discover.Model, checker *permit.Checker, names ToolNames) []tool.Tool {
 	claim := func(words ...string) string {
 		return names.claim(strings.Join(slices.Concat([]string{p.baseName()}, words), "_"))
 	}
@@ -127,10 +127,10 @@ func checked(bind tool.Binder, checker *permit.Checker) tool.Binder {
 	}
 }
 
-// toolNames holds the names that are in use.
-type toolNames map[string]bool
+// ToolNames holds the names that are in use.
+type ToolNames map[string]bool
 
-func (n toolNames) claim(wanted string) string {
+func (n ToolNames) claim(wanted string) string {
 	name := binding.Unique(binding.Name(wanted), func(name string) bool { return n[name] })
 	n[name] = true
 	return name

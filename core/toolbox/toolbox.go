@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/tool"
@@ -101,13 +100,14 @@ func (f *File) installed(host config.Host) (entries []Entry, paths []string) {
 // Watch publishes all the tools once every program has some, or listTime is up, and again at each change.
 func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 	var mutex sync.Mutex
-	lists, waiting := make([][]tool.Tool, len(t)), len(t)
+	waiting := len(t)
 	models := make([]*discover.Model, len(t))
 	update := func(change func()) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if change(); waiting <= 0 {
-			publish(merged(lists))
+		change()
+		if waiting <= 0 {
+			publish(t.list(models))
 		}
 	}
 	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
@@ -117,13 +117,13 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 			if models[i] != nil && model.Equal(*models[i]) {
 				return
 			}
-			models[i] = &model
-			tools := program.Tools(model)
+			program.ReportUnmatched(&model.Command)
 			update(func() {
-				if lists[i] == nil {
+				if models[i] == nil {
 					waiting--
 				}
-				if lists[i] = tools; waiting == 0 {
+				models[i] = &model
+				if waiting == 0 {
 					late.Stop()
 				}
 			})
@@ -145,9 +145,12 @@ func (t Toolbox) HasTasks() bool { return slices.ContainsFunc(t, (*config.Progra
 
 // Tools waits for the whole of every program.
 func (t Toolbox) Tools(ctx context.Context) []tool.Tool {
-	lists := make([][]tool.Tool, len(t))
-	t.each(func(i int, program *config.Program) { lists[i] = program.Tools(program.Model(ctx)) })
-	return merged(lists)
+	models := make([]*discover.Model, len(t))
+	t.each(func(i int, program *config.Program) {
+		models[i] = new(program.Model(ctx))
+		program.ReportUnmatched(&models[i].Command)
+	})
+	return t.list(models)
 }
 
 func (t Toolbox) each(action func(int, *config.Program)) {
@@ -162,20 +165,17 @@ func (t Toolbox) each(action func(int, *config.Program)) {
 	_ = group.Wait()
 }
 
-// merged renames the later of two tools with one name. Each program's first tool keeps its own.
-func merged(lists [][]tool.Tool) (tools []tool.Tool) {
-	taken := map[string]bool{}
-	for _, list := range lists {
-		if len(list) > 0 {
-			taken[list[0].Name] = true
-		}
+// list returns the tools of the programs whose models are known. Each program's first tool keeps
+// its own name; of any others that clash, the earlier does.
+func (t Toolbox) list(models []*discover.Model) (tools []tool.Tool) {
+	names := config.ToolNames{}
+	for _, program := range t {
+		names[program.ToolName()] = true
 	}
-	for _, list := range lists {
-		for i, t := range list {
-			if i > 0 {
-				t.Name = binding.Unique(t.Name, func(name string) bool { return taken[name] })
-			}
-			tools, taken[t.Name] = append(tools, t), true
+	for i, program := range t {
+		if models[i] != nil {
+			delete(names, program.ToolName())
+			tools = append(tools, program.Tools(*models[i], names)...)
 		}
 	}
 	return tools
