@@ -11,6 +11,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 const (
@@ -26,20 +27,20 @@ const (
 )
 
 // hostSandbox grants nothing but this binary and the folder for its machine code.
-func hostSandbox(codeDir string) (*sandbox.Sandbox, error) {
+func hostSandbox(codeDir string) (*box.Box, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	config := sandbox.Config{Program: self, Dir: string(os.PathSeparator), Limits: sandbox.Limits{Memory: hostMemory}}
+	config := box.Config{Program: self, Dir: string(os.PathSeparator), Limits: sandbox.Limits{Memory: hostMemory}}
 	if codeDir != "" && os.MkdirAll(codeDir, 0o700) == nil {
 		config.Rules = []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: codeDir}}
 	}
-	if sandbox.ThisKernel().ABI == 0 {
+	if !box.Machine().Confines {
 		config.Rules = []sandbox.Rule{{Kind: sandbox.Off}} // the guest still has only what wazero gives it
 		config.Limits = sandbox.Limits{}
 	}
-	return sandbox.New(config)
+	return box.New(config)
 }
 
 // child is the host process of one plugin.
@@ -92,12 +93,12 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 
 // runHost returns why the host ended.
 func runHost(ctx context.Context, plugin Plugin, stdin io.Reader, stdout io.Writer) error {
-	box, err := hostSandbox(plugin.codeDir)
+	confined, err := hostSandbox(plugin.codeDir)
 	if err != nil {
 		return fmt.Errorf("its host could not start: %w", err)
 	}
 	stderr := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, box, proc.Job{Args: []string{hostArgument}, Stdin: stdin, Stdout: stdout, Stderr: stderr})
+	outcome, err := proc.Run(ctx, confined, proc.Job{Args: []string{hostArgument}, Stdin: stdin, Stdout: stdout, Stderr: stderr})
 	if err != nil {
 		return fmt.Errorf("its host could not start: %w", err)
 	}

@@ -1,10 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -16,37 +12,40 @@ const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 // the common variables.
 var unattended = []string{"TERM=dumb", "PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=false"}
 
-// plainHelp asks for help in English, unwrapped and without colour.
-var plainHelp = []string{"LC_ALL=C.UTF-8", "LANGUAGE=en", "COLUMNS=200", "NO_COLOR=1"}
+// Environment is a list of KEY=VALUE pairs with unique keys.
+type Environment []string
 
-// environment is a list of KEY=VALUE pairs with unique keys.
-type environment []string
-
-func newEnvironment(inheritAll bool, added []string) environment {
-	env := environment{"PATH=" + defaultPath}
-	for _, pair := range os.Environ() {
-		key, value, _ := strings.Cut(pair, "=")
-		basic := key == "PATH" || key == "LANG" || key == "LANGUAGE" || key == "TZ" || strings.HasPrefix(key, "LC_")
-		if (inheritAll || basic) && (key != "PATH" || value != "") {
-			env = env.with(pair)
+// NewEnvironment returns what calls get of the server's variables, with the user's additions. Unless
+// inheritAll is set, that is only the search path, the locale and the time zone.
+func NewEnvironment(server []string, inheritAll bool, added []string) Environment {
+	env := Environment{"PATH=" + defaultPath}
+	for _, pair := range server {
+		key, _, _ := strings.Cut(pair, "=")
+		if (inheritAll || isBasic(key)) && pair != "PATH=" {
+			env = env.With(pair)
 		}
 	}
-	return env.with(unattended...).with(added...)
+	return env.With(unattended...).With(added...)
 }
 
-func (e environment) index(key string) int {
+func isBasic(key string) bool {
+	return key == "PATH" || key == "LANG" || key == "LANGUAGE" || key == "TZ" || strings.HasPrefix(key, "LC_")
+}
+
+func (e Environment) index(key string) int {
 	return slices.IndexFunc(e, func(pair string) bool { return strings.HasPrefix(pair, key+"=") })
 }
 
-func (e environment) get(key string) string {
+// Get returns a variable's value, or "".
+func (e Environment) Get(key string) string {
 	if i := e.index(key); i >= 0 {
 		return e[i][len(key)+1:]
 	}
 	return ""
 }
 
-// with returns a copy in which pairs replace earlier values.
-func (e environment) with(pairs ...string) environment {
+// With returns a copy in which pairs replace earlier values.
+func (e Environment) With(pairs ...string) Environment {
 	e = slices.Clone(e)
 	for _, pair := range pairs {
 		key, _, _ := strings.Cut(pair, "=")
@@ -57,25 +56,4 @@ func (e environment) with(pairs ...string) environment {
 		}
 	}
 	return e
-}
-
-// find returns the absolute path of a program, searching the PATH that calls get. Relative
-// entries are passed over: a project folder must not be able to supply the program.
-func (e environment) find(program string) (string, error) {
-	if filepath.Base(program) != program {
-		path, err := Absolute(program)
-		if err == nil {
-			path, err = exec.LookPath(path)
-		}
-		if err != nil {
-			return "", fmt.Errorf("cannot run %s: %w", program, cause(err))
-		}
-		return path, nil
-	}
-	for _, dir := range filepath.SplitList(e.get("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("program %q was not found in PATH (%s): install it or give its full path", program, e.get("PATH"))
 }

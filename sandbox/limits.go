@@ -30,9 +30,10 @@ const (
 	ProcessesLimit Limit = "max-processes"
 )
 
-func (l Limits) withDefaults() Limits {
+// WithDefaults fills in the limits that are zero, for a machine with so many bytes of memory.
+func (l Limits) WithDefaults(memory uint64) Limits {
 	l.lenient = l.Memory == 0
-	l.Memory = cmp.Or(l.Memory, physicalMemory()/4*3)
+	l.Memory = cmp.Or(l.Memory, memory/4*3)
 	l.FileSize = cmp.Or(l.FileSize, 64<<30)
 	l.Processes = cmp.Or(l.Processes, 1024)
 	return l

@@ -1,19 +1,14 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
-// maxRules bounds the work that each call's sandbox takes to build.
-const maxRules = 1024
-
-// Policy is what a program may touch, as plain data. Its paths were resolved once, at start-up:
-// a call that later swaps one for a link gains nothing.
+// Policy is what a program may touch. Its paths were resolved once, at start-up: a call that later
+// swaps one for a link gains nothing. Its methods take resolved paths.
 type Policy struct {
 	Off bool
 	// Rules holds the written rules and the one that the working directory implies.
@@ -23,247 +18,134 @@ type Policy struct {
 	// Notice says which rule to add, where the likely intent was not granted.
 	Notice string
 
-	// spelled holds the granted paths as the user wrote them, before links were resolved.
-	spelled []string
-	// denials holds the deny rules, with the links that lead to their paths.
-	denials []shield
-	// installed holds the program, its interpreter and their libraries.
-	installed []string
-	// writable holds the resolved paths that any call of this server can write. Nothing in them is trusted.
-	writable []string
+	// Spelled holds the granted paths as the user wrote them, before links were resolved.
+	Spelled []string
+	// SpelledDenials does the same for the denied paths.
+	SpelledDenials []string
+	// Installed holds the program, its interpreter and their libraries.
+	Installed []string
+	// Untrusted holds the paths that any call of this server can write.
+	Untrusted []string
 }
 
-func newPolicy(config Config) (Policy, error) {
-	var p Policy
-	if len(config.Rules) > maxRules {
-		return p, fmt.Errorf("%d sandbox rules are more than the limit of %d: grant a common parent instead", len(config.Rules), maxRules)
-	}
-	for _, rule := range config.Rules {
-		if err := p.add(rule); err != nil {
-			return p, fmt.Errorf("--sandbox %s: %w", rule, err)
-		}
-	}
-	if p.Off && len(p.Rules) > 0 {
-		return p, fmt.Errorf("--sandbox off would leave %s unenforced: give one or the other", Flags(p.Rules))
-	}
-	if config.Dir == "" {
-		p.chooseDir()
-	} else if err := p.useDir(config.Dir); err != nil {
-		return p, fmt.Errorf("--cwd %s: %w", config.Dir, err)
-	}
-	p.writable = slices.Concat(p.paths(ReadWrite), config.Writable)
-	for _, rule := range p.Rules {
-		if rule.Kind != Deny && p.denies(rule.Path) {
-			return p, fmt.Errorf("--sandbox %s lies inside a denied path; deny the things beside it instead", rule)
-		}
-	}
-	return p, nil
-}
-
-func (p *Policy) add(rule Rule) error {
-	if rule.Kind == Off {
-		p.Off = true
-		return nil
-	}
-	if rule.Path != "" {
-		path, err := Absolute(rule.Path)
-		if err != nil {
-			return err
-		}
-		var passed []string
-		rule.Path, passed = trace(path)
-		switch info, err := os.Stat(path); {
-		case rule.Kind == Deny:
-			p.denials = append(p.denials, shield{path, rule.Path, passed})
-		case err != nil:
-			return fmt.Errorf("%w; create it or correct the rule", cause(err))
-		case rule.Kind == Socket && info.Mode().Type() != fs.ModeSocket:
-			return errors.New("not a socket")
-		default:
-			p.spelled = append(p.spelled, path, rule.Path)
-		}
-	}
-	for _, earlier := range p.Rules {
-		if earlier == rule {
-			return nil
-		}
-		if rule.Path != "" && earlier.Path == rule.Path && earlier.Kind != Socket && rule.Kind != Socket {
-			return fmt.Errorf("contradicts --sandbox %s; keep one of them", earlier)
-		}
-	}
-	p.Rules = append(p.Rules, rule)
-	return nil
-}
-
-func (p *Policy) useDir(dir string) error {
-	dir, err := Absolute(dir)
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(dir); err != nil {
-		return cause(err)
-	} else if !info.IsDir() {
-		return errors.New("not a directory")
-	}
-	p.Dir = resolve(dir)
-	switch {
-	case p.denies(p.Dir):
-		return errors.New("it lies inside a denied path")
-	case p.Off || p.Reads(p.Dir):
-	case holdsHome(p.Dir):
-		p.Notice = fmt.Sprintf("The working directory %s is not granted, because it holds the home directory. "+
-			"To allow files, start the server with --sandbox ro:PATH or --sandbox rw:PATH.", p.Dir)
-	default:
-		return p.add(Rule{Kind: ReadWrite, Path: dir})
-	}
-	return nil
-}
-
-func (p *Policy) chooseDir() {
-	if p.Off {
-		return
-	}
-	if inherited, err := os.Getwd(); err == nil {
-		inherited = resolve(inherited)
-		if !slices.ContainsFunc(p.Rules, Rule.grantsPath) && !holdsHome(inherited) && !p.denies(inherited) {
-			p.Rules = append(p.Rules, Rule{Kind: ReadOnly, Path: inherited})
-			p.spelled = append(p.spelled, inherited)
-		}
-		if p.Reads(inherited) {
-			p.Dir = inherited
-			return
-		}
-	}
-	for _, rule := range p.Rules {
-		if rule.grantsPath() && isDir(rule.Path) {
-			p.Dir = rule.Path
-			return
-		}
-	}
-	if !slices.ContainsFunc(p.Rules, Rule.grantsPath) {
-		p.Notice = "No files are granted. To allow some, start the server with --sandbox ro:PATH or --sandbox rw:PATH."
-	}
-}
-
-// ruleFor returns the rule with the longest path that covers a resolved path.
-func (p Policy) ruleFor(path string) (nearest Rule, ok bool) {
-	if p.denies(path) {
+// RuleFor returns the rule with the longest path that grants path.
+func (p Policy) RuleFor(path string) (nearest Rule, ok bool) {
+	if p.Denies(path) {
 		return Rule{}, false
 	}
 	for _, rule := range p.Rules {
-		if rule.grantsPath() && within(path, rule.Path) && len(rule.Path) > len(nearest.Path) {
-			nearest, ok = rule, true
+		if rule.GrantsPath() && len(rule.Path) > len(nearest.Path) && paths.Within(path, rule.Path) {
+			nearest = rule
 		}
 	}
-	return nearest, ok
+	return nearest, nearest.Path != ""
 }
 
-func (p Policy) denies(path string) bool {
-	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == Deny && within(path, rule.Path) })
+// Denies reports whether a deny rule covers path.
+func (p Policy) Denies(path string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool {
+		return rule.Kind == Deny && paths.Within(path, rule.Path)
+	})
 }
 
-// Reads reports whether a rule grants reading a resolved path.
+// Reads reports whether a rule grants reading path.
 func (p Policy) Reads(path string) bool {
-	_, granted := p.ruleFor(path)
+	_, granted := p.RuleFor(path)
 	return granted
 }
 
-// Installed returns the paths that are granted as parts of the program.
-func (p Policy) Installed() []string { return p.installed }
-
-// Writes reports whether a rule grants writing a resolved path.
+// Writes reports whether a rule grants writing path.
 func (p Policy) Writes(path string) bool {
-	rule, _ := p.ruleFor(path)
+	rule, _ := p.RuleFor(path)
 	return rule.Kind == ReadWrite
 }
 
-func (p Policy) paths(kind Kind) []string {
-	var paths []string
+// Paths returns the paths of the rules of one kind.
+func (p Policy) Paths(kind Kind) []string {
+	var found []string
 	for _, rule := range p.Rules {
 		if rule.Kind == kind {
-			paths = append(paths, rule.Path)
+			found = append(found, rule.Path)
 		}
 	}
-	return paths
+	return found
 }
 
-func (p Policy) has(kind Kind) bool {
+// Has reports whether there is a rule of some kind.
+func (p Policy) Has(kind Kind) bool {
 	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == kind })
 }
 
+// Untouched reports whether no call of this server can read, write or be denied a folder, which
+// makes it a place for private files.
+func (p Policy) Untouched(dir string) bool {
+	return !p.Reads(dir) && !p.Denies(dir) && !paths.WithinAny(dir, p.Untrusted)
+}
+
 // OpenWorld reports whether a call can reach anything but files.
-func (p Policy) OpenWorld() bool { return p.Off || p.has(Net) || p.has(Socket) }
+func (p Policy) OpenWorld() bool { return p.Off || p.Has(Net) || p.Has(Socket) }
 
 // ReadOnly reports whether a call can change nothing outside its private folders.
-func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.has(ReadWrite) }
+func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.Has(ReadWrite) }
 
-// forProbes keeps what p can read and drops the rest.
-func (p Policy) forProbes() Policy {
-	probe := Policy{Dir: p.Dir, spelled: p.spelled, denials: p.denials, installed: p.installed, writable: p.writable}
+// WithoutWrites returns p with each writable grant made read-only. Of `off` it keeps reading every
+// file, and the network.
+func (p Policy) WithoutWrites() Policy {
 	if p.Off {
-		probe.Rules = []Rule{{Kind: ReadOnly, Path: "/"}}
+		p.Off = false
+		p.Rules = []Rule{{Kind: ReadOnly, Path: "/"}, {Kind: Net}}
 	}
-	for _, rule := range p.Rules {
+	p.Rules = slices.Clone(p.Rules)
+	for i, rule := range p.Rules {
 		if rule.Kind == ReadWrite {
-			rule.Kind = ReadOnly
-		}
-		if rule.grantsPath() || rule.Kind == Deny {
-			probe.Rules = append(probe.Rules, rule)
+			p.Rules[i].Kind = ReadOnly
 		}
 	}
-	return probe
+	return p
 }
 
-// Flags spells the policy as options.
-func (p Policy) Flags() string {
-	if p.Off {
-		return Flags([]Rule{{Kind: Off}})
-	}
-	return Flags(p.Rules)
+// WithoutConnections returns p without its network and socket rules.
+func (p Policy) WithoutConnections() Policy {
+	p.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool {
+		return rule.Kind == Net || rule.Kind == Socket
+	})
+	return p
 }
 
-// String states the grants for a tool's description.
-func (p Policy) String() string {
-	if p.Off {
-		return "Runs without a sandbox."
+// Covers reports whether p allows all that another policy does.
+func (p Policy) Covers(other Policy) bool {
+	if p.Off || other.Off {
+		return p.Off
 	}
-	var parts []string
-	if paths := p.paths(ReadOnly); len(paths) > 0 {
-		parts = append(parts, "reads "+listed(paths))
-	}
-	if paths := p.paths(ReadWrite); len(paths) > 0 {
-		parts = append(parts, "reads and writes "+listed(paths))
-	} else {
-		parts = append(parts, "writes nothing")
-	}
-	if paths := p.paths(Deny); len(paths) > 0 {
-		parts = append(parts, "is denied "+listed(paths))
-	}
-	var targets []string
-	for _, rule := range p.Rules {
-		if rule.Kind == Net || rule.Kind == Socket {
-			targets = append(targets, rule.String())
+	for _, rule := range slices.Concat(p.Rules, other.Rules) {
+		switch {
+		case rule.Kind == Net || rule.Kind == Socket:
+			if !slices.ContainsFunc(p.Rules, func(own Rule) bool { return own.Covers(rule) }) {
+				return false
+			}
+		// Access changes only at a rule's path, so it is enough to compare it there.
+		case other.Reads(rule.Path) && !p.Reads(rule.Path), other.Writes(rule.Path) && !p.Writes(rule.Path):
+			return false
 		}
 	}
-	switch {
-	case slices.Equal(targets, []string{string(Net)}):
-		parts = append(parts, "has outgoing network access")
-	case len(targets) > 0:
-		parts = append(parts, "connects only under the rules "+listed(targets))
-	default:
-		parts = append(parts, "no network (needs --sandbox net)")
-	}
-	if p.Dir != "" {
-		parts = append(parts, "runs in "+p.Dir)
-	}
-	return strings.TrimSpace("Sandboxed: " + strings.Join(parts, "; ") + ". " + p.Notice)
+	return true
 }
 
-// listed stays short, because clients cut a description at about 2 KB.
-func listed(items []string) string {
-	const most = 12
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+// With returns the whole set of rules that keeps what p grants and adds more. The implied rule
+// for the working directory is among them, since writing any path rule would take it away.
+func (p Policy) With(added ...Rule) []Rule {
+	rules := slices.Clone(p.Rules)
+	for _, rule := range added {
+		rules = slices.DeleteFunc(rules, func(old Rule) bool {
+			// A read-only rule inside a writable one is there to take something away.
+			carvedOut := old.Kind == ReadOnly && old.Path != rule.Path && p.Writes(filepath.Dir(old.Path))
+			return rule.Covers(old) && !carvedOut
+		})
+		// A writable rule inside another undoes such a rule, or names a protected file.
+		namesException := rule.Kind == ReadWrite && paths.WithinAny(rule.Path, p.Paths(ReadWrite))
+		if namesException || !slices.ContainsFunc(rules, func(old Rule) bool { return old.Covers(rule) }) {
+			rules = append(rules, rule)
+		}
 	}
-	return strings.Join(items, ", ")
+	return rules
 }

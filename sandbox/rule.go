@@ -3,9 +3,10 @@ package sandbox
 import (
 	"fmt"
 	"net"
-	"net/netip"
 	"strconv"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // Kind is the word that starts a rule.
@@ -51,64 +52,28 @@ func ParseRule(text string) (Rule, error) {
 	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, net:HOST or off", text)
 }
 
-func parseNet(text string) (rule Rule, ok bool) {
-	host, port, err := net.SplitHostPort(text)
-	if hasPort := err == nil; !hasPort && strings.Trim(text, "0123456789") != "" {
-		return hostRule(strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"), 0)
-	} else if !hasPort {
-		port = text
-	}
-	number, err := strconv.ParseUint(port, 10, 16)
-	if rule, ok = (Rule{Kind: Net, Port: uint16(number)}), true; port != text {
-		rule, ok = hostRule(host, uint16(number))
-	}
-	return rule, ok && err == nil && number > 0
-}
-
-// hostRule gives a host one spelling, and refuses what is neither a name nor an address.
-func hostRule(host string, port uint16) (Rule, bool) {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return Rule{Kind: Net, Host: address.Unmap().String(), Port: port}, address.Zone() == ""
-	}
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	name := strings.TrimPrefix(host, "*.")
-	for label := range strings.SplitSeq(name, ".") {
-		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
-			return Rule{}, false
-		}
-	}
-	return Rule{Kind: Net, Host: host, Port: port}, len(name) <= 253 && strings.Trim(name, "0123456789.") != ""
-}
-
 // String is the rule as ParseRule reads it.
 func (r Rule) String() string {
-	target := r.Path + r.Host
-	if port := strconv.Itoa(int(r.Port)); r.Port != 0 && r.Host != "" {
-		target = net.JoinHostPort(r.Host, port)
-	} else if r.Port != 0 {
-		target = port
+	kind := string(r.Kind)
+	port := strconv.Itoa(int(r.Port))
+	switch {
+	case r.Host != "" && r.Port != 0:
+		return kind + ":" + net.JoinHostPort(r.Host, port)
+	case r.Port != 0:
+		return kind + ":" + port
+	case r.Path != "" || r.Host != "":
+		return kind + ":" + r.Path + r.Host
 	}
-	if target == "" {
-		return string(r.Kind)
-	}
-	return string(r.Kind) + ":" + target
+	return kind
 }
 
-func (r Rule) grantsPath() bool { return r.Kind == ReadOnly || r.Kind == ReadWrite }
+// GrantsPath reports whether the rule gives access to files.
+func (r Rule) GrantsPath() bool { return r.Kind == ReadOnly || r.Kind == ReadWrite }
 
-// Flags spells rules as command-line options that can be pasted into a shell.
-func Flags(rules []Rule) string {
-	flags := make([]string, len(rules))
-	for i, rule := range rules {
-		text := rule.String()
-		if strings.ContainsFunc(text, isSpecialToShell) {
-			text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		}
-		flags[i] = "--sandbox " + text
+// Covers reports whether a rule allows all that another does.
+func (r Rule) Covers(other Rule) bool {
+	if r.GrantsPath() && other.GrantsPath() {
+		return paths.Within(other.Path, r.Path) && (r.Kind == ReadWrite || other.Kind == ReadOnly)
 	}
-	return strings.Join(flags, " ")
-}
-
-func isSpecialToShell(r rune) bool {
-	return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}~", r)
+	return r == other || r.coversHost(other)
 }

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux"
 )
 
 // machine is the conditions that the server is started under.
@@ -32,7 +32,7 @@ const ordinaryID = 54321
 
 func machines() (all []machine) {
 	for _, abi := range []int{0, 1, 2, 4, 6} {
-		if abi > 0 && abi >= sandbox.ThisKernel().ABI {
+		if abi > 0 && abi >= linux.ThisKernel().ABI {
 			break // the cap would change nothing
 		}
 		all = append(all, machine{maxABI: abi}, machine{noNamespaces: true, maxABI: abi})
@@ -84,7 +84,7 @@ func (m machine) environment() (env []string) {
 // condition answers [namespaces], [broker], [root], [abi:N] for N or later, and [variant] for a
 // machine with a capped ABI or no broker.
 func (m machine) condition(name string) (bool, error) {
-	kernel := sandbox.ThisKernel()
+	kernel := linux.ThisKernel()
 	switch name {
 	case "namespaces":
 		return kernel.Namespaces && !m.noNamespaces, nil

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
 
@@ -140,7 +140,7 @@ func TestKillingTheServerEndsItsCalls(t *testing.T) {
 	onEachLauncher(t, func(t *testing.T, m machine) {
 		client := startShell(t, m)
 		mark, script := newMark(), "sleep %s; true"
-		if sandbox.ThisKernel().Namespaces && !m.noNamespaces {
+		if linux.ThisKernel().Namespaces && !m.noNamespaces {
 			script = "setsid " + script
 		}
 		must(client.Send("tools/call", shell(fmt.Sprintf(script, mark))))

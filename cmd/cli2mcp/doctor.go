@@ -12,15 +12,15 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/doctor"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 func doctorCommand(in *invocation) func(context.Context) error {
 	in.register()
 	return func(ctx context.Context) error {
-		kernel := sandbox.ThisKernel()
-		fmt.Printf("Landlock:    %s\n", map[bool]string{true: fmt.Sprint("ABI ", kernel.ABI), false: kernel.NoLandlock}[kernel.ABI > 0])
-		if kernel.ABI > 0 {
-			fmt.Printf("Namespaces:  %s\nBroker:      %s\n", cmp.Or(kernel.NoNamespaces, "available"), cmp.Or(kernel.NoBroker, "available"))
+		machine := box.Machine()
+		for _, feature := range machine.Features {
+			fmt.Printf("%-13s%s\n", feature.Name+":", feature.State)
 		}
 		if in.Flags.NArg() == 0 {
 			in.Options.Command, _ = os.Executable()
@@ -37,7 +37,7 @@ func doctorCommand(in *invocation) func(context.Context) error {
 		defer out.Flush()
 		printGrants(out, program)
 		var findings []doctor.Finding
-		if kernel.ABI > 0 {
+		if machine.Confines {
 			if findings, err = doctor.Examine(ctx, program.Sandbox().Policy); err != nil {
 				return err
 			}
@@ -61,24 +61,24 @@ func doctorCommand(in *invocation) func(context.Context) error {
 }
 
 func printGrants(out io.Writer, program *config.Program) {
-	box := program.Sandbox()
-	fmt.Fprintf(out, "\nProgram:\t%s\n", printable(box.Path))
-	if box.Policy.Off {
+	confined := program.Sandbox()
+	fmt.Fprintf(out, "\nProgram:\t%s\n", printable(confined.Path))
+	if confined.Policy.Off {
 		fmt.Fprintln(out, "Grants:\teverything (--sandbox off)")
 		return
 	}
-	fmt.Fprintf(out, "Runs in:\t%s\n", printable(cmp.Or(box.Policy.Dir, "its private HOME")))
+	fmt.Fprintf(out, "Runs in:\t%s\n", printable(cmp.Or(confined.Policy.Dir, "its private HOME")))
 	fmt.Fprintln(out, "Grants:\tsystem files, and a private HOME and TMPDIR")
-	for _, rule := range box.Policy.Rules {
+	for _, rule := range confined.Policy.Rules {
 		fmt.Fprintf(out, "\t%s\n", printable(rule.String()))
 	}
-	for _, path := range box.Policy.Installed() {
+	for _, path := range confined.Policy.Installed {
 		fmt.Fprintf(out, "\tro:%s (part of the program)\n", printable(path))
 	}
-	for _, path := range box.Shielded() {
+	for _, path := range confined.Shielded() {
 		fmt.Fprintf(out, "\t%s stays read-only\n", printable(path))
 	}
-	limits, label := box.Limits(), "Limits:"
+	limits, label := confined.Limits, "Limits:"
 	for _, limit := range []sandbox.Limit{sandbox.MemoryLimit, sandbox.FileSizeLimit, sandbox.ProcessesLimit, sandbox.CPULimit} {
 		if limit != sandbox.CPULimit || limits.CPU > 0 {
 			fmt.Fprintf(out, "%s\t%s\n", label, tool.DescribeLimit(limits, limit))

@@ -42,7 +42,7 @@ func printExplanation(policy sandbox.Policy, argv []string, result tool.Result) 
 		fmt.Println("The call lacked no rule.")
 	}
 	if len(incidental) > 0 {
-		fmt.Println("It also looked for settings, and went on without them:", printable(paths(incidental)))
+		fmt.Println("It also looked for settings, and went on without them:", printable(pathsOf(incidental)))
 	}
 }
 
@@ -53,7 +53,7 @@ func isSetting(path, dir string) bool {
 		slices.ContainsFunc([]string{"/etc/", "/sys/", "/dev/", "/run/"}, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 }
 
-func paths(rules []sandbox.Rule) string {
+func pathsOf(rules []sandbox.Rule) string {
 	names := make([]string, len(rules))
 	for i, rule := range rules {
 		names[i] = rule.Path

@@ -19,6 +19,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/clients"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -71,7 +72,7 @@ func settingsFile(client clients.Client, file string, project bool, dir string) 
 	case file != "" && project:
 		return "", errors.New("give --file or --project, not both")
 	case file != "":
-		return sandbox.Absolute(file)
+		return paths.Absolute(file)
 	case project:
 		return client.ProjectFile(dir)
 	}

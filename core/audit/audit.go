@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // maxBacklog is the size of the unwritten lines past which a refusal is only counted. The closing
@@ -43,7 +43,7 @@ func Open(path string, server hclog.Logger) (*Log, error) {
 	if path == "" {
 		return nil, nil
 	}
-	path, err := sandbox.Absolute(path)
+	path, err := paths.Absolute(path)
 	if err != nil {
 		return nil, err
 	}

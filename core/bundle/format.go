@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/cc/driver"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // The end of the name of the tool that takes a whole argv, and the property that holds it.
@@ -128,7 +128,7 @@ func parse(path string, data []byte) (*Bundle, error) {
 // bundle's name wins, so that the files can be copied elsewhere together.
 func (b *Bundle) program(path string) string {
 	beside := filepath.Join(filepath.Dir(path), filepath.Base(b.Binary.Path))
-	named := sandbox.PathFrom(filepath.Dir(path), b.Binary.Path)
+	named := paths.From(filepath.Dir(path), b.Binary.Path)
 	if driver.IsFile(beside) && (beside == strings.TrimSuffix(path, driver.BundleSuffix) || !driver.IsFile(named)) {
 		return beside
 	}

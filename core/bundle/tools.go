@@ -12,9 +12,9 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Open returns the tools of the bundle at an absolute path. What options leave unset comes from the bundle.
@@ -25,7 +25,7 @@ func Open(path string, options config.Options, host config.Host) ([]tool.Tool, e
 	}
 	options.Command, options.Trusted = b.program(path), append(options.Trusted, path)
 	if b.Binary.DefaultCwd != nil && options.Dir == "" {
-		options.Dir = sandbox.PathFrom(filepath.Dir(path), *b.Binary.DefaultCwd)
+		options.Dir = paths.From(filepath.Dir(path), *b.Binary.DefaultCwd)
 		if _, err := os.Stat(options.Dir); err != nil {
 			return nil, fmt.Errorf("%s: binary.defaultCwd: %w", path, err)
 		}

@@ -15,8 +15,10 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 var loginVariables = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
@@ -80,10 +82,10 @@ func (b *Bridge) prepare() error {
 
 // distrustTasks notes all that any task can write, and refuses a root that one could have redirected.
 func (b *Bridge) distrustTasks(spelledRoots []string) error {
-	writable := slices.Concat(b.Roots, sandbox.Writable(b.Options.Rules, ""))
+	writable := slices.Concat(b.Roots, box.Writable(b.Options.Rules, ""))
 	for _, root := range spelledRoots {
-		path, _ := sandbox.Absolute(root) // one that cannot be found has had its warning
-		if err := sandbox.CheckLinks(path, writable); err != nil {
+		path, _ := paths.Absolute(root) // one that cannot be found has had its warning
+		if err := paths.CheckLinks(path, writable); err != nil {
 			return fmt.Errorf("--cwd-root %s: %w", root, err)
 		}
 	}
@@ -120,7 +122,7 @@ func (b *Bridge) addAPIRules() error {
 }
 
 func realPath(path string) (string, error) {
-	path, err := sandbox.Absolute(path)
+	path, err := paths.Absolute(path)
 	if err != nil {
 		return "", err
 	}
@@ -138,7 +140,7 @@ func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state",
 // planted there by one task must not run in another's directory.
 func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err error) {
 	if !strings.HasPrefix(asked, "~") {
-		asked = sandbox.PathFrom(cmp.Or(b.Options.Dir, "."), asked)
+		asked = paths.From(cmp.Or(b.Options.Dir, "."), asked)
 	}
 	dir, err = realPath(asked)
 	inRoot := func(root string) bool {
@@ -170,7 +172,7 @@ func (b *Bridge) open(options config.Options, state string, host config.Host) (*
 	if !filepath.IsAbs(state) {
 		return nil, errors.New("there is no home to keep Claude's sessions in: set XDG_STATE_HOME")
 	}
-	if err := sandbox.CheckLinks(state, options.Writable); err != nil {
+	if err := paths.CheckLinks(state, options.Writable); err != nil {
 		return nil, fmt.Errorf("the folder for Claude's sessions: %w", err)
 	}
 	temp := filepath.Join(state, "tmp")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 )
 
 // These bound the search for settings, which goes nearest first.
@@ -23,7 +23,7 @@ type settings map[string]string
 func settingsIn(project string) settings {
 	found, folders := settings{}, []string{project}
 	for i := 0; i < len(folders); i++ {
-		for _, path := range sandbox.HooksIn(folders[i]) {
+		for _, path := range hooks.In(folders[i]) {
 			if info, err := os.Stat(path); err == nil {
 				found[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -26,5 +27,5 @@ func anchor(path, dir string) string {
 	if path == "" || path == "~" || strings.HasPrefix(path, "~/") {
 		return path
 	}
-	return sandbox.PathFrom(dir, path)
+	return paths.From(dir, path)
 }

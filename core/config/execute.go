@@ -13,7 +13,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/tool"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // The kinds of tool that Options.Tools chooses from.
@@ -54,11 +54,11 @@ func (o *Options) settleTools() error {
 	if !o.Calls.IsZero() {
 		return errors.New("a call policy cannot hold where a shell reads the arguments: leave out the shell, or the policy")
 	}
-	if _, err := sandbox.Find(o.Shell, o.Env); err != nil {
+	if _, err := box.Find(o.Shell, o.Env); err != nil {
 		return fmt.Errorf("the shell %s is not installed: %w", o.Shell, err)
 	}
 	o.Name = cmp.Or(o.Name, discover.NameOf(cmp.Or(o.Command, o.Shell)))
-	_, missing := sandbox.Find(o.Command, o.Env)
+	_, missing := box.Find(o.Command, o.Env)
 	if o.Script == "" {
 		o.Script = binding.JoinWords(slices.Concat([]string{o.Command}, o.FixedArgs))
 	}

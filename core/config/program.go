@@ -12,12 +12,14 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/spool"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // Host is what all the programs of one server share.
@@ -40,7 +42,7 @@ type Program struct {
 	host    Host
 	runner  *tool.Runner
 	// shell is the sandbox for the execute tool, where a shell reads its arguments.
-	shell *sandbox.Sandbox
+	shell *box.Box
 }
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
@@ -61,47 +63,47 @@ func Open(options Options, host Host) (*Program, error) {
 		return nil, err
 	}
 	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
-	box, err := newSandbox(sandbox.Config{
+	sandboxed, err := newSandbox(box.Config{
 		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
 		Trusted: trusted.paths(), Writable: options.Writable, Limits: options.Limits, Explain: options.Explain,
 	}, append([]string{host.Audit.Path()}, host.Secrets...))
 	if err == nil && options.Shell != "" {
-		p.shell, err = box.Running(options.Shell)
+		p.shell, err = sandboxed.Running(options.Shell)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := box.Policy.CheckLinks(host.Audit.Path()); err != nil {
+	if err := sandboxed.CheckLinks(host.Audit.Path()); err != nil {
 		return nil, fmt.Errorf("--audit-log: %w", err)
 	}
-	if err := p.reportGaps(box, trusted.settle(box)); err != nil {
+	if err := p.reportGaps(sandboxed, trusted.settle(sandboxed)); err != nil {
 		return nil, err
 	}
 	var confined bool
-	p.Probes, confined = box.ForProbes()
+	p.Probes, confined = sandboxed.ForProbes()
 	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
 	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
 	kept := keptBytes(cmp.Or(options.MaxOutput, defaultMaxOutput))
 	p.runner = &tool.Runner{
-		Sandbox: box, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, defaultTimeout),
+		Sandbox: sandboxed, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, defaultTimeout),
 		MaxStdout: kept, MaxStderr: kept, Stderr: options.Stderr, OKExit: options.OKExit,
-		Audit: host.Audit, Policy: strings.TrimSpace(box.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
+		Audit: host.Audit, Policy: strings.TrimSpace(sandboxed.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
 }
 
 // newSandbox also denies any secret that a grant would cover.
-func newSandbox(config sandbox.Config, secrets []string) (*sandbox.Sandbox, error) {
-	box, err := sandbox.New(config)
+func newSandbox(config box.Config, secrets []string) (*box.Box, error) {
+	sandboxed, err := box.New(config)
 	for _, secret := range secrets {
-		if resolved, missing := filepath.EvalSymlinks(secret); err == nil && missing == nil && secret != "" && box.Policy.Reads(resolved) {
+		if resolved, missing := filepath.EvalSymlinks(secret); err == nil && missing == nil && secret != "" && sandboxed.Policy.Reads(resolved) {
 			config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
-			if box, err = sandbox.New(config); err != nil {
+			if sandboxed, err = box.New(config); err != nil {
 				err = fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
 			}
 		}
 	}
-	return box, err
+	return sandboxed, err
 }
 
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
@@ -110,26 +112,26 @@ func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
 func (p *Program) Runner() *tool.Runner { return p.runner }
 
 // Sandbox is what the program's calls run in.
-func (p *Program) Sandbox() *sandbox.Sandbox { return p.runner.Sandbox }
+func (p *Program) Sandbox() *box.Box { return p.runner.Sandbox }
 
-func (p *Program) reportGaps(box *sandbox.Sandbox, exposed []string) error {
-	if p.Gaps = box.Gaps(); len(exposed) > 0 {
+func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
+	if p.Gaps = sandboxed.Gaps; len(exposed) > 0 {
 		p.Gaps = append(p.Gaps, "a call can replace "+strings.Join(exposed, ", "))
 	}
-	if box.Policy.Off {
+	if sandboxed.Policy.Off {
 		p.Gaps = []string{"--sandbox off enforces nothing"}
 	}
 	gaps := strings.Join(p.Gaps, "; ")
 	switch {
 	case gaps != "" && p.options.Strict:
 		return fmt.Errorf("--strict: %s. See cli2mcp doctor", gaps)
-	case gaps != "" && !box.Policy.Off:
-		p.Log.Warn("this machine cannot enforce every default: "+gaps, "cause", sandbox.ThisKernel().NoNamespaces)
+	case gaps != "" && !sandboxed.Policy.Off:
+		p.Log.Warn("this machine cannot enforce every default: "+gaps, "cause", box.Machine().Weakness)
 	}
-	if box.Policy.Notice != "" {
-		p.Log.Warn(box.Policy.Notice)
+	if sandboxed.Policy.Notice != "" {
+		p.Log.Warn(sandboxed.Policy.Notice)
 	}
-	for _, rule := range box.Policy.Rules {
+	for _, rule := range sandboxed.Policy.Rules {
 		if _, err := os.Lstat(rule.Path); rule.Kind == sandbox.Deny && err != nil {
 			p.Log.Warn("a denied path does not exist; it is denied to the calls that start after it does", "path", rule.Path)
 		}
@@ -150,7 +152,7 @@ func (p *Program) loadTrusted() (trusted trust, err error) {
 	if p.options.Spec == "" {
 		return trusted, nil
 	}
-	path, err := sandbox.Absolute(p.options.Spec)
+	path, err := paths.Absolute(p.options.Spec)
 	if err != nil {
 		return trusted, err
 	}

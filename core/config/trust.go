@@ -6,15 +6,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/plugins"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // UserDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
 func UserDir(variable, underHome, name string) string {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {
-		if base = sandbox.Home(); base == "" {
+		if base = paths.Home(); base == "" {
 			return ""
 		}
 		base = filepath.Join(base, underHome)
@@ -28,7 +29,7 @@ func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
 // FindPlugins returns the user's plugins, and the folders that were searched.
 func (o *Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
 	for _, dir := range o.PluginDirs {
-		path, err := sandbox.Absolute(dir)
+		path, err := paths.Absolute(dir)
 		if err == nil {
 			_, err = os.Stat(path)
 		}
@@ -56,11 +57,11 @@ func (t trust) paths() []string {
 
 // settle makes the folders that a call could otherwise make, since only what exists can be
 // shielded. It drops a cache that stays exposed, and returns whatever else does.
-func (t *trust) settle(box *sandbox.Sandbox) (exposed []string) {
+func (t *trust) settle(confined *box.Box) (exposed []string) {
 	open := func(dir string) bool {
-		return dir != "" && box.CanWrite(dir) && (box.Exposes(dir) || os.MkdirAll(dir, 0o700) != nil)
+		return dir != "" && confined.CanWrite(dir) && (slices.Contains(confined.Exposed, dir) || os.MkdirAll(dir, 0o700) != nil)
 	}
-	if box.Policy.CheckLinks(t.cacheDir) != nil || open(t.cacheDir) {
+	if confined.CheckLinks(t.cacheDir) != nil || open(t.cacheDir) {
 		t.cacheDir = ""
 	}
 	for _, dir := range t.pluginDirs {
@@ -69,7 +70,7 @@ func (t *trust) settle(box *sandbox.Sandbox) (exposed []string) {
 		}
 	}
 	for _, file := range t.files {
-		if box.Exposes(file) && !slices.Contains(exposed, filepath.Dir(file)) {
+		if slices.Contains(confined.Exposed, file) && !slices.Contains(exposed, filepath.Dir(file)) {
 			exposed = append(exposed, file)
 		}
 	}

@@ -9,12 +9,12 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/spec"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // HelpCommand is one way to get a page of help.
 type HelpCommand struct {
-	box  *sandbox.Sandbox
+	box  *box.Box
 	args []string
 	// path names the subcommand that the page is about.
 	path []string

@@ -18,9 +18,9 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // cacheEntry is the file for one way of starting a program. Its first line is the stamp of
@@ -35,7 +35,7 @@ func (p Program) cacheEntry() cacheEntry {
 	if p.CacheDir == "" || err != nil {
 		return cacheEntry{}
 	}
-	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv(), p.Plugins)
+	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins)
 	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(self + p.Stamp() + "\n")}
 }
 
@@ -51,7 +51,7 @@ func (p Program) Stamp() string {
 	}
 	// An argument may be the real program, as in `python -- tool.py`.
 	for _, arg := range p.FixedArgs {
-		arg = sandbox.PathFrom(dir, arg)
+		arg = paths.From(dir, arg)
 		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && mayBeCode(arg) {
 			files = append(files, arg)
 		}

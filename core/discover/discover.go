@@ -14,13 +14,13 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // Program is a program to learn about.
 type Program struct {
 	// Probes is the sandbox that its help runs in.
-	Probes *sandbox.Sandbox
+	Probes *box.Box
 	// TopHelpOnly allows no probe but the program's own --help, where probes cannot be confined.
 	TopHelpOnly bool
 	FixedArgs   []string

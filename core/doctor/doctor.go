@@ -13,6 +13,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/attempt"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 const attemptArgument = "--internal-attempt"
@@ -55,20 +56,20 @@ func Examine(ctx context.Context, policy sandbox.Policy) ([]Finding, error) {
 		return nil, err
 	}
 	defer site.close()
-	config := sandbox.Config{Program: self, Dir: string(os.PathSeparator), Rules: []sandbox.Rule{{Kind: sandbox.Off}}}
-	control, err := sandbox.New(config)
+	config := box.Config{Program: self, Dir: string(os.PathSeparator), Rules: []sandbox.Rule{{Kind: sandbox.Off}}}
+	control, err := box.New(config)
 	if err != nil {
 		return nil, err
 	}
 	confined := control
 	if !policy.Off {
 		config.Rules = slices.Concat(policy.Rules, site.rules)
-		if confined, err = sandbox.New(config); err != nil {
+		if confined, err = box.New(config); err != nil {
 			return nil, err
 		}
 	}
 	var findings []Finding
-	for _, p := range site.probes(confined.Mechanisms()) {
+	for _, p := range site.probes(confined.Mechanisms) {
 		findings = append(findings, p.run(ctx, control, confined))
 	}
 	return append(findings, site.survivors(ctx, confined)), ctx.Err()
@@ -81,7 +82,7 @@ type probe struct {
 	granted bool
 }
 
-func (p probe) run(ctx context.Context, control, confined *sandbox.Sandbox) Finding {
+func (p probe) run(ctx context.Context, control, confined *box.Box) Finding {
 	finding := Finding{Protection: p.protection, Mechanism: p.mechanism}
 	switch code, said := try(ctx, confined, p.action, p.target); {
 	case code == 0 && p.granted:
@@ -99,9 +100,9 @@ func (p probe) run(ctx context.Context, control, confined *sandbox.Sandbox) Find
 	return finding
 }
 
-func try(ctx context.Context, box *sandbox.Sandbox, action, target string) (code int, said string) {
+func try(ctx context.Context, sandboxed *box.Box, action, target string) (code int, said string) {
 	output := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, box, proc.Job{Args: []string{attemptArgument, action, target}, Stdout: io.Discard, Stderr: output, Timeout: time.Minute})
+	outcome, err := proc.Run(ctx, sandboxed, proc.Job{Args: []string{attemptArgument, action, target}, Stdout: io.Discard, Stderr: output, Timeout: time.Minute})
 	if err != nil {
 		return -1, err.Error()
 	}

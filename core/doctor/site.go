@@ -15,6 +15,9 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+	"github.com/cli2mcp/cli2mcp/sandbox/installed"
+	"github.com/cli2mcp/cli2mcp/sandbox/unconfined"
 )
 
 const secretVariable = "CLI2MCP_DOCTOR_SECRET"
@@ -31,7 +34,7 @@ type site struct {
 
 func newSite(policy sandbox.Policy) (s *site, err error) {
 	s = &site{policy: policy}
-	if s.dir, err = os.MkdirTemp(policy.TempParent(), "cli2mcp-doctor-"); err != nil {
+	if s.dir, err = os.MkdirTemp(installed.TempParent(policy), "cli2mcp-doctor-"); err != nil {
 		return nil, err
 	}
 	errs := []error{os.Setenv(secretVariable, "1"), os.MkdirAll(s.path("project/.git"), 0o700), os.Mkdir(s.path("readable"), 0o700)}
@@ -109,10 +112,10 @@ func (s *site) probes(m sandbox.Mechanisms) []probe {
 const lingerTime = time.Second
 
 // survivors starts a child in a session of its own, and sees whether that writes after the call has ended.
-func (s *site) survivors(ctx context.Context, box *sandbox.Sandbox) Finding {
-	finding := Finding{Protection: "Nothing outlives a call", Mechanism: box.Mechanisms().Tree}
+func (s *site) survivors(ctx context.Context, confined *box.Box) Finding {
+	finding := Finding{Protection: "Nothing outlives a call", Mechanism: confined.Mechanisms.Tree}
 	said := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, box, proc.Job{Args: []string{attemptArgument, "linger", "-"}, Stdout: io.Discard, Stderr: said})
+	outcome, err := proc.Run(ctx, confined, proc.Job{Args: []string{attemptArgument, "linger", "-"}, Stdout: io.Discard, Stderr: said})
 	switch {
 	case err != nil || outcome.Code != 0:
 		finding.Status, finding.Evidence = Untested, "the probe could not start a child"
@@ -126,7 +129,7 @@ func (s *site) survivors(ctx context.Context, box *sandbox.Sandbox) Finding {
 
 func linger(string) error {
 	child := exec.Command(os.Args[0], attemptArgument, "sleep", "-")
-	child.Stdout, child.Stderr, child.SysProcAttr = os.Stdout, os.Stderr, sandbox.Detached()
+	child.Stdout, child.Stderr, child.SysProcAttr = os.Stdout, os.Stderr, unconfined.Detached()
 	return child.Start()
 }
 

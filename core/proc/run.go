@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // DefaultGrace is how long KILL waits after TERM.
@@ -38,7 +39,7 @@ var errTimedOut = errors.New("timed out")
 
 // Run returns when the process and all that it started are gone and their output is written.
 // An error means that the program never ran.
-func Run(ctx context.Context, box *sandbox.Sandbox, job Job) (Outcome, error) {
+func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	started := time.Now()
 	if job.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -54,7 +55,7 @@ func Run(ctx context.Context, box *sandbox.Sandbox, job Job) (Outcome, error) {
 	if err := errors.Join(streams.err, ctx.Err()); err != nil {
 		return Outcome{}, err
 	}
-	process, err := box.Start(command)
+	process, err := confined.Start(command)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -10,11 +10,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 func TestRunLeavesNoGoroutine(t *testing.T) {
 	defer goleak.VerifyNone(t)
-	box, err := sandbox.New(sandbox.Config{Program: "sh", Rules: []sandbox.Rule{{Kind: sandbox.Off}}})
+	confined, err := box.New(box.Config{Program: "sh", Rules: []sandbox.Rule{{Kind: sandbox.Off}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +26,7 @@ func TestRunLeavesNoGoroutine(t *testing.T) {
 		}
 		unread := strings.NewReader(strings.Repeat("x", 1<<20))
 		job := Job{Args: []string{"-c", script}, Stdin: unread, Stdout: NewCapture(10), Stderr: NewCapture(10), Timeout: timeout}
-		if outcome, err := Run(t.Context(), box, job); err != nil || outcome.TimedOut != wantTimeout {
+		if outcome, err := Run(t.Context(), confined, job); err != nil || outcome.TimedOut != wantTimeout {
 			t.Errorf("%s: %+v, %v", script, outcome, err)
 		}
 	}

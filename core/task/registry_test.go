@@ -19,7 +19,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // follow reads a task to its end through a cursor, and cancels it after some events.
@@ -53,11 +53,11 @@ func follow(t *testing.T, started *Task, cancelAfter int64) {
 
 func TestRandomCancelsLoseNoEventAndLeaveNoProcess(t *testing.T) {
 	defer goleak.VerifyNone(t)
-	box, err := sandbox.New(sandbox.Config{Program: "sh"})
+	confined, err := box.New(box.Config{Program: "sh"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner := &tool.Runner{Sandbox: box, MaxStdout: 1000, MaxStderr: 1000, Stderr: tool.DropStderr}
+	runner := &tool.Runner{Sandbox: confined, MaxStdout: 1000, MaxStderr: 1000, Stderr: tool.DropStderr}
 	shell := runner.Tool("sh", binding.New(&spec.Command{}).Bind)
 	commands := Commands{Registry: &Registry{Slots: 16}, Timeout: time.Minute, TextLimit: 1000}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/advice"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // What programs print, in lower case, when the sandbox may be the cause.
@@ -69,7 +71,7 @@ func seenDenials(rules []sandbox.Rule) (d denials) {
 }
 
 // read adds what a failed run's output complains of. A path counts only if the policy really denies it.
-func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
+func (d *denials) read(confined *box.Box, args []string, output string) {
 	knowsConnections := slices.ContainsFunc(d.Rules, func(rule sandbox.Rule) bool { return rule.Kind == sandbox.Net || rule.Kind == sandbox.Socket })
 	budget := maxSuspects
 	for line := range strings.Lines(output) {
@@ -78,50 +80,50 @@ func (d *denials) read(box *sandbox.Sandbox, args []string, output string) {
 		isConnection := mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)
 		if use, ok := pathlessUse(lower); ok && budget > 0 {
 			budget--
-			d.addArgument(box, args, use)
+			d.addArgument(confined, args, use)
 		}
 		if !isDenial && !isConnection || budget <= 0 {
 			continue
 		}
 		d.unexplained = d.unexplained || isDenial
 		explained := false
-		for _, path := range suspects(line, args, box.Path) {
+		for _, path := range suspects(line, args, confined.Path) {
 			if budget--; budget < 0 {
 				break
 			}
-			use := sandbox.Unknown
+			use := advice.Unknown
 			if mentions(strings.ReplaceAll(lower, strings.ToLower(path), ""), writePhrases) {
-				use = sandbox.Replace
-			} else if !isLikelyPath(path, box.Policy.Dir, args) {
+				use = advice.Replace
+			} else if !isLikelyPath(path, confined.Policy.Dir, args) {
 				continue
 			}
 			if isConnection {
-				use = sandbox.Connect
+				use = advice.Connect
 			}
-			if rule, ok := box.Missing(sandbox.Access{Path: path, Use: use}); ok {
+			if rule, ok := confined.Advisor().ForPath(path, use); ok {
 				d.add(path, rule)
 				explained = true
 			}
 		}
 		if isConnection && !explained && !knowsConnections {
-			d.addConnection(box, args, line)
+			d.addConnection(confined, args, line)
 			knowsConnections = true
 		}
 	}
 }
 
 // pathlessUse knows the complaints that leave out which path they are about.
-func pathlessUse(line string) (use sandbox.Use, ok bool) {
+func pathlessUse(line string) (use advice.Use, ok bool) {
 	if strings.Contains(line, "readonly database") {
-		return sandbox.Replace, true // the journal goes beside it
+		return advice.Replace, true // the journal goes beside it
 	}
-	return sandbox.Read, strings.Contains(line, "not a git repository")
+	return advice.Read, strings.Contains(line, "not a git repository")
 }
 
 // addArgument adds the first argument that names an existing path which cannot be used so.
-func (d *denials) addArgument(box *sandbox.Sandbox, args []string, use sandbox.Use) bool {
+func (d *denials) addArgument(confined *box.Box, args []string, use advice.Use) bool {
 	for _, arg := range args[:min(len(args), maxSuspects)] {
-		if rule, ok := box.Missing(sandbox.Access{Path: arg, Use: use}); ok && exists(arg, box.Policy.Dir) {
+		if rule, ok := confined.Advisor().ForPath(arg, use); ok && exists(arg, confined.Policy.Dir) {
 			d.add(arg, rule)
 			return true
 		}
@@ -129,12 +131,12 @@ func (d *denials) addArgument(box *sandbox.Sandbox, args []string, use sandbox.U
 	return false
 }
 
-func (d *denials) addConnection(box *sandbox.Sandbox, args []string, line string) {
-	if d.addArgument(box, args, sandbox.Connect) {
+func (d *denials) addConnection(confined *box.Box, args []string, line string) {
+	if d.addArgument(confined, args, advice.Connect) {
 		return
 	}
 	host, port := endpoint(args, line)
-	d.add(cmp.Or(host, "the network"), box.MissingForHost(host, port)...)
+	d.add(cmp.Or(host, "the network"), confined.Advisor().ForHost(host, port)...)
 }
 
 // hint says what was denied, and gives the whole set of rules that would allow it.

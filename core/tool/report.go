@@ -38,7 +38,7 @@ var reportSchema = json.RawMessage(`{"type":"object","properties":{"stdout":{"ty
 func (r *Runner) failure(job proc.Job, outcome proc.Outcome, stderr string) (cause string) {
 	switch {
 	case outcome.Limit != "":
-		cause = "hit the " + DescribeLimit(r.Sandbox.Limits(), outcome.Limit)
+		cause = "hit the " + DescribeLimit(r.Sandbox.Limits, outcome.Limit)
 	case outcome.TimedOut:
 		cause = "timed out after " + job.Timeout.String()
 	case outcome.Stopped:
@@ -59,7 +59,7 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result
 	stdout, stderr := kept.stdout.Output(), kept.stderr.Output()
 	denials := seenDenials(outcome.Missing)
 	if complaints := cmp.Or(stderr.Text, stdout.Text); outcome.Code != 0 {
-		if outcome.Limit = limitHit(r.Sandbox.Limits(), outcome.Exit, complaints); !r.Sandbox.Policy.Off {
+		if outcome.Limit = limitHit(r.Sandbox.Limits, outcome.Exit, complaints); !r.Sandbox.Policy.Off {
 			denials.read(r.Sandbox, job.Args, complaints)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/permit"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/spool"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // StderrMode says what becomes of a program's standard error.
@@ -32,7 +32,7 @@ const (
 
 // Runner runs one program for any number of tools.
 type Runner struct {
-	Sandbox   *sandbox.Sandbox
+	Sandbox   *box.Box
 	FixedArgs []string
 	Timeout   time.Duration
 	// These are the numbers of bytes kept of each stream.

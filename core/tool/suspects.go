@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 var defaultPorts = map[string]string{"http": "80", "https": "443", "ws": "80", "wss": "443", "ssh": "22", "git": "9418", "ftp": "21"}
@@ -55,7 +55,7 @@ func isLikelyPath(name, dir string, args []string) bool {
 }
 
 func exists(path, dir string) bool {
-	_, err := os.Stat(sandbox.PathFrom(dir, path))
+	_, err := os.Stat(paths.From(dir, path))
 	return path != "" && err == nil
 }
 

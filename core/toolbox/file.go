@@ -14,9 +14,9 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/binding"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/core/yamltree"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 const (
@@ -47,7 +47,7 @@ type Entry struct {
 
 // Load reads a file. Its top-level keys set those of serverFlags that the command line has not.
 func Load(path string, serverFlags *pflag.FlagSet) (*File, error) {
-	path, err := sandbox.Absolute(path)
+	path, err := paths.Absolute(path)
 	if err != nil {
 		return nil, err
 	}

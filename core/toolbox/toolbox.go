@@ -12,9 +12,10 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/core/yamltree"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 const (
@@ -38,7 +39,7 @@ func (f *File) Open(host config.Host) (Toolbox, error) {
 	trusted := trustedByAny(entries, paths)
 	var writable []string
 	for _, entry := range f.Entries { // one that is not installed now may have run before
-		writable = append(writable, sandbox.Writable(entry.Rules, entry.Dir)...)
+		writable = append(writable, box.Writable(entry.Rules, entry.Dir)...)
 	}
 	for i, entry := range entries {
 		entry.Writable = writable
@@ -71,7 +72,7 @@ func (f *File) Open(host config.Host) (Toolbox, error) {
 func trustedByAny(entries []Entry, programs []string) (trusted []string) {
 	for i, entry := range entries {
 		for _, path := range append([]string{programs[i], entry.Spec}, entry.PluginDirs...) {
-			if absolute, err := sandbox.Absolute(path); path != "" && err == nil {
+			if absolute, err := paths.Absolute(path); path != "" && err == nil {
 				trusted = append(trusted, absolute)
 			}
 		}
@@ -85,7 +86,7 @@ func (f *File) installed(host config.Host) (entries []Entry, paths []string) {
 		host.Log.Info("an entry is passed over, since its type is not cli", "type", kind.Text, "line", kind.Line)
 	}
 	for _, entry := range f.Entries {
-		path, err := sandbox.Find(entry.Command, entry.Env)
+		path, err := box.Find(entry.Command, entry.Env)
 		if err != nil && entry.Shell == "" {
 			host.Log.Error("a server is left out", "server", entry.Label, "line", entry.Line, "cause", err)
 			continue
@@ -133,11 +134,11 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 
 // CheckLinks returns an error if any program's call could have redirected a path.
 func (t Toolbox) CheckLinks(path string) error {
-	path, err := sandbox.Absolute(path)
+	path, err := paths.Absolute(path)
 	if err != nil {
 		return err
 	}
-	return t[0].Sandbox().Policy.CheckLinks(path) // each knows what all can write
+	return t[0].Sandbox().CheckLinks(path) // each knows what all can write
 }
 
 // HasTasks reports whether any program's calls may run as tasks.

@@ -1,4 +1,5 @@
-// Package proxy is an HTTP and CONNECT proxy for connections that are handed to it.
+// Package proxy is an HTTP and CONNECT proxy for connections that are handed to it. It dials only
+// what a policy allows, and looks a name up only once that is allowed.
 package proxy
 
 import (
@@ -13,8 +14,8 @@ import (
 	"time"
 )
 
-// NextAddressTime is how long to try one of a host's addresses when there is another.
-const NextAddressTime = 3 * time.Second
+// nextAddressTime is how long to try one of a host's addresses when there is another.
+const nextAddressTime = 3 * time.Second
 
 // Dial connects to a host, if that is allowed.
 type Dial func(ctx context.Context, host string, port uint16) (net.Conn, error)
@@ -100,8 +101,9 @@ type oneConnection struct {
 	addr net.Addr
 }
 
-func (l *oneConnection) Accept() (conn net.Conn, err error) {
-	if conn, l.conn = l.conn, nil; conn != nil {
+func (l *oneConnection) Accept() (net.Conn, error) {
+	if conn := l.conn; conn != nil {
+		l.conn = nil
 		return conn, nil
 	}
 	<-l.ctx.Done()

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 const tokenVariable = "CLI2MCP_TOKEN"
@@ -42,7 +42,7 @@ func (o *httpOptions) register(in *Invocation) {
 		o.Token = strings.TrimSpace(os.Getenv(tokenVariable))
 		for _, path := range []*string{&o.tokenFile, &o.certFile, &o.keyFile} {
 			if *path != "" {
-				*path, _ = sandbox.Absolute(*path) // reading it will say what is wrong
+				*path, _ = paths.Absolute(*path) // reading it will say what is wrong
 			}
 		}
 		in.Host.Secrets = []string{o.tokenFile, o.keyFile}

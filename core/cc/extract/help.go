@@ -12,7 +12,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
-	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // helpTime is short, because a program that ignores --help costs it at every link.
@@ -89,11 +89,11 @@ func confinedHelp(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	box, err := sandbox.New(sandbox.Config{Program: path})
+	sandboxed, err := box.New(box.Config{Program: path})
 	if err != nil {
 		return "", err
 	}
-	probes, confined := box.ForProbes()
+	probes, confined := sandboxed.ForProbes()
 	if !confined {
 		return "", errors.New("this machine cannot confine it")
 	}

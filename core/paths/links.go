@@ -1,0 +1,61 @@
+package paths
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MaxLinks is the kernel's own limit on links followed in one path.
+const MaxLinks = 40
+
+// Resolve follows the links in a path, which need not exist.
+func Resolve(path string) string {
+	target, _ := Trace(path)
+	return target
+}
+
+// Trace resolves a path, and also returns every folder and link passed on the way, and the target.
+func Trace(path string) (target string, passed []string) {
+	const separator = string(filepath.Separator)
+	volume := filepath.VolumeName(path)
+	target = volume + separator
+	names := strings.Split(path[len(volume):], separator)
+	for links := 0; len(names) > 0; {
+		name := names[0]
+		names = names[1:]
+		target = filepath.Join(target, name)
+		if name == "" || name == "." || name == ".." {
+			continue
+		}
+		passed = append(passed, target)
+		link, err := os.Readlink(target)
+		if err != nil || links == MaxLinks {
+			continue
+		}
+		links++
+		target = filepath.Dir(target)
+		if filepath.IsAbs(link) {
+			target = separator
+		}
+		names = append(strings.Split(link, separator), names...)
+	}
+	return target, passed
+}
+
+// CheckLinks returns an error if the way to path passes a link inside one of the resolved paths that
+// calls can write. Such a path must decide neither a grant nor where the server writes.
+func CheckLinks(path string, writable []string) error {
+	if len(writable) == 0 {
+		return nil
+	}
+	target, passed := Trace(path)
+	for _, step := range passed {
+		if WithinAny(filepath.Dir(step), writable) && IsLink(step) {
+			return fmt.Errorf("%s is a link inside a writable grant, so a call may have made it. "+
+				"If %s is what you mean, write that path", step, target)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package advice finds the narrowest rule that would allow an access. It answers only where the
+// sandbox is really what stands in the way, so a caller may pass on what it says as fact.
+package advice
+
+import (
+	"io/fs"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/installed"
+)
+
+// Use is a kind of access to a path.
+type Use int
+
+// The uses.
+const (
+	Look Use = iota // needs no grant
+	Read
+	Write
+	WriteOrCreate
+	Create
+	Remove
+	Replace // removes what is there, if anything, and creates
+	Connect
+	Unknown // reads what exists, and creates what does not
+)
+
+// Advisor knows one sandbox.
+type Advisor struct {
+	Policy sandbox.Policy
+	Traits sandbox.Traits
+}
+
+// callsOwn are the paths that mean something else in each process.
+var callsOwn = []string{"/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"}
+
+// locate returns where a path that a call names really is, unless it is the call's own.
+func (a Advisor) locate(named string) (path string, ok bool) {
+	path = paths.From(a.Policy.Dir, named)
+	if !filepath.IsAbs(path) || paths.WithinAny(path, callsOwn) {
+		return "", false
+	}
+	path = paths.Resolve(path)
+	private := slices.ContainsFunc(a.Traits.PrivatePrefixes, func(prefix string) bool {
+		return strings.HasPrefix(path+"/", prefix)
+	})
+	return path, !private && !slices.Contains(installed.WritableDevices, path)
+}
+
+// ForPath returns the least rule that would allow a use of a path, as a call named it. For a path
+// that a rule denies, it returns that rule.
+func (a Advisor) ForPath(named string, use Use) (sandbox.Rule, bool) {
+	path, ok := a.locate(named)
+	if !ok || a.Policy.Off || use == Look {
+		return sandbox.Rule{}, false
+	}
+	for _, rule := range a.Policy.Rules {
+		if rule.Kind == sandbox.Deny && paths.Within(path, rule.Path) {
+			return rule, true
+		}
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return a.forAbsent(path, use)
+	}
+	switch use {
+	case Connect:
+		rule := sandbox.Rule{Kind: sandbox.Socket, Path: path}
+		return rule, info.Mode().Type() == fs.ModeSocket && !slices.Contains(a.Policy.Rules, rule)
+	case Read, Unknown:
+		return sandbox.Rule{Kind: sandbox.ReadOnly, Path: path}, !a.reads(named, path)
+	case Create:
+		return sandbox.Rule{}, false // it would fail anyway
+	}
+	// Removing or replacing a name takes its folder, but the home is never suggested.
+	changesName := use == Remove || use == Replace && !info.IsDir()
+	if changesName && !paths.HoldsHome(filepath.Dir(path)) {
+		return a.forWriting(path, filepath.Dir(path))
+	}
+	return a.forWriting(path, path)
+}
+
+func (a Advisor) forAbsent(path string, use Use) (sandbox.Rule, bool) {
+	creates := use == Create || use == WriteOrCreate || use == Replace || use == Unknown
+	if !creates || !paths.Exists(filepath.Dir(path)) {
+		return sandbox.Rule{}, false // it would fail anyway
+	}
+	return a.forWriting(path, filepath.Dir(path))
+}
+
+// forWriting returns the rule for writing path, which takes a grant of needed.
+func (a Advisor) forWriting(path, needed string) (sandbox.Rule, bool) {
+	if a.Traits.Shielded != nil {
+		for _, shielded := range a.Traits.Shielded() {
+			if paths.Within(path, shielded) {
+				return sandbox.Rule{Kind: sandbox.ReadWrite, Path: shielded}, true
+			}
+		}
+	}
+	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !a.Policy.Writes(needed) && !paths.HoldsHome(needed)
+}
+
+func (a Advisor) reads(named, path string) bool {
+	return a.Policy.Reads(path) || paths.WithinAny(path, installed.AlwaysGranted(a.Policy)) ||
+		paths.WithinAny(named, installed.SystemFiles())
+}
+
+// ForHost returns the narrowest rules that this machine can enforce and that would allow a
+// connection. An unknown host is "", and an unknown port 0.
+func (a Advisor) ForHost(host string, port uint16) []sandbox.Rule {
+	rule, named := sandbox.HostRule(host, port)
+	allowed := a.Policy.AllowsHost(sandbox.Rule{Kind: sandbox.Net, Host: rule.Host, Port: port})
+	switch {
+	case a.Policy.Off || allowed && rule.Host != "localhost":
+		return nil
+	case named && a.Traits.HostRules && rule.Host == "localhost":
+		loopback := sandbox.AddressRule(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), port))
+		return slices.DeleteFunc([]sandbox.Rule{rule, loopback}, a.Policy.AllowsHost)
+	case named && a.Traits.HostRules:
+		return []sandbox.Rule{rule}
+	case a.Traits.PortRules:
+		return []sandbox.Rule{{Kind: sandbox.Net, Port: port}}
+	}
+	return []sandbox.Rule{{Kind: sandbox.Net}}
+}

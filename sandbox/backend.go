@@ -1,0 +1,114 @@
+// Package sandbox says what a program may touch, and what a system must offer to enforce that. It
+// holds plain data and pure functions: nothing here looks at the machine.
+//
+// Package box turns a user's rules into a Policy, and hands that to this system's Backend. A sandbox
+// for another system is one package that implements Backend, and one line in box that names it.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+)
+
+// Backend is one system's way to confine programs.
+type Backend interface {
+	// Machine reports what this machine offers.
+	Machine() Machine
+	// Confine decides how to enforce a Spec here. It fails rather than enforce less than a rule says.
+	Confine(Spec) (Confinement, error)
+}
+
+// CannotConfine is the error of a Backend that can serve only `off` here.
+func CannotConfine(reason string) error {
+	return fmt.Errorf("cannot confine programs: %s. To run them unconfined, add --sandbox off", reason)
+}
+
+// Machine is what a Backend found.
+type Machine struct {
+	// Confines is false where only `off` can be served.
+	Confines bool
+	// Weakness says why some default protections may be missing here. It is empty if none is.
+	Weakness string
+	// Memory is the machine's, in bytes.
+	Memory uint64
+	// Features lists the system's mechanisms, for people to read.
+	Features []Feature
+}
+
+// Feature is one mechanism of a system, and its state.
+type Feature struct {
+	Name, State string
+}
+
+// Spec is all that stays the same from one run of a program to the next.
+type Spec struct {
+	Policy Policy
+	// Path is the program's absolute path, and Argv0 the name that it is run under.
+	Path, Argv0 string
+	Env         Environment
+	// AddedEnv is the part of Env that the user gave. It wins over what a Backend would set.
+	AddedEnv []string
+	Limits   Limits
+	// Trusted lists absolute paths that no call may change, whatever it is granted.
+	Trusted []string
+	// Explain watches every path and connection that a call asks for, which slows it down.
+	Explain bool
+}
+
+// Confinement starts a Spec's program, each time confined anew. It is safe for concurrent use.
+type Confinement interface {
+	// Start runs the program. The caller keeps its files, and must call Wait.
+	Start(Command) (Process, error)
+	Traits() Traits
+}
+
+// Traits describes one Confinement.
+type Traits struct {
+	Mechanisms Mechanisms
+	// Gaps names the default protections that this machine cannot give.
+	Gaps []string
+	// Exposed lists the paths of Spec.Trusted that calls can change after all.
+	Exposed []string
+	// HostRules and PortRules say whether such rules could be enforced here.
+	HostRules, PortRules bool
+	// PrivatePrefixes are how the paths of calls' own temporary files begin.
+	PrivatePrefixes []string
+	// Shielded returns what stays read-only inside the writable grants. It may be nil.
+	Shielded func() []string
+}
+
+// Mechanisms names what enforces each kind of protection. Empty means that nothing does.
+type Mechanisms struct {
+	Files, Truncation, Metadata, Nested     string
+	Network, Listening, UnixSockets, Kernel string
+	Signals, OtherProcesses, Tree, Launcher string
+}
+
+// Command is one run of the program. A nil Stdin is the null device.
+type Command struct {
+	Args                  []string
+	Stdin, Stdout, Stderr *os.File
+}
+
+// Process is a running program and everything that it starts.
+type Process interface {
+	// Wait returns once all of them are gone. When ctx ends, or the program itself does, those
+	// that remain get TERM, and KILL after grace. An error means that the program never ran.
+	Wait(ctx context.Context, grace time.Duration) (Exit, error)
+}
+
+// Exit is how a program ended. After a signal, Code is 128 plus its number, as in a shell.
+type Exit struct {
+	Code   int
+	Signal string
+	// Stopped is set where the context ended before the program did.
+	Stopped bool
+	// Limit names the limit for which it was killed.
+	Limit Limit
+	// Missing holds rules for what it was seen to be denied.
+	Missing []Rule
+	// Refusals says, in sentences, what it was refused that no rule would allow.
+	Refusals []string
+}

@@ -1,0 +1,42 @@
+//go:build linux && (amd64 || arm64)
+
+package seccomp
+
+import "golang.org/x/sys/unix"
+
+// lastKnownCall is the newest system call that this filter was written against. Later ones, and
+// the x32 range, fail as they would on an older kernel.
+const lastKnownCall = unix.SYS_FILE_SETATTR
+
+// absentCalls hide their arguments from seccomp. Programs fall back when they seem not to exist.
+var absentCalls = []uint32{unix.SYS_CLONE3, unix.SYS_IO_URING_SETUP}
+
+// deniedCalls reach state that is shared with the rest of the machine and has no path.
+var deniedCalls = []uint32{
+	unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL,
+	unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
+	unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
+	unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_KEYCTL, unix.SYS_SYSLOG,
+	unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SETNS,
+}
+
+// SignalCalls take their target first: a process, a thread, or a negated process group.
+var SignalCalls = []uint32{
+	unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO,
+}
+
+// pidCalls take a process id first, where 0 is the caller.
+var pidCalls = []uint32{
+	unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM,
+	unix.SYS_SCHED_SETATTR,
+}
+
+// rareMetadataCalls are the newest and the oldest forms, which the broker does not serve.
+var rareMetadataCalls = append([]uint32{unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR},
+	oldTimeCalls...)
+
+// inodeRequests change a file through a descriptor that is open only for reading.
+var inodeRequests = []uint32{
+	unix.FS_IOC_SETFLAGS, unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY,
+	0x401c5820, 0x40087602, 0x40086604, // FS_IOC_FSSETXATTR, FS_IOC_SETVERSION, EXT4_IOC_SETVERSION
+}

@@ -1,0 +1,126 @@
+//go:build linux && (amd64 || arm64)
+
+// Package seccomp compiles the filter that covers what Landlock and namespaces do not. A call that
+// a Filter does not mention is allowed.
+package seccomp
+
+import (
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Filter says what to do with each kind of system call. Equal filters share one compiled program.
+type Filter struct {
+	TCP, UDP bool
+	// AnyAddress is set where nothing limits where TCP and UDP may go.
+	AnyAddress bool
+	Unix       UnixSockets
+
+	Connect, Listen, Metadata, SetID, Signal Treatment
+	// Trace shows the broker every path.
+	Trace bool
+	// Without namespaces there are no read-only mounts, and other processes are in sight.
+	NoNamespaces, DenyTruncate bool
+}
+
+// UnixSockets says which kinds of Unix socket a call may make, besides connected pairs.
+type UnixSockets int
+
+// The kinds.
+const (
+	NoUnixSockets UnixSockets = iota
+	// ConnectedUnixSockets leaves out datagram sockets, which can send to any path without connect.
+	ConnectedUnixSockets
+	AllUnixSockets
+)
+
+// Treatment is what becomes of a kind of system call.
+type Treatment int
+
+// The treatments.
+const (
+	Allowed Treatment = iota
+	Refused
+	Brokered
+)
+
+func (t Treatment) verdict() verdict {
+	return [...]verdict{Allowed: allow, Refused: denied, Brokered: notify}[t]
+}
+
+// NeedsBroker reports whether the filter hands any call to the server.
+func (f Filter) NeedsBroker() bool {
+	return f.Trace || slices.Contains([]Treatment{f.Connect, f.Listen, f.Metadata, f.SetID, f.Signal}, Brokered)
+}
+
+var compiled sync.Map // of Filter to *unix.SockFprog
+
+// Program returns the filter as the kernel takes it.
+func (f Filter) Program() *unix.SockFprog {
+	if known, ok := compiled.Load(f); ok {
+		return known.(*unix.SockFprog)
+	}
+	code := assemble(f.rules())
+	program := &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
+	compiled.Store(f, program)
+	return program
+}
+
+// AllowAll is a program that filters nothing, for trying what the kernel offers.
+func AllowAll() *unix.SockFprog { return &unix.SockFprog{Len: 1, Filter: new(allow.instruction())} }
+
+func (f Filter) rules() callRules {
+	rules := callRules{}
+	rules.addAll(absentCalls, always(absent))
+	rules.addAll(deniedCalls, always(denied))
+	// A new user namespace opens much of the kernel to an unprivileged process.
+	rules.addAll([]uint32{unix.SYS_CLONE, unix.SYS_UNSHARE}, when(denied, hasBits(0, unix.CLONE_NEWUSER)))
+	rules.denyRequests(unix.TIOCSTI, unix.TIOCLINUX)
+	if f.NeedsBroker() {
+		// Once the server's listener is closed, a newer one could let the brokered calls through.
+		rules.add(unix.SYS_SECCOMP, when(denied, hasBits(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)))
+	}
+	f.addFileRules(rules)
+	f.addProcessRules(rules)
+	f.addSocketRules(rules)
+	return rules
+}
+
+func (r callRules) denyRequests(requests ...uint32) {
+	for _, request := range requests {
+		r.add(unix.SYS_IOCTL, when(denied, equals(1, request)))
+	}
+}
+
+func (f Filter) addFileRules(rules callRules) {
+	for number, call := range FileCalls {
+		f.addFileCallRules(rules, number, call)
+	}
+	if f.Metadata != Allowed {
+		rules.addAll(rareMetadataCalls, always(absent))
+	}
+	if f.NoNamespaces {
+		rules.denyRequests(inodeRequests...)
+	}
+}
+
+func (f Filter) addProcessRules(rules callRules) {
+	const (
+		fioSetOwn        = 0x8901
+		ioprioWhoProcess = 1
+	)
+	if f.Signal != Allowed {
+		rules.addAll(SignalCalls, always(f.Signal.verdict()))
+		rules.add(unix.SYS_PIDFD_SEND_SIGNAL, always(absent))
+		// The owner of a descriptor is sent a signal of the caller's choice.
+		rules.add(unix.SYS_FCNTL, when(denied, equals(1, unix.F_SETOWN)), when(denied, equals(1, unix.F_SETOWN_EX)))
+		rules.denyRequests(fioSetOwn, unix.SIOCSPGRP)
+	}
+	if f.NoNamespaces {
+		rules.addAll(pidCalls, when(allow, equals(0, 0)), always(denied))
+		rules.add(unix.SYS_SETPRIORITY, when(allow, equals(0, unix.PRIO_PROCESS), equals(1, 0)), always(denied))
+		rules.add(unix.SYS_IOPRIO_SET, when(allow, equals(0, ioprioWhoProcess), equals(1, 0)), always(denied))
+	}
+}
