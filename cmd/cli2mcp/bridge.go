@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
-	"github.com/cli2mcp/cli2mcp/core/claude"
+	"github.com/cli2mcp/cli2mcp/core/bridge"
 )
 
-func bridge(in *invocation) func(context.Context) error {
-	var b claude.Bridge
+func bridgeCommand(in *invocation) func(context.Context) error {
+	var b bridge.Bridge
 	in.Flags.StringArrayVar(&b.Roots, "cwd-root", nil, "Allow tasks under `DIR` (repeatable; default ~/Projects)")
 	in.Flags.StringVar(&in.Options.Command, "claude", cmp.Or(os.Getenv("CLAUDE_BIN"), "claude"), "The Claude Code `PROGRAM`")
 	in.Flags.StringVar(&b.PermissionMode, "permission-mode", "acceptEdits", "Claude's permission `MODE`")

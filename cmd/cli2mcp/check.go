@@ -13,7 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cli2mcp/cli2mcp/core/check"
-	"github.com/cli2mcp/cli2mcp/core/toolbox"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
 // serverFlags returns the options of `serve`, for a command that reads a config file but does not serve it.
@@ -24,12 +25,12 @@ func checkCommand(in *invocation) func(context.Context) error {
 	schema := in.Flags.Bool("schema", false, "Print the JSON Schema of config files")
 	return func(ctx context.Context) error {
 		if *schema {
-			return printJSON(toolbox.FileSchema(serverFlags()), "  ")
+			return printJSON(config.FileSchema(serverFlags()), "  ")
 		}
 		if in.Flags.NArg() != 1 {
 			return errors.New("name the config file whose tests to run: cli2mcp check FILE")
 		}
-		file, err := toolbox.Load(in.Flags.Arg(0), serverFlags())
+		file, err := config.Load(in.Flags.Arg(0), serverFlags())
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func checkCommand(in *invocation) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		programs, err := file.Open(in.Host)
+		programs, err := toolset.OpenFile(file, in.Host)
 		if err != nil {
 			return err
 		}

@@ -8,9 +8,9 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/cli2mcp/cli2mcp/core/config"
-	"github.com/cli2mcp/cli2mcp/core/doctor"
+	"github.com/cli2mcp/cli2mcp/cmd/internal/doctor"
 	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -60,7 +60,7 @@ func doctorCommand(in *invocation) func(context.Context) error {
 	}
 }
 
-func printGrants(out io.Writer, program *config.Program) {
+func printGrants(out io.Writer, program *toolset.Program) {
 	confined := program.Sandbox()
 	fmt.Fprintf(out, "\nProgram:\t%s\n", printable(confined.Path))
 	if confined.Policy.Off {

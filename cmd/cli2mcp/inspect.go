@@ -10,10 +10,10 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
-	"github.com/cli2mcp/cli2mcp/core/cc/extract"
+	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/extract"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
@@ -97,7 +97,7 @@ func printModel(model discover.Model) error {
 	}
 	fmt.Fprintf(out, "Read by %s with confidence %.2f\n", printable(strings.TrimSuffix(model.Plugin+" ("+model.Format+")", " ()")), model.Confidence)
 	fmt.Fprintln(out, "\nKEY\tTYPE\tFLAG\tDESCRIPTION")
-	for _, row := range binding.New(&model.Command).Rows() {
+	for _, row := range argv.New(&model.Command).Rows() {
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", row.Key, row.Type, printable(row.Flags), printable(row.Description))
 	}
 	if len(model.Subcommands) > 0 {
@@ -109,7 +109,7 @@ func printModel(model discover.Model) error {
 
 func printSubcommands(out io.Writer, prefix string, commands []spec.Command) {
 	for _, command := range commands {
-		fmt.Fprintf(out, "%s\t%d\t%s\n", prefix+command.Name, len(command.Options), printable(binding.Sentence(command.Summary, 80)))
+		fmt.Fprintf(out, "%s\t%d\t%s\n", prefix+command.Name, len(command.Options), printable(argv.Summary(&command)))
 		printSubcommands(out, prefix+command.Name+" ", command.Subcommands)
 	}
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/config"
-	"github.com/cli2mcp/cli2mcp/core/toolbox"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
 type invocation struct {
 	*frontend.Invocation
-	file *toolbox.File
+	file *config.File
 }
 
 type exitStatus = frontend.ExitStatus
@@ -25,7 +25,7 @@ func (in *invocation) register() {
 	in.RegisterAudit()
 }
 
-func (in *invocation) open() (*config.Program, error) { return config.Open(in.Options, in.Host) }
+func (in *invocation) open() (*toolset.Program, error) { return toolset.Open(in.Options, in.Host) }
 
 // readCommand takes COMMAND and its fixed arguments into the options, and returns up to
 // `extra` operands that follow COMMAND.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cli2mcp/cli2mcp/cmd/internal/doctor"
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
-	"github.com/cli2mcp/cli2mcp/core/doctor"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
@@ -30,7 +30,7 @@ func subcommands() []subcommand {
 		{"serve", "[options] {COMMAND [-- FIXED_ARG...] | --config FILE}", "Serve over stdio or HTTP (the default)", serve},
 		{"call", "[options] COMMAND JSON [-- FIXED_ARG...]", "Make one call from the shell", call},
 		{"inspect", "[options] COMMAND [-- FIXED_ARG...]", "Show what was understood of a program", inspect},
-		{"bridge", "[options]", "Serve Claude Code as background tasks", bridge},
+		{"bridge", "[options]", "Serve Claude Code as background tasks", bridgeCommand},
 		{"check", "[options] FILE", "Run the tests in a config file", checkCommand},
 		{"setup", "CLIENT [options] -- SERVER_ARG...", "Print or write the entry for an MCP client", setup},
 		{"doctor", "[options] [COMMAND]", "Show each protection at work, and the effective grants", doctorCommand},

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
-	"github.com/cli2mcp/cli2mcp/core/toolbox"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
 func serve(in *invocation) func(context.Context) error {
@@ -39,7 +39,7 @@ func (in *invocation) registerConfig(serverFlags func() *pflag.FlagSet) {
 			}
 		})
 		if err == nil {
-			in.file, err = toolbox.Load(*path, serverFlags())
+			in.file, err = config.Load(*path, serverFlags())
 		}
 		return err
 	})
@@ -47,13 +47,13 @@ func (in *invocation) registerConfig(serverFlags func() *pflag.FlagSet) {
 
 // openToolbox opens the config file's programs or else the command line's one, and returns up to
 // `extra` further operands.
-func (in *invocation) openToolbox(extra int) (programs toolbox.Toolbox, operands []string, err error) {
+func (in *invocation) openToolbox(extra int) (programs toolset.Toolbox, operands []string, err error) {
 	if in.file == nil {
 		if operands, err = in.readCommand(extra); err != nil {
 			return nil, nil, err
 		}
 		program, err := in.open()
-		return toolbox.Toolbox{program}, operands, err
+		return toolset.Toolbox{program}, operands, err
 	}
 	if in.Flags.NArg() > extra {
 		return nil, nil, fmt.Errorf("unexpected argument %q: with --config, the file names the programs", in.Flags.Arg(extra))
@@ -62,6 +62,6 @@ func (in *invocation) openToolbox(extra int) (programs toolbox.Toolbox, operands
 		entry := &in.file.Entries[i]
 		entry.Strict, entry.Refresh, entry.Explain = entry.Strict || in.Options.Strict, entry.Refresh || in.Options.Refresh, in.Options.Explain
 	}
-	programs, err = in.file.Open(in.Host)
+	programs, err = toolset.OpenFile(in.file, in.Host)
 	return programs, in.Flags.Args(), err
 }

@@ -16,10 +16,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/clients"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -48,7 +49,7 @@ func setup(in *invocation) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		entry.Name = cmp.Or(*name, binding.Name(entry.Name))
+		entry.Name = cmp.Or(*name, argv.Name(entry.Name))
 		if len(entry.Variables) > 0 && !client.Forwards() {
 			note("%s cannot pass a variable on by name. If the server lacks %s, set it in the entry's \"env\".", client.Name, strings.Join(entry.Variables, " or "))
 		}
@@ -110,13 +111,13 @@ type serverLine struct {
 	entry clients.Entry
 }
 
-func serverEntry(host config.Host, args []string, dir string) (clients.Entry, error) {
+func serverEntry(host toolset.Host, args []string, dir string) (clients.Entry, error) {
 	line := &serverLine{dir: dir, invocation: invocation{Invocation: frontend.New("server")}}
 	line.Host.Log, line.Host.Audit = host.Log, host.Audit
 	define, finish := serve, line.addProgram
 	if _, named := findSubcommand(args); named {
 		if args[0] == "bridge" {
-			define, finish, line.entry.Args = bridge, line.addClaude, []string{"bridge"}
+			define, finish, line.entry.Args = bridgeCommand, line.addClaude, []string{"bridge"}
 		} else if args[0] != "serve" {
 			return clients.Entry{}, fmt.Errorf("cli2mcp %s is not a server. For a program of that name, write: serve %[1]s", args[0])
 		}
@@ -234,7 +235,7 @@ func (l *serverLine) addClaude() error {
 	}
 	options := l.Options
 	options.Dir = "" // each task has its own
-	program, err := config.Open(options, config.Host{Log: hclog.NewNullLogger(), Audit: l.Host.Audit})
+	program, err := toolset.Open(options, toolset.Host{Log: hclog.NewNullLogger(), Audit: l.Host.Audit})
 	if err != nil {
 		return err
 	}

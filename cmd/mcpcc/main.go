@@ -9,7 +9,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/cmd/mcpcc/early"
-	"github.com/cli2mcp/cli2mcp/core/cc"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
@@ -52,10 +52,10 @@ func main() {
 	case command.Version:
 		fmt.Println("mcpcc", frontend.Version)
 	case command.PrintHeader:
-		fmt.Print(cc.Header)
+		fmt.Print(mcpcc.Header)
 	case command.PrintCC:
 		fmt.Println(strings.Join(command.Compiler, " "))
 	default:
-		os.Exit(cc.Link(command, frontend.Version))
+		os.Exit(mcpcc.Link(command, frontend.Version))
 	}
 }

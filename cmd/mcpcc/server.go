@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
-	"github.com/cli2mcp/cli2mcp/core/bundle"
-	"github.com/cli2mcp/cli2mcp/core/describe"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/describe"
 )
 
 const serverName = "mcpcc-mcp-server"

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 	"github.com/cli2mcp/cli2mcp/core/tool"
-	"github.com/cli2mcp/cli2mcp/core/toolbox"
-	"github.com/cli2mcp/cli2mcp/core/yamltree"
 )
 
 // assertion returns "" if it holds of a call of tool.
@@ -32,10 +32,10 @@ func unless(holds bool, format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-func readAssertion(file *toolbox.File, node *yamltree.Node) (a assertion, err error) {
+func readAssertion(file *config.File, node *yamltree.Node) (a assertion, err error) {
 	for _, pair := range node.Pairs {
 		if !slices.Contains(assertionKeys, pair.Key) {
-			return a, toolbox.UnknownKey(pair, assertionKeys)
+			return a, config.UnknownKey(pair, assertionKeys)
 		}
 	}
 	kind := node.Get("type").String()
@@ -54,7 +54,7 @@ func readAssertion(file *toolbox.File, node *yamltree.Node) (a assertion, err er
 			return unless(report.ExitCode == want, "the exit code is %d, not %d: %.300q", report.ExitCode, want, result.Text)
 		}
 	case !slices.Contains(assertionTypes, kind):
-		err = fmt.Errorf("unknown assertion type %q; the nearest is %q", kind, binding.Nearest(kind, assertionTypes))
+		err = fmt.Errorf("unknown assertion type %q; the nearest is %q", kind, text.Nearest(kind, assertionTypes))
 	case value == "":
 		err = fmt.Errorf("%s needs a value or a pattern, or it could not fail", kind)
 	case kind == "cli_stdout_regex":
@@ -65,11 +65,11 @@ func readAssertion(file *toolbox.File, node *yamltree.Node) (a assertion, err er
 		}
 	default:
 		a.check = func(_ tool.Result, report tool.Report) string {
-			stream, text := "stdout", report.Stdout
+			stream, content := "stdout", report.Stdout
 			if kind == "cli_stderr_contains" {
-				stream, text = "stderr", report.Stderr
+				stream, content = "stderr", report.Stderr
 			}
-			return unless(strings.Contains(text, value), "%s does not contain %q: %.300q", stream, value, text)
+			return unless(strings.Contains(content, value), "%s does not contain %q: %.300q", stream, value, content)
 		}
 	}
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/toolbox"
-	"github.com/cli2mcp/cli2mcp/core/yamltree"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 )
 
 // Test is some calls and what must hold of them.
@@ -31,7 +31,7 @@ type call struct {
 var testKeys = []string{"name", "description", "tool", "arguments", "prompt", "assertions"}
 
 // Load reads the file's own tests, and those of its agent-benchmark sessions.
-func Load(file *toolbox.File) (tests []Test, err error) {
+func Load(file *config.File) (tests []Test, err error) {
 	add := func(suite string, nodes *yamltree.Node, ours bool) {
 		for i, node := range nodes.List() {
 			test := Test{Suite: suite, Name: cmp.Or(node.Get("name").String(), fmt.Sprint("test ", i+1))}
@@ -46,10 +46,10 @@ func Load(file *toolbox.File) (tests []Test, err error) {
 	return tests, file.Locate(err)
 }
 
-func (t *Test) read(file *toolbox.File, node *yamltree.Node, ours bool) error {
+func (t *Test) read(file *config.File, node *yamltree.Node, ours bool) error {
 	for _, pair := range node.Pairs {
 		if ours && !slices.Contains(testKeys, pair.Key) {
-			return toolbox.UnknownKey(pair, testKeys)
+			return config.UnknownKey(pair, testKeys)
 		}
 	}
 	addCall := func(tool, arguments *yamltree.Node) {
@@ -97,7 +97,7 @@ func (t *Test) read(file *toolbox.File, node *yamltree.Node, ours bool) error {
 }
 
 // writeJSON spells a YAML node as JSON, with its variables expanded and its digits as they were written.
-func writeJSON(out *bytes.Buffer, file *toolbox.File, node *yamltree.Node) (err error) {
+func writeJSON(out *bytes.Buffer, file *config.File, node *yamltree.Node) (err error) {
 	quote := func(text string) {
 		encoded, _ := json.Marshal(text)
 		out.Write(encoded)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
 // Client is a program that starts MCP servers.
@@ -51,13 +51,13 @@ func Names() []string {
 
 // Find takes a client's name in any case, and as its makers write it: "VS Code", "Gemini CLI".
 func Find(name string) (Client, error) {
-	fold := func(text string) string {
-		return strings.TrimSuffix(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(text)), "cli")
+	fold := func(content string) string {
+		return strings.TrimSuffix(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(content)), "cli")
 	}
 	if i := slices.IndexFunc(all, func(c Client) bool { return fold(c.Name) == fold(name) }); i >= 0 {
 		return all[i], nil
 	}
-	return Client{}, fmt.Errorf("unknown client %q; the nearest is %s. The clients are %s", name, binding.Nearest(name, Names()), strings.Join(Names(), ", "))
+	return Client{}, fmt.Errorf("unknown client %q; the nearest is %s. The clients are %s", name, text.Nearest(name, Names()), strings.Join(Names(), ", "))
 }
 
 // Forwards reports whether an entry can ask for a variable by its name alone.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/cli2mcp/cli2mcp/core/yamltree"
+	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 )
 
 // yamlFormat is Continue's: a list of servers, each with its name.

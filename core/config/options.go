@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"github.com/cli2mcp/cli2mcp/core/permit"
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -37,7 +37,7 @@ type Options struct {
 	MaxOutput         uint64
 	Rules             []sandbox.Rule
 	Limits            sandbox.Limits
-	Calls             permit.Policy
+	Calls             callpolicy.Policy
 	Strict, Explain   bool
 
 	// Tools holds TypedTools, ExecuteTools and TaskTools.
@@ -58,9 +58,9 @@ type Options struct {
 
 // The defaults for options that are left zero.
 const (
-	defaultTimeout     = time.Minute
+	DefaultTimeout     = time.Minute
 	defaultTaskTimeout = 2 * time.Hour
-	defaultMaxOutput   = 40_000
+	DefaultMaxOutput   = 40_000
 )
 
 // RegisterSandbox defines the options that confine a process.

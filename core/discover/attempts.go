@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -30,7 +30,7 @@ func (c HelpCommand) String() string {
 // program's arguments. The first gives the program's own page; a later one may give a subcommand's.
 func (p *Program) SetHelpCommands(lines []string) error {
 	for i, line := range lines {
-		words, err := binding.SplitWords(line)
+		words, err := text.SplitWords(line)
 		if err != nil || len(words) == 0 {
 			return fmt.Errorf("--help-command %q: %w", line, cmp.Or(err, errors.New("it is empty")))
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
 // maxDigest bounds Model.Help, which goes into a tool's description.
@@ -24,16 +24,16 @@ func (n *node) digest() string {
 	for _, page := range pages {
 		below += len(page.shown)
 	}
-	text := binding.Shorten(n.shown, maxDigest-min(below, maxDigest/2))
+	content := text.Shorten(n.shown, maxDigest-min(below, maxDigest/2))
 	for i, page := range pages {
 		title := "\n\n=== " + strings.Join(page.path, " ") + " ===\n"
-		room := maxDigest - len(text) - len(title)
+		room := maxDigest - len(content) - len(title)
 		if room < leastShare {
 			break
 		}
-		text += title + binding.Shorten(page.shown, max(room/(len(pages)-i), leastShare))
+		content += title + text.Shorten(page.shown, max(room/(len(pages)-i), leastShare))
 	}
-	return text
+	return content
 }
 
 // show keeps a page for the digest: every one that the user asked for, and otherwise the first

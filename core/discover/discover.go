@@ -10,7 +10,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/cli2mcp/cli2mcp/core/permit"
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -25,7 +25,7 @@ type Program struct {
 	TopHelpOnly bool
 	FixedArgs   []string
 	// Calls narrows the subcommands that are probed.
-	Calls permit.Policy
+	Calls callpolicy.Policy
 	// KeepHelp fills Model.Help.
 	KeepHelp bool
 	// Known, if set, is the model, and nothing is probed for it.

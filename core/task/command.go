@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -41,7 +41,7 @@ func (c Commands) spec(job tool.Job, size int, timeout, grace time.Duration) Spe
 		t.Update(func(s *Snapshot) {
 			if s.ExitError = result.Text; ran && report.ExitCode >= 0 {
 				s.ExitError, s.ExitCode, s.Hint, s.OutputID = report.Failure, &report.ExitCode, report.Hint, report.OutputID
-				s.Stderr = binding.Shorten(report.Stderr, 64<<10)
+				s.Stderr = text.Shorten(report.Stderr, 64<<10)
 			}
 		})
 		if !result.IsError {

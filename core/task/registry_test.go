@@ -16,7 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -58,7 +58,7 @@ func TestRandomCancelsLoseNoEventAndLeaveNoProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	runner := &tool.Runner{Sandbox: confined, MaxStdout: 1000, MaxStderr: 1000, Stderr: tool.DropStderr}
-	shell := runner.Tool("sh", binding.New(&spec.Command{}).Bind)
+	shell := runner.Tool("sh", argv.New(&spec.Command{}).Bind)
 	commands := Commands{Registry: &Registry{Slots: 16}, Timeout: time.Minute, TextLimit: 1000}
 	random := rand.New(rand.NewPCG(1, 2))
 	var readers sync.WaitGroup

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -164,7 +164,7 @@ func (t *Task) Summary() Snapshot {
 
 func (t *Task) summaryWithin(textLimit int) Snapshot {
 	snapshot := t.snapshotWithin(textLimit)
-	snapshot.ExitError = binding.Shorten(snapshot.ExitError, textLimit)
+	snapshot.ExitError = text.Shorten(snapshot.ExitError, textLimit)
 	snapshot.Stderr = ""
 	snapshot.PermissionDenials = nil
 	return snapshot

@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/audit"
-	"github.com/cli2mcp/cli2mcp/core/binding"
-	"github.com/cli2mcp/cli2mcp/core/permit"
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/spool"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -56,7 +56,7 @@ type Runner struct {
 
 // Binder turns a call's arguments into what the program is given. If the call policy refuses
 // that, it returns the invocation along with the error.
-type Binder func(arguments json.RawMessage) (binding.Invocation, error)
+type Binder func(arguments json.RawMessage) (argv.Invocation, error)
 
 // Tool returns a tool whose calls go through binder. The caller describes it.
 func (r *Runner) Tool(name string, binder Binder) Tool {
@@ -87,15 +87,15 @@ func (r *Runner) Tool(name string, binder Binder) Tool {
 	}
 }
 
-func (r *Runner) argv(call binding.Invocation) []string {
+func (r *Runner) argv(call argv.Invocation) []string {
 	return slices.Concat([]string{r.Sandbox.Path}, r.FixedArgs, call.Args)
 }
 
 // Refuse records and answers a call whose arguments are not valid or not allowed.
-func (r *Runner) Refuse(name string, call binding.Invocation, cause error) Result {
+func (r *Runner) Refuse(name string, call argv.Invocation, cause error) Result {
 	entry := audit.Entry{Tool: name, Policy: r.Policy, Outcome: audit.Refused, Reason: "invalid arguments"} // the error may quote stdin
 	result := r.refusal(cause)
-	if result.Denied = errors.Is(cause, permit.ErrRefused); result.Denied {
+	if result.Denied = errors.Is(cause, callpolicy.ErrRefused); result.Denied {
 		entry.Argv, entry.Reason = r.argv(call), cause.Error()
 	}
 	r.Audit.Record(entry)
@@ -114,7 +114,7 @@ func (r *Runner) refusal(cause error) Result {
 }
 
 // Run runs the program once, and records it.
-func (r *Runner) Run(ctx context.Context, name string, call binding.Invocation, watch Watch) Result {
+func (r *Runner) Run(ctx context.Context, name string, call argv.Invocation, watch Watch) Result {
 	entry := audit.Entry{Tool: name, Argv: r.argv(call), Policy: r.Policy}
 	stdout, stderr := proc.NewCapture(r.MaxStdout), proc.NewCapture(r.MaxStderr)
 	kept := r.keeper(stdout, stderr)

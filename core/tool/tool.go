@@ -8,7 +8,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/cli2mcp/cli2mcp/core/binding"
+	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -113,15 +114,15 @@ func Find(tools []Tool, name string) (Tool, error) {
 			return t, nil
 		}
 	}
-	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, binding.Nearest(name, names))
+	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, text.Nearest(name, names))
 }
 
 // Refusal answers a call for which nothing ran.
 func Refusal(err error) Result { return Result{Text: "Nothing was run: " + err.Error(), IsError: true} }
 
-// Typed returns a tool whose arguments are the fields of T, as binding.Record describes.
+// Typed returns a tool whose arguments are the fields of T, as argv.Record describes.
 func Typed[T any](name, description string, call func(context.Context, T) Result) Tool {
-	var record binding.Record[T]
+	var record argv.Record[T]
 	return Tool{Name: name, Description: description, InputSchema: record.Schema(), Call: func(ctx context.Context, arguments json.RawMessage) Result {
 		request, err := record.Bind(arguments)
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/spool"
 	"github.com/cli2mcp/cli2mcp/core/task"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
 // Invocation is one command line.
@@ -25,7 +26,7 @@ type Invocation struct {
 	Flags   *pflag.FlagSet
 	Options config.Options
 	// Host is ready once the options have been parsed.
-	Host config.Host
+	Host toolset.Host
 
 	// AfterParse runs in order, before Host is made ready.
 	AfterParse []func() error

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/cc/driver"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/driver"
 )
 
 var (

@@ -1,0 +1,188 @@
+package bridge
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+)
+
+var loginVariables = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
+
+const (
+	endpointVariable = "ANTHROPIC_BASE_URL"
+	loginAdvice      = "Tasks do not share your own Claude login: set ANTHROPIC_API_KEY for the bridge, " +
+		"or CLAUDE_CODE_OAUTH_TOKEN to what `claude setup-token` prints"
+)
+
+func (b *Bridge) variable(key string) (value string) {
+	for _, pair := range b.Options.Env {
+		if rest, ok := strings.CutPrefix(pair, key+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+func (b *Bridge) hasLogin() bool {
+	return slices.ContainsFunc(loginVariables, func(key string) bool { return b.variable(key) != "" })
+}
+
+// prepare settles what every task shares, and tries it once so that a fault stops start-up.
+func (b *Bridge) prepare() error {
+	if len(b.Roots) == 0 {
+		b.Roots = []string{"~/Projects"}
+	}
+	spelled := slices.Clone(b.Roots)
+	for i, root := range b.Roots {
+		resolved, err := realPath(root)
+		if b.Roots[i] = cmp.Or(resolved, root); err != nil {
+			b.Host.Log.Warn("no task can run under a root that does not exist; see --cwd-root", "root", root)
+		}
+	}
+	if err := b.distrustTasks(spelled); err != nil {
+		return err
+	}
+	// CLAUDECODE keeps a nested Claude from starting. Without SHLVL, bash takes the socket that Claude
+	// gives it for a remote login, and every command's output starts with a complaint about bash.bashrc.
+	env := []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDECODE=", "SHLVL=1"}
+	for _, key := range append(slices.Clone(loginVariables), endpointVariable) {
+		if value := os.Getenv(key); value != "" {
+			env = append(env, key+"="+value)
+		}
+	}
+	if b.Options.Env = append(env, b.Options.Env...); !b.hasLogin() {
+		b.Host.Log.Warn(loginAdvice)
+	}
+	if err := b.addAPIRules(); err != nil {
+		return err
+	}
+	trial := b.Options
+	trial.Command, _ = os.Executable()
+	if trial.Dir != "" {
+		trial.Dir, _ = realPath(trial.Dir) // as each task's is; the roots bound where it leads
+	}
+	_, err := b.open(trial, filepath.Join(stateDir(), "trial"), b.Host)
+	return err
+}
+
+// distrustTasks notes all that any task can write, and refuses a root that one could have redirected.
+func (b *Bridge) distrustTasks(spelledRoots []string) error {
+	writable := slices.Concat(b.Roots, box.Writable(b.Options.Rules, ""))
+	for _, root := range spelledRoots {
+		path, _ := paths.Absolute(root) // one that cannot be found has had its warning
+		if err := paths.CheckLinks(path, writable); err != nil {
+			return fmt.Errorf("--cwd-root %s: %w", root, err)
+		}
+	}
+	b.Options.Writable = writable
+	return nil
+}
+
+// addAPIRules leaves the network to the user where a rule of theirs already reaches every host.
+func (b *Bridge) addAPIRules() error {
+	if slices.ContainsFunc(b.Options.Rules, func(rule sandbox.Rule) bool {
+		return rule.Kind == sandbox.Off || rule.Kind == sandbox.Net && rule.Host == "" && (rule.Port == 0 || rule.Port == 443)
+	}) {
+		return nil
+	}
+	hosts := []string{"api.anthropic.com:443", "platform.claude.com:443"}
+	if base := b.variable(endpointVariable); base != "" {
+		endpoint, err := url.Parse(base)
+		if err != nil || endpoint.Hostname() == "" {
+			return errors.New(endpointVariable + " is not a URL")
+		}
+		port := cmp.Or(endpoint.Port(), map[string]string{"http": "80"}[endpoint.Scheme], "443")
+		if hosts = []string{"[" + endpoint.Hostname() + "]:" + port}; endpoint.Hostname() == "localhost" {
+			hosts = append(hosts, "127.0.0.1:"+port, "[::1]:"+port)
+		}
+	}
+	for _, host := range hosts {
+		rule, err := sandbox.ParseRule("net:" + host)
+		if err != nil {
+			return fmt.Errorf("%s: %w", endpointVariable, err)
+		}
+		b.Options.Rules = append(b.Options.Rules, rule)
+	}
+	return nil
+}
+
+func realPath(path string) (string, error) {
+	path, err := paths.Absolute(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// isHidden reports whether the way from root down to dir has a name that starts with a dot.
+func isHidden(root, dir string) bool {
+	return strings.Contains("/"+filepath.ToSlash(strings.TrimPrefix(dir, root)), "/.")
+}
+
+func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state", "claude") }
+
+// confine returns the sandbox for a task. Each directory has a state folder of its own: settings
+// planted there by one task must not run in another's directory.
+func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err error) {
+	if !strings.HasPrefix(asked, "~") {
+		asked = paths.From(cmp.Or(b.Options.Dir, "."), asked)
+	}
+	dir, err = realPath(asked)
+	inRoot := func(root string) bool {
+		rest, err := filepath.Rel(root, dir)
+		return err == nil && filepath.IsLocal(rest)
+	}
+	if err != nil || !slices.ContainsFunc(b.Roots, inRoot) {
+		return "", nil, fmt.Errorf("cwd %.300s is not a directory under the allowed roots (%s); see --cwd-root", asked, strings.Join(b.Roots, ", "))
+	}
+	// Such as .git/hooks or ~/.claude, which a grant by name would lay open.
+	if !slices.ContainsFunc(b.Roots, func(root string) bool { return inRoot(root) && !isHidden(root, dir) }) {
+		return "", nil, fmt.Errorf("cwd %.300s is in a hidden folder; to allow that, name the folder in --cwd-root", asked)
+	}
+	options, quiet := b.Options, b.Host
+	options.Dir, quiet.Log = dir, hclog.NewNullLogger() // start-up has warned of any gap
+	state := filepath.Join(stateDir(), fmt.Sprintf("%s-%.8x", argv.Name(filepath.Base(dir)), sha256.Sum256([]byte(dir))))
+	program, err := b.open(options, state, quiet)
+	if err != nil {
+		return "", nil, err
+	}
+	// Another task may have swapped a link in since the check.
+	if policy := program.Sandbox().Policy; policy.Dir != dir || !policy.Off && !policy.Reads(dir) {
+		return "", nil, fmt.Errorf("cwd %s cannot be granted; use a project's directory", dir)
+	}
+	return dir, program.Runner(), nil
+}
+
+func (b *Bridge) open(options config.Options, state string, host toolset.Host) (*toolset.Program, error) {
+	if !filepath.IsAbs(state) {
+		return nil, errors.New("there is no home to keep Claude's sessions in: set XDG_STATE_HOME")
+	}
+	if err := paths.CheckLinks(state, options.Writable); err != nil {
+		return nil, fmt.Errorf("the folder for Claude's sessions: %w", err)
+	}
+	temp := filepath.Join(state, "tmp")
+	if err := os.MkdirAll(temp, 0o700); err != nil {
+		return nil, fmt.Errorf("making the folder for Claude's sessions: %w", err)
+	}
+	options.Env = slices.Concat(options.Env, []string{"CLAUDE_CONFIG_DIR=" + state, "CLAUDE_CODE_TMPDIR=" + temp})
+	if !slices.Contains(options.Rules, sandbox.Rule{Kind: sandbox.Off}) {
+		options.Rules = slices.Concat(options.Rules, []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: state}})
+	}
+	return toolset.Open(options, host)
+}

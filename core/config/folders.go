@@ -1,0 +1,45 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/plugins"
+)
+
+// UserDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
+func UserDir(variable, underHome, name string) string {
+	base := os.Getenv(variable)
+	if !filepath.IsAbs(base) {
+		if base = paths.Home(); base == "" {
+			return ""
+		}
+		base = filepath.Join(base, underHome)
+	}
+	return filepath.Join(base, "cli2mcp", name)
+}
+
+// CacheDir is where parsed help is kept.
+func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
+
+// FindPlugins returns the user's plugins, and the folders that were searched.
+func (o *Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
+	for _, dir := range o.PluginDirs {
+		path, err := paths.Absolute(dir)
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("--plugins-dir %s: %w", dir, err)
+		}
+		dirs = append(dirs, path)
+	}
+	if dir := UserDir("XDG_CONFIG_HOME", ".config", "plugins"); dir != "" && !slices.Contains(dirs, dir) {
+		dirs = append(dirs, dir)
+	}
+	found, err = plugins.Find(dirs)
+	return found, dirs, err
+}

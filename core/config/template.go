@@ -1,0 +1,77 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
+)
+
+const (
+	maxExpanded = 1 << 20
+	// maxAllExpanded bounds what templates add to the whole file.
+	maxAllExpanded = 4 << 20
+	maxNesting     = 16
+)
+
+var errValueTooLarge = fmt.Errorf("a value grows past the limit of %d MiB", maxExpanded>>20)
+
+// placeholder matches {{NAME}} and {{{NAME}}}, and leaves alone the {{.Field}} of other templates.
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\{\{\s*([A-Za-z_]\w*)\s*\}\}\}|\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
+})
+
+// Expand replaces each {{NAME}} with one of the file's variables, or else the environment's. One
+// that is not set is an error: left empty, it could turn a grant of a folder into a grant of /.
+func (f *File) Expand(text string) (string, error) { return f.expand(text, nil) }
+
+func (f *File) expand(text string, within []string) (string, error) {
+	if len(text) > maxExpanded {
+		return "", errValueTooLarge
+	}
+	var expanded strings.Builder
+	for {
+		match := placeholder().FindStringIndex(text)
+		if match == nil {
+			return expanded.String() + text, nil
+		}
+		value, err := f.lookUp(strings.Trim(text[match[0]:match[1]], "{} \t\r\n\f"), within)
+		if err != nil {
+			return "", err
+		}
+		expanded.WriteString(text[:match[0]])
+		expanded.WriteString(value)
+		text = text[match[1]:]
+		f.expanded += len(value)
+		if expanded.Len()+len(text) > maxExpanded {
+			return "", errValueTooLarge
+		}
+		if f.expanded > maxAllExpanded {
+			return "", fmt.Errorf("variables add more than the limit of %d MiB to the file", maxAllExpanded>>20)
+		}
+	}
+}
+
+func (f *File) lookUp(name string, within []string) (value string, err error) {
+	if value, known := f.values[name]; known {
+		return value, nil
+	}
+	// A variable may take its own name from the environment: `KEY: "{{KEY}}"`.
+	if variable := f.Root.Get("variables").Get(name); variable != nil && variable.Kind == yamltree.Scalar && !slices.Contains(within, name) {
+		if len(within) == maxNesting {
+			return "", fmt.Errorf("variables refer to each other more than %d deep", maxNesting)
+		}
+		if value, err = f.expand(variable.Text, append(within, name)); err == nil {
+			f.values[name] = value
+		}
+		return value, err
+	}
+	if value = os.Getenv(name); value == "" {
+		return "", fmt.Errorf("{{%s}} is not set: define it under variables, or in the environment", name)
+	}
+	return value, nil
+}

@@ -1,0 +1,164 @@
+package toolset
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/spool"
+	"github.com/cli2mcp/cli2mcp/core/task"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/plugins"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+)
+
+// Host is what all the programs of one server share.
+type Host struct {
+	Log   hclog.Logger
+	Audit *audit.Log
+	Spool *spool.Spool
+	Tasks *task.Registry
+	// Secrets lists files that no call may read.
+	Secrets []string
+}
+
+// Program is a wrapped program whose options have been checked against this machine.
+type Program struct {
+	discover.Program
+	// Gaps names the protections that are not enforced.
+	Gaps []string
+
+	options config.Options
+	host    Host
+	runner  *tool.Runner
+	// shell is the sandbox for the execute tool, where a shell reads its arguments.
+	shell *box.Box
+}
+
+// Open finds the program and fits its sandbox. It runs nothing of the program.
+func Open(options config.Options, host Host) (*Program, error) {
+	if err := settleTools(&options); err != nil {
+		return nil, err
+	}
+	p := &Program{options: options, host: host}
+	p.Program = discover.Program{FixedArgs: options.FixedArgs, Calls: options.Calls, Refresh: options.Refresh, Log: host.Log}
+	if p.KeepHelp = options.Wants(config.ExecuteTools); options.NoDiscovery && len(options.HelpCommands) == 0 {
+		p.Known = &discover.Model{}
+	}
+	if err := options.Calls.Validate(); err != nil {
+		return nil, err
+	}
+	trusted, err := p.loadTrusted()
+	if err != nil {
+		return nil, err
+	}
+	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
+	sandboxed, err := newSandbox(box.Config{
+		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
+		Trusted: trusted.paths(), Writable: options.Writable, Limits: options.Limits, Explain: options.Explain,
+	}, append([]string{host.Audit.Path()}, host.Secrets...))
+	if err == nil && options.Shell != "" {
+		p.shell, err = sandboxed.Running(options.Shell)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := sandboxed.CheckLinks(host.Audit.Path()); err != nil {
+		return nil, fmt.Errorf("--audit-log: %w", err)
+	}
+	if err := p.reportGaps(sandboxed, trusted.settle(sandboxed)); err != nil {
+		return nil, err
+	}
+	var confined bool
+	p.Probes, confined = sandboxed.ForProbes()
+	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
+	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
+	kept := keptBytes(cmp.Or(options.MaxOutput, config.DefaultMaxOutput))
+	p.runner = &tool.Runner{
+		Sandbox: sandboxed, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, config.DefaultTimeout),
+		MaxStdout: kept, MaxStderr: kept, Stderr: options.Stderr, OKExit: options.OKExit,
+		Audit: host.Audit, Policy: strings.TrimSpace(sandboxed.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
+	}
+	return p, p.SetHelpCommands(options.HelpCommands)
+}
+
+// newSandbox also denies any secret that a grant would cover.
+func newSandbox(config box.Config, secrets []string) (*box.Box, error) {
+	sandboxed, err := box.New(config)
+	for _, secret := range secrets {
+		if resolved, missing := filepath.EvalSymlinks(secret); err == nil && missing == nil && secret != "" && sandboxed.Policy.Reads(resolved) {
+			config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
+			if sandboxed, err = box.New(config); err != nil {
+				err = fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
+			}
+		}
+	}
+	return sandboxed, err
+}
+
+func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
+
+// Runner runs the program, for a caller that makes its own tools.
+func (p *Program) Runner() *tool.Runner { return p.runner }
+
+// Sandbox is what the program's calls run in.
+func (p *Program) Sandbox() *box.Box { return p.runner.Sandbox }
+
+func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
+	if p.Gaps = sandboxed.Gaps; len(exposed) > 0 {
+		p.Gaps = append(p.Gaps, "a call can replace "+strings.Join(exposed, ", "))
+	}
+	if sandboxed.Policy.Off {
+		p.Gaps = []string{"--sandbox off enforces nothing"}
+	}
+	gaps := strings.Join(p.Gaps, "; ")
+	switch {
+	case gaps != "" && p.options.Strict:
+		return fmt.Errorf("--strict: %s. See cli2mcp doctor", gaps)
+	case gaps != "" && !sandboxed.Policy.Off:
+		p.Log.Warn("this machine cannot enforce every default: "+gaps, "cause", box.Machine().Weakness)
+	}
+	if sandboxed.Policy.Notice != "" {
+		p.Log.Warn(sandboxed.Policy.Notice)
+	}
+	for _, rule := range sandboxed.Policy.Rules {
+		if _, err := os.Lstat(rule.Path); rule.Kind == sandbox.Deny && err != nil {
+			p.Log.Warn("a denied path does not exist; it is denied to the calls that start after it does", "path", rule.Path)
+		}
+	}
+	return nil
+}
+
+// loadTrusted finds the plugins and reads the spec.
+func (p *Program) loadTrusted() (trusted trust, err error) {
+	self, _ := os.Executable()
+	trusted.files, trusted.cacheDir = []string{self}, config.CacheDir()
+	if p.Plugins, trusted.pluginDirs, err = p.options.FindPlugins(); err != nil {
+		return trusted, err
+	}
+	for _, plugin := range p.Plugins {
+		trusted.files = append(trusted.files, plugin.Files()...) // either may be a link to elsewhere
+	}
+	if p.options.Spec == "" {
+		return trusted, nil
+	}
+	path, err := paths.Absolute(p.options.Spec)
+	if err != nil {
+		return trusted, err
+	}
+	trusted.files = append(trusted.files, path)
+	model, err := discover.ReadSpec(path)
+	p.Known = &model
+	return trusted, err
+}

@@ -1,0 +1,183 @@
+package toolset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/discover"
+	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+)
+
+const (
+	// listTime is how long the list waits for the slowest program.
+	listTime = 9 * time.Second
+	// atOnce bounds the programs that are being discovered, each with its probes and plugin hosts.
+	atOnce = 8
+)
+
+// Toolbox is the programs of a file, each in its own sandbox.
+type Toolbox []*Program
+
+// OpenFile reports a program that is not installed and goes on without it. Any other fault stops it.
+func OpenFile(f *config.File, host Host) (Toolbox, error) {
+	entries, paths := installed(f, host)
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s: none of its programs is installed", f.Path)
+	}
+	programs, errs := make(Toolbox, len(entries)), make([]error, len(entries))
+	var opening sync.WaitGroup
+	trusted := trustedByAny(entries, paths)
+	var writable []string
+	for _, entry := range f.Entries { // one that is not installed now may have run before
+		writable = append(writable, box.Writable(entry.Rules, entry.Dir)...)
+	}
+	for i, entry := range entries {
+		entry.Writable = writable
+		others := slices.DeleteFunc(slices.Clone(trusted), func(path string) bool { return path == paths[i] })
+		entry.Trusted = slices.Concat(entry.Trusted, others)
+		opening.Go(func() {
+			own := host
+			own.Log = host.Log.With("server", entry.Label)
+			if programs[i], errs[i] = Open(entry.Options, own); errs[i] != nil {
+				errs[i] = f.Locate(yamltree.Errorf(entry.Line, "%s: %w", entry.Label, errs[i]))
+			}
+		})
+	}
+	opening.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	lines := map[string]int{}
+	for i, program := range programs {
+		if first, taken := lines[program.ToolName()]; taken {
+			return nil, f.Locate(yamltree.Errorf(entries[i].Line, "the tool name %s is already used at line %d; give this entry its own name or tool_prefix", program.ToolName(), first))
+		}
+		lines[program.ToolName()] = entries[i].Line
+	}
+	return programs, nil
+}
+
+// trustedByAny lists the programs, specs and plugins of all entries. A call that could rewrite
+// another entry's would gain that entry's grants.
+func trustedByAny(entries []config.Entry, programs []string) (trusted []string) {
+	for i, entry := range entries {
+		for _, path := range append([]string{programs[i], entry.Spec}, entry.PluginDirs...) {
+			if absolute, err := paths.Absolute(path); path != "" && err == nil {
+				trusted = append(trusted, absolute)
+			}
+		}
+	}
+	slices.Sort(trusted)
+	return slices.Compact(trusted)
+}
+
+func installed(f *config.File, host Host) (entries []config.Entry, paths []string) {
+	for _, kind := range f.Foreign {
+		host.Log.Info("an entry is passed over, since its type is not cli", "type", kind.Text, "line", kind.Line)
+	}
+	for _, entry := range f.Entries {
+		path, err := box.Find(entry.Command, entry.Env)
+		if err != nil && entry.Shell == "" {
+			host.Log.Error("a server is left out", "server", entry.Label, "line", entry.Line, "cause", err)
+			continue
+		} else if err != nil && entry.Command != "" {
+			host.Log.Warn("calls will fail unless the shell knows this command", "server", entry.Label, "line", entry.Line, "cause", err)
+		}
+		entries, paths = append(entries, entry), append(paths, path)
+	}
+	return entries, paths
+}
+
+// Watch publishes all the tools once every program has some, or listTime is up, and again at each change.
+func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
+	var mutex sync.Mutex
+	waiting := len(t)
+	models := make([]*discover.Model, len(t))
+	update := func(change func()) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		change()
+		if waiting <= 0 {
+			publish(t.list(models))
+		}
+	}
+	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
+	defer late.Stop()
+	t.watchUpgrades(ctx, func(i int, program *Program) {
+		program.Watch(ctx, func(model discover.Model) {
+			if models[i] != nil && model.Equal(*models[i]) {
+				return
+			}
+			program.ReportUnmatched(&model.Command)
+			update(func() {
+				if models[i] == nil {
+					waiting--
+				}
+				models[i] = &model
+				if waiting == 0 {
+					late.Stop()
+				}
+			})
+		})
+	})
+}
+
+// CheckLinks returns an error if any program's call could have redirected a path.
+func (t Toolbox) CheckLinks(path string) error {
+	path, err := paths.Absolute(path)
+	if err != nil {
+		return err
+	}
+	return t[0].Sandbox().CheckLinks(path) // each knows what all can write
+}
+
+// HasTasks reports whether any program's calls may run as tasks.
+func (t Toolbox) HasTasks() bool { return slices.ContainsFunc(t, (*Program).HasTasks) }
+
+// Tools waits for the whole of every program.
+func (t Toolbox) Tools(ctx context.Context) []tool.Tool {
+	models := make([]*discover.Model, len(t))
+	t.each(func(i int, program *Program) {
+		models[i] = new(program.Model(ctx))
+		program.ReportUnmatched(&models[i].Command)
+	})
+	return t.list(models)
+}
+
+func (t Toolbox) each(action func(int, *Program)) {
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, program := range t {
+		group.Go(func() error {
+			action(i, program)
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// list returns the tools of the programs whose models are known. Each program's first tool keeps
+// its own name; of any others that clash, the earlier does.
+func (t Toolbox) list(models []*discover.Model) (tools []tool.Tool) {
+	names := ToolNames{}
+	for _, program := range t {
+		names[program.ToolName()] = true
+	}
+	for i, program := range t {
+		if models[i] != nil {
+			delete(names, program.ToolName())
+			tools = append(tools, program.Tools(*models[i], names)...)
+		}
+	}
+	return tools
+}
