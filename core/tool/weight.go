@@ -1,5 +1,7 @@
 package tool
 
+import "bytes"
+
 const (
 	// valueWeight is about what a JSON value takes once it is decoded, as an argument and in the copies of an argv.
 	valueWeight = 128
@@ -11,16 +13,22 @@ const (
 // times its length.
 func Weight(text []byte) int {
 	weight := len(text)
-	inString := false
-	for i := 0; i < len(text) && weight < maxWeight; i++ {
-		switch b := text[i]; {
-		case b == '\\':
-			i++
-		case b == '"':
-			inString = !inString
-		case b == ',' && !inString:
-			weight += valueWeight
-		}
+	for len(text) > 0 && weight < maxWeight {
+		between, rest, _ := bytes.Cut(text, []byte(`"`))
+		weight += valueWeight * min(bytes.Count(between, []byte(",")), maxWeight/valueWeight)
+		text = afterString(rest)
 	}
 	return min(weight, maxWeight)
+}
+
+// afterString returns what follows the closing quote of a string that text is inside of.
+func afterString(text []byte) []byte {
+	for {
+		inside, rest, _ := bytes.Cut(text, []byte(`"`))
+		backslashes := len(inside) - len(bytes.TrimRight(inside, `\`))
+		if backslashes%2 == 0 {
+			return rest
+		}
+		text = rest
+	}
 }
