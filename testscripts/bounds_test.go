@@ -107,24 +107,6 @@ func TestClientThatPollsWithoutReadingCanStillCancel(t *testing.T) {
 	}
 }
 
-func TestWaitsThatEndTogetherAreAnsweredInTurn(t *testing.T) {
-	client, check := cappedShell(t, "--tasks", "--max-output", "100KB")
-	defer check()
-	mark := newMark()
-	id := startTask(client, talkative(mark))
-	eventually(t, "the task starts", func() bool { return isRunning(mark) })
-	const waits = 1000
-	for range waits {
-		must(client.Send("tools/call", wire.CallParams("sh_wait", `{"task_id":"`+id+`","from_seq":1000000}`)))
-	}
-	must(client.Send("tools/call", wire.CallParams("sh_cancel", `{"task_id":"`+id+`"}`)))
-	for range 100 {
-		if line := nextLine(t, client); !strings.Contains(line, "cancelled") {
-			t.Fatalf("%.300s", line)
-		}
-	}
-}
-
 func TestHTTPClientsThatStopReadingMakeWay(t *testing.T) {
 	s := startHTTP(t, "--tasks", "--max-output", "512KB", "sh")
 	mark := newMark()

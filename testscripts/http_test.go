@@ -37,7 +37,8 @@ type httpServer struct {
 
 func startHTTP(t *testing.T, args ...string) *httpServer {
 	s := &httpServer{cmd: command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...), transport: &http.Transport{}}
-	log := bufio.NewScanner(must(s.cmd.StderrPipe()))
+	stderr := must(s.cmd.StderrPipe())
+	log := bufio.NewScanner(stderr)
 	must(0, s.cmd.Start())
 	for s.url == "" && log.Scan() {
 		if _, token, ok := strings.Cut(log.Text(), "Bearer token: "); ok {
@@ -48,6 +49,7 @@ func startHTTP(t *testing.T, args ...string) *httpServer {
 	if s.url == "" {
 		t.Fatal("the server did not start")
 	}
+	go func() { _, _ = io.Copy(io.Discard, stderr) }() // or a server that crashes would hang on its trace
 	return s
 }
 
