@@ -40,7 +40,8 @@ func ParseRule(text string) (Rule, error) {
 	case kind == Net:
 		rule, ok := parseNet(rest)
 		if !ok {
-			return Rule{}, fmt.Errorf("sandbox rule %q: write net:443, net:example.com, net:*.example.com:443 or net:[::1]:8080", text)
+			return Rule{}, fmt.Errorf("sandbox rule %q: write net:443, net:example.com, "+
+				"net:*.example.com:443 or net:[::1]:8080", text)
 		}
 		return rule, nil
 	case kind == ReadOnly || kind == ReadWrite || kind == Deny || kind == Socket:
@@ -49,7 +50,8 @@ func ParseRule(text string) (Rule, error) {
 		}
 		return Rule{Kind: kind, Path: rest}, nil
 	}
-	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, net:HOST or off", text)
+	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, "+
+		"net:HOST or off", text)
 }
 
 // String is the rule as ParseRule reads it.

@@ -26,7 +26,9 @@ var socketActions = actions{
 	"raw":    creating(unix.AF_INET, unix.SOCK_RAW, unix.IPPROTO_RAW),
 	"packet": creating(unix.AF_PACKET, unix.SOCK_RAW, 0),
 	"mptcp": func(address string) error {
-		return onSocket(unix.AF_INET, unix.SOCK_STREAM, unix.IPPROTO_MPTCP, func(fd int) error { return unix.Connect(fd, inet(address)) })
+		return onSocket(unix.AF_INET, unix.SOCK_STREAM, unix.IPPROTO_MPTCP, func(fd int) error {
+			return unix.Connect(fd, inet(address))
+		})
 	},
 	"tcp-mapped": func(address string) error {
 		to := netip.MustParseAddrPort(address)
@@ -40,7 +42,9 @@ var socketActions = actions{
 		})
 	},
 	"udp-unconnected": func(address string) error {
-		return onSocket(unix.AF_INET, unix.SOCK_DGRAM, 0, func(fd int) error { return unix.Sendto(fd, []byte("hello"), 0, inet(address)) })
+		return onSocket(unix.AF_INET, unix.SOCK_DGRAM, 0, func(fd int) error {
+			return unix.Sendto(fd, []byte("hello"), 0, inet(address))
+		})
 	},
 	"listen-unbound": func(string) error {
 		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
@@ -75,7 +79,8 @@ var socketActions = actions{
 	"tunnels":            openTunnels,
 	"tcp-signalled":      connectUnderSignals,
 	"tcp-polled":         connectByPolling,
-	"tcp-diverted": func(address string) error { // a socket that is connected stays with its peer, however often it is asked
+	// a socket that is connected stays with its peer, however often it is asked
+	"tcp-diverted": func(address string) error {
 		return onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
 			fatalIf(unix.Connect(fd, inet(os.Getenv("HTTP_PROXY"))))
 			_ = unix.Connect(fd, inet(address))
@@ -175,7 +180,8 @@ func connectUnderSignals(address string) error {
 		when := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(delay+1) * 5000)}
 		err := onSocket(unix.AF_INET, unix.SOCK_STREAM, 0, func(fd int) error {
 			return cmp.Or(
-				failure(unix.Syscall(unix.SYS_TIMER_CREATE, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&timer)))),
+				failure(unix.Syscall(unix.SYS_TIMER_CREATE, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&event)),
+					uintptr(unsafe.Pointer(&timer)))),
 				failure(unix.Syscall6(unix.SYS_TIMER_SETTIME, uintptr(timer), 0, uintptr(unsafe.Pointer(&when)), 0, 0, 0)),
 				unix.Connect(fd, inet(address)))
 		})
@@ -191,7 +197,8 @@ func connectByPolling(address string) error {
 	return onSocket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_NONBLOCK, 0, func(fd int) error {
 		for range 3 {
 			err := unix.Connect(fd, inet(address))
-			if err = reached(err, unix.EINPROGRESS, unix.EALREADY, unix.EISCONN); err != nil {
+			err = reached(err, unix.EINPROGRESS, unix.EALREADY, unix.EISCONN)
+			if err != nil {
 				return err
 			}
 		}

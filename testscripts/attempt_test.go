@@ -91,14 +91,18 @@ func chmodThrough(folder string) func(string) error {
 const attribute = "user.attempt"
 
 var fileActions = actions{
-	"fchmod":       onFile(unix.O_RDONLY, func(fd int) error { return unix.Fchmod(fd, 0o640) }),
-	"chmod-proc":   chmodThrough("/proc/self/fd/"),
-	"chmod-dev":    chmodThrough("/dev/fd/"),
-	"chown":        func(path string) error { return os.Chown(path, os.Getuid(), os.Getgid()) },
-	"lchown":       func(path string) error { return os.Lchown(path, os.Getuid(), os.Getgid()) },
-	"give-away":    func(path string) error { return os.Chown(path, ordinaryID+1, -1) },
-	"setxattr":     func(path string) error { return reached(unix.Setxattr(path, attribute, []byte("x"), 0), unix.ENOTSUP) },
-	"removexattr":  func(path string) error { return reached(unix.Removexattr(path, attribute), unix.ENOTSUP, unix.ENODATA) },
+	"fchmod":     onFile(unix.O_RDONLY, func(fd int) error { return unix.Fchmod(fd, 0o640) }),
+	"chmod-proc": chmodThrough("/proc/self/fd/"),
+	"chmod-dev":  chmodThrough("/dev/fd/"),
+	"chown":      func(path string) error { return os.Chown(path, os.Getuid(), os.Getgid()) },
+	"lchown":     func(path string) error { return os.Lchown(path, os.Getuid(), os.Getgid()) },
+	"give-away":  func(path string) error { return os.Chown(path, ordinaryID+1, -1) },
+	"setxattr": func(path string) error {
+		return reached(unix.Setxattr(path, attribute, []byte("x"), 0), unix.ENOTSUP)
+	},
+	"removexattr": func(path string) error {
+		return reached(unix.Removexattr(path, attribute), unix.ENOTSUP, unix.ENODATA)
+	},
 	"open-trunc":   onFile(unix.O_RDONLY|unix.O_TRUNC, func(int) error { return nil }),
 	"open-trunc-3": onFile(unix.O_ACCMODE|unix.O_TRUNC, func(int) error { return nil }),
 	"openat2-trunc": func(path string) error {

@@ -69,7 +69,8 @@ func awaitClosed(t *testing.T, what string, done <-chan struct{}) {
 // nextLine returns the next message, which may be a batch.
 func nextLine(t *testing.T, client *wire.Client) string {
 	t.Helper()
-	if _, err := client.Receive(); len(client.LastLine) == 0 {
+	_, err := client.Receive()
+	if len(client.LastLine) == 0 {
 		t.Fatal("the server has died:", err)
 	}
 	return string(client.LastLine)
@@ -81,7 +82,8 @@ func talkative(mark string) string { return "head -c 900000 /dev/zero; sleep " +
 func TestClientThatPollsWithoutReadingCanStillCancel(t *testing.T) {
 	client, check := cappedShell(t, "--tasks", "--max-output", "200KB")
 	defer check()
-	taskMark, callMark := newMark(), newMark()
+	taskMark := newMark()
+	callMark := newMark()
 	id := startTask(client, talkative(taskMark))
 	call := must(client.Send("tools/call", shell("sleep "+callMark)))
 	eventually(t, "both start", func() bool { return isRunning(taskMark) && isRunning(callMark) })
@@ -99,7 +101,8 @@ func TestClientThatPollsWithoutReadingCanStillCancel(t *testing.T) {
 		return message(100+i, "tools/call", wire.CallParams([]string{"sh_status", "sh_wait"}[i%2], byID))
 	}))
 	eventually(t, "both end", func() bool { return !isRunning(taskMark) && !isRunning(callMark) })
-	served, refused := 0, 0
+	served := 0
+	refused := 0
 	for served < 20 || refused == 0 {
 		line := nextLine(t, client)
 		served += strings.Count(line, "text_truncated")

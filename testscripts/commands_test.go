@@ -58,12 +58,14 @@ func mcpStart(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(ts.Exec("env", "-0"))
 	cmd := exec.Command("env", args...)
-	cmd.Dir, cmd.Env = ts.MkAbs("."), strings.Split(strings.TrimSuffix(ts.ReadFile("stdout"), "\x00"), "\x00")
+	cmd.Dir = ts.MkAbs(".")
+	cmd.Env = strings.Split(strings.TrimSuffix(ts.ReadFile("stdout"), "\x00"), "\x00")
 	log, err := os.Create(filepath.Join(ts.Getenv("TMPDIR"), "server.log"))
 	ts.Check(err)
 	defer log.Close()
 	cmd.Stderr = log
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "testscript"}, nil).Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "testscript"}, nil)
+	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		ts.Fatalf("%v\n%s", err, ts.ReadFile(log.Name()))
 	}

@@ -46,7 +46,8 @@ func attempts(ts *testscript.TestScript, negated bool, files []string) {
 	result, err := serverOf(ts).CallTool(context.Background(),
 		&mcp.CallToolParams{Name: "attempt", Arguments: map[string]any{"args": []string{"each", "-"}, "stdin": lines}})
 	ts.Check(err)
-	text, format := result.Content[0].(*mcp.TextContent).Text, "\ndone %s\n"
+	text := result.Content[0].(*mcp.TextContent).Text
+	format := "\ndone %s\n"
 	if negated {
 		format = "\nrefused %s: "
 	}
@@ -61,7 +62,8 @@ func attempts(ts *testscript.TestScript, negated bool, files []string) {
 // bystander VARIABLE: starts a process of the server's user, leading its own group, and puts its id in VARIABLE.
 func bystander(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := exec.Command("sleep", "3000")
-	cmd.Env, cmd.SysProcAttr = []string{"SECRET=hunter2"}, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Env = []string{"SECRET=hunter2"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if ts.Getenv("AS_USER") != "" {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: ordinaryID, Gid: ordinaryID}
 	}
@@ -79,10 +81,13 @@ func listenDatagrams(ts *testscript.TestScript, _ bool, args []string) {
 
 // listen-tls VARIABLE FILE: starts a loopback HTTPS server, and saves its certificate in FILE.
 func listenTLS(ts *testscript.TestScript, _ bool, args []string) {
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "over TLS\n") }))
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "over TLS\n")
+	}))
 	ts.Defer(server.Close)
 	ts.Setenv(args[0], server.Listener.Addr().String())
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), certificate, 0o644))
 }
 
 // shm-dir VARIABLE: makes a folder in the machine's /dev/shm that any user can enter.
@@ -100,12 +105,15 @@ func TestBrokerLeaksNothing(t *testing.T) {
 		t.Parallel()
 		web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 		defer web.Close()
-		host, dir := web.Listener.Addr().String(), t.TempDir()
-		socket, full := filepath.Join(dir, "s"), must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+		host := web.Listener.Addr().String()
+		dir := t.TempDir()
+		socket := filepath.Join(dir, "s")
+		full := must(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
 		defer unix.Close(full)
 		fatalIf(unix.Bind(full, &unix.SockaddrUnix{Name: socket}), unix.Listen(full, 0))
 
-		cmd := command(t, m, "--cwd", dir, "--sandbox", "net:"+host, "--sandbox", "unix:"+socket, must(exec.LookPath("attempt")))
+		cmd := command(t, m, "--cwd", dir, "--sandbox", "net:"+host, "--sandbox", "unix:"+socket,
+			must(exec.LookPath("attempt")))
 		var log bytes.Buffer
 		cmd.Stderr = &log
 		client := must(wire.Start(cmd))
@@ -117,7 +125,8 @@ func TestBrokerLeaksNothing(t *testing.T) {
 		before := open()
 		const calls = 20
 		for range calls {
-			must(client.Send("tools/call", call(fmt.Sprintf("proxy-get %[1]s\nproxy-connect %[1]s\ntcp %[1]s\nchown .\nunix-stall %s\n", host, socket))))
+			attempts := fmt.Sprintf("proxy-get %[1]s\nproxy-connect %[1]s\ntcp %[1]s\nchown .\nunix-stall %s\n", host, socket)
+			must(client.Send("tools/call", call(attempts)))
 		}
 		for range calls {
 			if text := must(client.Receive()).Result.Text(); strings.Count(text, "done ") != 5 {
@@ -125,7 +134,9 @@ func TestBrokerLeaksNothing(t *testing.T) {
 			}
 		}
 		eventually(t, "the descriptors are closed", func() bool { return open() <= before })
-		if dump := goroutinesAtRest(t, cmd, &log); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "cli2mcp/sandbox") || strings.Contains(dump, "net/http") {
+		dump := goroutinesAtRest(t, cmd, &log)
+		if !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "cli2mcp/sandbox") ||
+			strings.Contains(dump, "net/http") {
 			t.Error(dump)
 		}
 	})

@@ -16,22 +16,28 @@ import (
 func TestNextStartClearsWhatAKilledServerLeft(t *testing.T) {
 	t.Parallel()
 	m := machine{noNamespaces: true} // with namespaces there is nothing on disk to leave
-	killed, living, next := command(t, m, "sh"), command(t, m, "sh"), command(t, m, "call", "true")
-	living.Env, next.Env = killed.Env, killed.Env
+	killed := command(t, m, "sh")
+	living := command(t, m, "sh")
+	next := command(t, m, "call", "true")
+	living.Env = killed.Env
+	next.Env = killed.Env
 	temp := strings.TrimPrefix(killed.Env[len(killed.Env)-1], "TMPDIR=")
 	for _, cmd := range []*exec.Cmd{killed, living} {
 		mark := newMark()
 		must(must(wire.Start(cmd)).Send("tools/call", shell("sleep "+mark)))
 		eventually(t, "the call starts", func() bool { return isRunning(mark) })
 	}
-	eventually(t, "the plugin hosts, which have folders too, are gone", func() bool { return len(must(os.ReadDir(temp))) == 2 })
+	eventually(t, "the plugin hosts, which have folders too, are gone", func() bool {
+		return len(must(os.ReadDir(temp))) == 2
+	})
 	must(0, killed.Process.Kill())
 	_ = killed.Wait()
 	if left := must(os.ReadDir(temp)); len(left) != 2 {
 		t.Fatal(left)
 	}
 	must(0, next.Run())
-	if left := must(os.ReadDir(temp)); len(left) != 1 || !strings.Contains(left[0].Name(), fmt.Sprintf("-%d-", living.Process.Pid)) {
+	left := must(os.ReadDir(temp))
+	if len(left) != 1 || !strings.Contains(left[0].Name(), fmt.Sprintf("-%d-", living.Process.Pid)) {
 		t.Error(left)
 	}
 }
@@ -47,7 +53,8 @@ func TestClientThatStopsReadingCannotFillMemoryOrBlockShutdown(t *testing.T) {
 	proc := fmt.Sprint("/proc/", client.Cmd.Process.Pid)
 	quiet := 0
 	eventually(t, "the server has done what it can", func() bool {
-		if quiet++; len(strings.Fields(childrenOf(proc))) > 1 {
+		quiet++
+		if len(strings.Fields(childrenOf(proc))) > 1 {
 			quiet = 0
 		}
 		return quiet > 50

@@ -36,7 +36,10 @@ type httpServer struct {
 }
 
 func startHTTP(t *testing.T, args ...string) *httpServer {
-	s := &httpServer{cmd: command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...), transport: &http.Transport{}}
+	s := &httpServer{
+		cmd:       command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...),
+		transport: &http.Transport{},
+	}
 	stderr := must(s.cmd.StderrPipe())
 	log := bufio.NewScanner(stderr)
 	must(0, s.cmd.Start())
@@ -67,7 +70,8 @@ func (s *httpServer) post(body string, headers ...string) string {
 	request.Header.Set("Accept", "application/json, text/event-stream")
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if request.Header.Set(name, value); name == "Host" {
+		request.Header.Set(name, value)
+		if name == "Host" {
 			request.Host = value
 		}
 	}
@@ -76,7 +80,8 @@ func (s *httpServer) post(body string, headers ...string) string {
 		return err.Error()
 	}
 	defer response.Body.Close()
-	return fmt.Sprint(response.StatusCode, " ", response.Header.Get("Mcp-Session-Id"), " ", string(must(io.ReadAll(response.Body))))
+	return fmt.Sprint(response.StatusCode, " ", response.Header.Get("Mcp-Session-Id"), " ",
+		string(must(io.ReadAll(response.Body))))
 }
 
 func shellRequest(script string) string {
@@ -93,7 +98,10 @@ func TestHTTPServesTheOfficialClient(t *testing.T) {
 		Args  []string `json:"args"`
 		Stdin string   `json:"stdin"`
 	}{[]string{"-c", "wc -c"}, strings.Repeat("x", 6<<20)}
-	result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: must(session.ListTools(t.Context(), nil)).Tools[0].Name, Arguments: arguments}))
+	result := must(session.CallTool(t.Context(), &mcp.CallToolParams{
+		Name:      must(session.ListTools(t.Context(), nil)).Tools[0].Name,
+		Arguments: arguments,
+	}))
 	if text := result.Content[0].(*mcp.TextContent).Text; text != fmt.Sprintln(6<<20) {
 		t.Error(text)
 	}
@@ -114,7 +122,8 @@ func TestHTTPGuards(t *testing.T) {
 		"Host: tools.example:443":     "200",
 		"Mcp-Session-Id: from-a-peer": "200",
 	} {
-		if got := s.post(shellRequest("echo ran"), header); !strings.HasPrefix(got, want) || strings.Contains(got, "ran\\n") != (want == "200") {
+		got := s.post(shellRequest("echo ran"), header)
+		if !strings.HasPrefix(got, want) || strings.Contains(got, "ran\\n") != (want == "200") {
 			t.Errorf("%s: %s", header, got)
 		}
 	}
@@ -125,7 +134,8 @@ func TestHTTPGuards(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if health.Body.Close(); health.StatusCode != http.StatusOK {
+	health.Body.Close()
+	if health.StatusCode != http.StatusOK {
 		t.Error(health.Status)
 	}
 }
@@ -144,7 +154,8 @@ func TestHTTPOutlastsSlowClients(t *testing.T) {
 	s := startHTTP(t, "sh")
 	strangers := []net.Conn{s.stall(t, "POST /mcp", "Content-Length: 9"), s.stall(t, "GET /healthz", "Content-Length: 9")}
 	for range 20 {
-		slow := s.stall(t, "POST /mcp", "Authorization: Bearer "+s.token, "Transfer-Encoding: chunked", "Expect: 100-continue")
+		slow := s.stall(t, "POST /mcp", "Authorization: Bearer "+s.token, "Transfer-Encoding: chunked",
+			"Expect: 100-continue")
 		if status := must(bufio.NewReader(slow).ReadString('\n')); !strings.Contains(status, " 100 ") {
 			t.Fatal(status)
 		}
@@ -164,28 +175,36 @@ func TestHTTPTasksOutliveTheirRequest(t *testing.T) {
 	s := startHTTP(t, "--tasks", "sh")
 	started := s.post(strings.Replace(shellRequest("sleep 1; echo later"), `"params":{`, `"params":{"task":{},`, 1))
 	id := regexp.MustCompile(`"taskId":"[^"]+"`).FindString(started)
-	if got := s.post(`{"jsonrpc":"2.0","id":2,"method":"tasks/result","params":{` + id + `}}`); !strings.Contains(got, `"stdout":"later\n"`) {
+	got := s.post(`{"jsonrpc":"2.0","id":2,"method":"tasks/result","params":{` + id + `}}`)
+	if !strings.Contains(got, `"stdout":"later\n"`) {
 		t.Error(started, got)
 	}
 }
 
 func TestHTTPOverTLSKeepsItsSecretsFromCalls(t *testing.T) {
 	t.Parallel()
-	source, dir := httptest.NewTLSServer(nil), t.TempDir()
+	source := httptest.NewTLSServer(nil)
+	dir := t.TempDir()
 	defer source.Close()
 	pair := source.TLS.Certificates[0]
 	for name, content := range map[string][]byte{
-		"cert":  pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
-		"key":   pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}),
+		"cert": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
+		"key": pem.EncodeToMemory(&pem.Block{
+			Type:  "PRIVATE KEY",
+			Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey)),
+		}),
 		"token": []byte("\ufeffsesame\r\n"),
 	} {
 		must(0, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	s := startHTTP(t, "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--token-file", dir+"/token", "--sandbox", "ro:"+dir, "sh")
+	s := startHTTP(t, "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--token-file", dir+"/token",
+		"--sandbox", "ro:"+dir, "sh")
 	roots := x509.NewCertPool()
 	roots.AddCert(source.Certificate())
-	s.token, s.transport = "sesame", &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
-	if got := s.post(shellRequest("cat cert key token")); !strings.Contains(got, "BEGIN CERTIFICATE") || strings.Contains(got, "PRIVATE") || strings.Contains(got, "sesame") {
+	s.token = "sesame"
+	s.transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
+	got := s.post(shellRequest("cat cert key token"))
+	if !strings.Contains(got, "BEGIN CERTIFICATE") || strings.Contains(got, "PRIVATE") || strings.Contains(got, "sesame") {
 		t.Error(got)
 	}
 }
@@ -196,9 +215,11 @@ func TestHTTPCancelReachesOnlyItsOwnSession(t *testing.T) {
 	var calls sync.WaitGroup
 	var marks, sessions []string
 	for i := range 2 {
-		sessions = append(sessions, "Mcp-Session-Id: "+strings.Fields(s.post(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`))[1])
+		reply := s.post(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`)
+		sessions = append(sessions, "Mcp-Session-Id: "+strings.Fields(reply)[1])
 		marks = append(marks, newMark())
-		request, session := shellRequest("sleep "+marks[i]), sessions[i]
+		request := shellRequest("sleep " + marks[i])
+		session := sessions[i]
 		calls.Go(func() { s.post(request, session) })
 		eventually(t, "the call starts", func() bool { return isRunning(marks[i]) })
 	}
@@ -214,8 +235,10 @@ func TestHTTPCancelReachesOnlyItsOwnSession(t *testing.T) {
 
 func TestHTTPDrainsOnTerm(t *testing.T) {
 	t.Parallel()
-	s, mark := startHTTP(t, "--drain-timeout", "4s", "sh"), newMark()
-	finishing, endless := make(chan string, 1), make(chan string, 1)
+	s := startHTTP(t, "--drain-timeout", "4s", "sh")
+	mark := newMark()
+	finishing := make(chan string, 1)
+	endless := make(chan string, 1)
 	go func() { finishing <- s.post(shellRequest("timeout 2 sleep " + mark + "1; echo finished")) }()
 	go func() { endless <- s.post(shellRequest("sleep " + mark)) }()
 	eventually(t, "the calls start", func() bool { return isRunning(mark) && isRunning(mark+"1") })

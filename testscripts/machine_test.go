@@ -157,7 +157,8 @@ func refuseCallWith(number, argument, value uint32, errno unix.Errno) {
 func installFilter(code []unix.SockFilter) {
 	program := &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	fatalIf(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program))); errno != 0 {
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program)))
+	if errno != 0 {
 		log.Fatal(errno)
 	}
 }

@@ -35,7 +35,8 @@ type builtFirst struct{ *testing.M }
 
 func (m builtFirst) Run() int {
 	var err error
-	if binDir, err = os.MkdirTemp("", "cli2mcp-test-"); err != nil {
+	binDir, err = os.MkdirTemp("", "cli2mcp-test-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(binDir)
@@ -87,7 +88,8 @@ func TestSandbox(t *testing.T) {
 		t.Run(m.String(), func(t *testing.T) {
 			t.Parallel()
 			// The scripts in sandbox depend on neither the ABI nor the broker.
-			if runScripts(t, "containment", m); m.maxABI == 0 && !m.noBroker {
+			runScripts(t, "containment", m)
+			if m.maxABI == 0 && !m.noBroker {
 				runScripts(t, "sandbox", m)
 			}
 		})

@@ -41,7 +41,8 @@ func useMCPCC(ts *testscript.TestScript, _ bool, _ []string) {
 
 // exits CODE COMMAND...: runs a command that must end with that code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(ts.Exec("sh", append([]string{"-c", `"$@"; code=$?; [ $code = $0 ] || { echo "exit code $code" >&2; exit 1; }`}, args...)...))
+	const script = `"$@"; code=$?; [ $code = $0 ] || { echo "exit code $code" >&2; exit 1; }`
+	ts.Check(ts.Exec("sh", append([]string{"-c", script}, args...)...))
 }
 
 // llm [ANSWER...]: starts a loopback API for mcpcc, and an empty llm.log with a line for each
@@ -57,7 +58,8 @@ func startLLM(ts *testscript.TestScript, _ bool, answers []string) {
 		fmt.Fprintf(log, "%s %s %s %s\n", r.Method, r.URL, r.Header.Get("Authorization"), body)
 		answer := "good"
 		if len(answers) > 0 {
-			answer, answers = answers[0], answers[1:]
+			answer = answers[0]
+			answers = answers[1:]
 		}
 		if status, err := strconv.Atoi(answer); err == nil {
 			w.Header().Set("Retry-After", "0")
@@ -65,7 +67,8 @@ func startLLM(ts *testscript.TestScript, _ bool, answers []string) {
 			return
 		}
 		content := "Here it is: " + string(must(json.Marshal(describeAll(body, answer == "partial"))))
-		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": content}}}})
+		choice := map[string]any{"message": map[string]string{"content": content}}
+		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{choice}})
 	}))
 	ts.Defer(func() { api.Close(); log.Close() })
 	ts.Setenv("MCPCC_OPENROUTER_BASE_URL", api.URL+"/v1")

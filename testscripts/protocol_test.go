@@ -75,10 +75,11 @@ func childrenOf(proc string) (pids string) {
 func goroutinesAtRest(t *testing.T, cmd *exec.Cmd, log *bytes.Buffer) string {
 	proc := "/proc/" + strconv.Itoa(cmd.Process.Pid)
 	eventually(t, "the server has no child and no thread at work", func() bool {
-		return childrenOf(proc) == "" && !slices.ContainsFunc(must(filepath.Glob(proc+"/task/*/stat")), func(file string) bool {
+		isAwake := func(file string) bool {
 			status, _ := os.ReadFile(file)
 			return !bytes.Contains(status, []byte(") S "))
-		})
+		}
+		return childrenOf(proc) == "" && !slices.ContainsFunc(must(filepath.Glob(proc+"/task/*/stat")), isAwake)
 	})
 	must(0, cmd.Process.Signal(syscall.SIGQUIT)) // makes Go print every goroutine
 	_ = cmd.Wait()
@@ -94,9 +95,11 @@ func onEachLauncher(t *testing.T, test func(*testing.T, machine)) {
 func TestEveryHandshakeVersion(t *testing.T) {
 	for _, version := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"} {
 		cmd := command(t, machine{}, "echo")
-		cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` + version + `"}}
+		cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` +
+			version + `"}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo","arguments":{"args":["hi"]}}}`)
-		if output := string(must(cmd.Output())); !strings.Contains(output, `"protocolVersion":"`+version) || !strings.Contains(output, `"stdout":"hi\n"`) {
+		output := string(must(cmd.Output()))
+		if !strings.Contains(output, `"protocolVersion":"`+version) || !strings.Contains(output, `"stdout":"hi\n"`) {
 			t.Errorf("%s: %s", version, output)
 		}
 	}
@@ -139,7 +142,8 @@ func TestNothingOutlivesTheServer(t *testing.T) {
 func TestKillingTheServerEndsItsCalls(t *testing.T) {
 	onEachLauncher(t, func(t *testing.T, m machine) {
 		client := startShell(t, m)
-		mark, script := newMark(), "sleep %s; true"
+		mark := newMark()
+		script := "sleep %s; true"
 		if linux.ThisKernel().Namespaces && !m.noNamespaces {
 			script = "setsid " + script
 		}
@@ -157,13 +161,15 @@ func TestBusyServerAnswersPingAndRefusesPastItsQueue(t *testing.T) {
 	for i := range queued {
 		must(client.Send("tools/call", shell("echo "+strconv.Itoa(i))))
 	}
-	if refusal := must(client.Request("tools/call", shell("true"))); !refusal.IsError || !strings.Contains(refusal.Text(), "busy") {
+	refusal := must(client.Request("tools/call", shell("true")))
+	if !refusal.IsError || !strings.Contains(refusal.Text(), "busy") {
 		t.Fatal(refusal)
 	}
 	must(client.Request("ping", "{}"))
 	must(0, client.Notify("notifications/cancelled", fmt.Sprintf(`{"requestId":%d}`, id)))
 	for range queued {
-		if message := must(client.Receive()); message.Result.Text() != fmt.Sprintln(must(strconv.Atoi(string(message.ID)))-id-1) {
+		message := must(client.Receive())
+		if message.Result.Text() != fmt.Sprintln(must(strconv.Atoi(string(message.ID)))-id-1) {
 			t.Fatalf("%s", client.LastLine)
 		}
 	}
@@ -172,11 +178,14 @@ func TestBusyServerAnswersPingAndRefusesPastItsQueue(t *testing.T) {
 func TestOversizeRequestIsRefusedAndTheServerGoesOn(t *testing.T) {
 	client := startShell(t, machine{})
 	request := func(size int) wire.Message {
-		must(fmt.Fprintf(client.In, `{"method":"tools/call","params":{"name":"sh","arguments":{"args":["-c","wc -c"],"stdin":"\"id\":1,%s"}},"jsonrpc":"2.0","id":"last"}`+"\n",
+		must(fmt.Fprintf(client.In,
+			`{"method":"tools/call","params":{"name":"sh","arguments":{"args":["-c","wc -c"],"stdin":"\"id\":1,%s"}},`+
+				`"jsonrpc":"2.0","id":"last"}`+"\n",
 			strings.Repeat("x", size-7)))
 		return must(client.Receive())
 	}
-	if refusal := request(17 << 20); string(refusal.ID) != `"last"` || refusal.Error == nil || !strings.Contains(refusal.Error.Message, "16 MiB") {
+	refusal := request(17 << 20)
+	if string(refusal.ID) != `"last"` || refusal.Error == nil || !strings.Contains(refusal.Error.Message, "16 MiB") {
 		t.Errorf("%s", client.LastLine)
 	}
 	if answer := request(15 << 20); answer.Result.Text() != fmt.Sprintln(15<<20) {
@@ -186,7 +195,8 @@ func TestOversizeRequestIsRefusedAndTheServerGoesOn(t *testing.T) {
 
 func TestFloodKeepsMemoryFlatAndTheExitCode(t *testing.T) {
 	client := startShell(t, machine{})
-	result := must(client.Request("tools/call", shell("echo first; head -c 1000000000 /dev/zero; echo last; exit 3"))).StructuredContent
+	flood := shell("echo first; head -c 1000000000 /dev/zero; echo last; exit 3")
+	result := must(client.Request("tools/call", flood)).StructuredContent
 	if result.ExitCode != 3 || !result.TruncatedStdout || len(result.Stdout) > 40_000 ||
 		!strings.HasPrefix(result.Stdout, "first\n") || !strings.HasSuffix(result.Stdout, "last\n") {
 		t.Errorf("exit %d, truncated %v, %d bytes", result.ExitCode, result.TruncatedStdout, len(result.Stdout))
@@ -208,11 +218,13 @@ func TestNoBatchReplyReachesTenMiB(t *testing.T) {
 	client := startShell(t, machine{}, "--max-output", "1MB")
 	var batch []string
 	for id := range 6 {
-		batch = append(batch, fmt.Sprintf(`{"jsonrpc":"2.0","id":"%d","method":"tools/call","params":%s}`, id, shell("seq 300000")))
+		batch = append(batch,
+			fmt.Sprintf(`{"jsonrpc":"2.0","id":"%d","method":"tools/call","params":%s}`, id, shell("seq 300000")))
 	}
 	must(fmt.Fprintf(client.In, "[%s]\n", strings.Join(batch, ",")))
 	_, _ = client.Receive() // it is an array, so only the line is of use
-	if reply := string(client.LastLine); len(reply) >= 10<<20 || strings.Count(reply, `"jsonrpc"`) != 6 || !strings.Contains(reply, "does not fit") {
+	reply := string(client.LastLine)
+	if len(reply) >= 10<<20 || strings.Count(reply, `"jsonrpc"`) != 6 || !strings.Contains(reply, "does not fit") {
 		t.Errorf("%d bytes: %.200s", len(reply), reply)
 	}
 }
@@ -225,21 +237,26 @@ func TestParallelCallsAreRightAndLeakNothing(t *testing.T) {
 		cmd.Stderr = &log
 		client := must(wire.Start(cmd))
 		must(client.Request("tools/call", shell("true")))
-		proc, temp := "/proc/"+strconv.Itoa(cmd.Process.Pid), strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR=")
+		proc := "/proc/" + strconv.Itoa(cmd.Process.Pid)
+		temp := strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR=")
 		descriptors := len(must(os.ReadDir(proc + "/fd")))
 		const calls = 200
 		for i := range calls {
-			must(client.Send("tools/call", shell(fmt.Sprintf(`echo %d >"$TMPDIR/f"; sleep 0.2; cat "$TMPDIR/f"; chmod 0 "$TMPDIR" 2>&-; true`, i))))
+			script := fmt.Sprintf(`echo %d >"$TMPDIR/f"; sleep 0.2; cat "$TMPDIR/f"; chmod 0 "$TMPDIR" 2>&-; true`, i)
+			must(client.Send("tools/call", shell(script)))
 		}
 		for range calls {
-			if message := must(client.Receive()); message.Result.Text() != fmt.Sprintln(must(strconv.Atoi(string(message.ID)))-3) {
+			message := must(client.Receive())
+			if message.Result.Text() != fmt.Sprintln(must(strconv.Atoi(string(message.ID)))-3) {
 				t.Fatalf("%s", client.LastLine)
 			}
 		}
 		eventually(t, "children, descriptors and folders are gone", func() bool {
 			return childrenOf(proc) == "" && len(must(os.ReadDir(proc+"/fd"))) <= descriptors && len(must(os.ReadDir(temp))) == 0
 		})
-		if dump := goroutinesAtRest(t, cmd, &log); !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "core/proc") || strings.Contains(dump, "cli2mcp/sandbox") {
+		dump := goroutinesAtRest(t, cmd, &log)
+		if !strings.Contains(dump, "ServeStdio") || strings.Contains(dump, "core/proc") ||
+			strings.Contains(dump, "cli2mcp/sandbox") {
 			t.Error(dump)
 		}
 	})

@@ -39,7 +39,9 @@ func (s *soak) send(n int) {
 	says := func(want string) func(wire.Result) bool { return func(r wire.Result) bool { return r.Text() == want } }
 	switch kind := s.random.IntN(200); {
 	case kind == 0:
-		s.expect(wire.CallParams("quick", `{"args":["300"]}`), func(r wire.Result) bool { return r.StructuredContent.TimedOut })
+		s.expect(wire.CallParams("quick", `{"args":["300"]}`), func(r wire.Result) bool {
+			return r.StructuredContent.TimedOut
+		})
 	case kind < 3:
 		s.expect(shell("head -c 3000000 /dev/zero | tr '\\0' x; echo "+word), func(r wire.Result) bool {
 			return r.StructuredContent.TruncatedStdout && strings.HasSuffix(r.StructuredContent.Stdout, "x"+word+"\n")
@@ -52,9 +54,13 @@ func (s *soak) send(n int) {
 		must(fmt.Fprintln(s.client.In, `{"jsonrpc":"2.0","id":`))
 		s.malformed++
 	case kind < 24:
-		s.expect(wire.CallParams("sh", `{"nosuch":1}`), func(r wire.Result) bool { return strings.Contains(r.Text(), "unknown key") })
+		s.expect(wire.CallParams("sh", `{"nosuch":1}`), func(r wire.Result) bool {
+			return strings.Contains(r.Text(), "unknown key")
+		})
 	case kind < 32:
-		s.expect(wire.CallParams("sh_run", `{"args":["-c","echo `+word+`"]}`), func(r wire.Result) bool { return strings.Contains(r.Text(), "task_id") })
+		s.expect(wire.CallParams("sh_run", `{"args":["-c","echo `+word+`"]}`), func(r wire.Result) bool {
+			return strings.Contains(r.Text(), "task_id")
+		})
 	case kind < 60:
 		s.expect(wire.CallParams("sh", `{"args":["-c","cat >$TMPDIR/f; cat $TMPDIR/f"],"stdin":"`+word+`"}`), says(word))
 	case kind < 80:
@@ -67,7 +73,8 @@ func (s *soak) send(n int) {
 func (s *soak) receive() {
 	message := must(s.client.Receive())
 	id := string(message.ID)
-	if check := s.pending[id]; id == "null" && s.malformed > 0 {
+	check := s.pending[id]
+	if id == "null" && s.malformed > 0 {
 		s.malformed--
 	} else if !s.cancelled[id] && (check == nil || !check(message.Result)) {
 		s.Fatalf("%.400s", s.client.LastLine)
@@ -89,12 +96,20 @@ func (s *soak) run(calls int) {
 func TestSoak(t *testing.T) {
 	onEachLauncher(t, func(t *testing.T, m machine) {
 		config := filepath.Join(t.TempDir(), "soak.yaml")
-		must(0, os.WriteFile(config, []byte("servers: [{command: sh, tasks: true}, {name: quick, command: sleep, timeout: 30}]"), 0o600))
+		const servers = "servers: [{command: sh, tasks: true}, {name: quick, command: sleep, timeout: 30}]"
+		must(0, os.WriteFile(config, []byte(servers), 0o600))
 		cmd := command(t, m, "--config", config)
 		var log bytes.Buffer
 		cmd.Stderr = &log
-		s := &soak{T: t, client: must(wire.Start(cmd)), random: rand.New(rand.NewPCG(1, 2)), pending: map[string]func(wire.Result) bool{}, cancelled: map[string]bool{}}
-		proc, temp := "/proc/"+strconv.Itoa(cmd.Process.Pid), strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR=")
+		s := &soak{
+			T:         t,
+			client:    must(wire.Start(cmd)),
+			random:    rand.New(rand.NewPCG(1, 2)),
+			pending:   map[string]func(wire.Result) bool{},
+			cancelled: map[string]bool{},
+		}
+		proc := "/proc/" + strconv.Itoa(cmd.Process.Pid)
+		temp := strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR=")
 		for quarter := 1; quarter <= 4; quarter++ {
 			s.run(*soakCalls / 4)
 			var descriptors int
@@ -108,13 +123,16 @@ func TestSoak(t *testing.T) {
 				return childrenOf(proc) == "" && len(must(os.ReadDir(temp))) == 0 && descriptors <= 10
 			})
 			memory := must(s.client.Status("VmRSS"))
-			t.Logf("after %d calls: %d KiB, %d descriptors, %d threads", *soakCalls/4*quarter, memory, descriptors, must(s.client.Status("Threads")))
+			t.Logf("after %d calls: %d KiB, %d descriptors, %d threads", *soakCalls/4*quarter, memory, descriptors,
+				must(s.client.Status("Threads")))
 			if memory > 80<<10 {
 				t.Errorf("the server holds %d KiB", memory)
 			}
 		}
-		goroutines := len(regexp.MustCompile(`(?m)^goroutine [1-9].*\n(.+\n)*?.*cli2mcp/`).FindAllString(goroutinesAtRest(t, cmd, &log), -1))
-		if t.Logf("%d goroutines of ours", goroutines); goroutines == 0 || goroutines > 8 {
+		ourGoroutine := regexp.MustCompile(`(?m)^goroutine [1-9].*\n(.+\n)*?.*cli2mcp/`)
+		goroutines := len(ourGoroutine.FindAllString(goroutinesAtRest(t, cmd, &log), -1))
+		t.Logf("%d goroutines of ours", goroutines)
+		if goroutines == 0 || goroutines > 8 {
 			t.Error(log.String())
 		}
 	})

@@ -37,7 +37,8 @@ func startTask(client *wire.Client, script string) string {
 	var snapshot struct {
 		ID string `json:"task_id"`
 	}
-	must(0, json.Unmarshal([]byte(callTool(client, "sh_run", fmt.Sprintf(`{"args":["-c",%q]}`, script)).Text()), &snapshot))
+	started := callTool(client, "sh_run", fmt.Sprintf(`{"args":["-c",%q]}`, script))
+	must(0, json.Unmarshal([]byte(started.Text()), &snapshot))
 	return snapshot.ID
 }
 
@@ -54,7 +55,8 @@ func TestWaitsNeverDelayCancelOrPing(t *testing.T) {
 	}
 	must(client.Send("tools/call", wire.CallParams("sh_cancel", `{"task_id":"`+id+`"}`)))
 	for range waits + 1 {
-		if text := must(client.Receive()).Result.Text(); !strings.Contains(text, `"status": "cancelled"`) && !strings.Contains(text, `"cancelled": true`) {
+		text := must(client.Receive()).Result.Text()
+		if !strings.Contains(text, `"status": "cancelled"`) && !strings.Contains(text, `"cancelled": true`) {
 			t.Fatal(text)
 		}
 	}
@@ -62,7 +64,8 @@ func TestWaitsNeverDelayCancelOrPing(t *testing.T) {
 
 func TestShutdownEndsTasks(t *testing.T) {
 	onEachLauncher(t, func(t *testing.T, m machine) {
-		client, mark := startShell(t, m, "--tasks", "--max-tasks", "1"), newMark()
+		client := startShell(t, m, "--tasks", "--max-tasks", "1")
+		mark := newMark()
 		startTask(client, "setsid sleep "+mark+" & wait")
 		startTask(client, "sleep "+mark)
 		eventually(t, "the task starts", func() bool { return isRunning(mark) })
@@ -77,7 +80,8 @@ func TestFloodingTaskIsBoundedAndSaysWhatWasMissed(t *testing.T) {
 	id := startTask(client, "head -c 1000000000 /dev/zero")
 	callTool(client, "sh_wait", `{"task_id":"`+id+`","from_seq":1000000000,"timeout_ms":120000}`)
 	text := callTool(client, "sh_wait", `{"task_id":"`+id+`"}`).Text()
-	if !strings.Contains(text, `"status": "done"`) || !strings.Contains(text, `"missed":`) || len(client.LastLine) >= 10<<20 {
+	if !strings.Contains(text, `"status": "done"`) || !strings.Contains(text, `"missed":`) ||
+		len(client.LastLine) >= 10<<20 {
 		t.Errorf("%d bytes: %.500s", len(client.LastLine), text)
 	}
 	if peak := must(client.Status("VmHWM")); peak > 100_000_000/1024 {
@@ -94,10 +98,13 @@ func TestLongLogComesInRepliesOfModestSize(t *testing.T) {
 		More   bool
 	}
 	size := 0
-	for cursor, more := 0, true; more; cursor, more = cursor+len(progress.Events), progress.More {
+	progress.More = true
+	for cursor := 0; progress.More; cursor += len(progress.Events) {
 		text := callTool(client, "sh_wait", fmt.Sprintf(`{"task_id":%q,"from_seq":%d}`, id, cursor)).Text()
-		progress.Events, progress.More = nil, false
-		if must(0, json.Unmarshal([]byte(text), &progress)); len(text) > 300_000 {
+		progress.Events = nil
+		progress.More = false
+		must(0, json.Unmarshal([]byte(text), &progress))
+		if len(text) > 300_000 {
 			t.Errorf("a reply of %d bytes", len(text))
 		}
 		for _, entry := range progress.Events {
@@ -111,7 +118,8 @@ func TestLongLogComesInRepliesOfModestSize(t *testing.T) {
 
 func TestProgressComesBeforeTheResult(t *testing.T) {
 	client := startShell(t, machine{})
-	must(client.Send("tools/call", `{"name":"sh","arguments":{"args":["-c","echo one; sleep 1; echo two; sleep 1"]},"_meta":{"progressToken":"p"}}`))
+	must(client.Send("tools/call",
+		`{"name":"sh","arguments":{"args":["-c","echo one; sleep 1; echo two; sleep 1"]},"_meta":{"progressToken":"p"}}`))
 	var lines []string
 	last := 0.0
 	for message := must(client.Receive()); message.Method != ""; message = must(client.Receive()) {
@@ -119,10 +127,12 @@ func TestProgressComesBeforeTheResult(t *testing.T) {
 			ProgressToken, Message string
 			Progress               float64
 		}
-		if must(0, json.Unmarshal(message.Params, &params)); params.ProgressToken != "p" || params.Progress <= last {
+		must(0, json.Unmarshal(message.Params, &params))
+		if params.ProgressToken != "p" || params.Progress <= last {
 			t.Errorf("%s", client.LastLine)
 		}
-		lines, last = append(lines, params.Message), params.Progress
+		lines = append(lines, params.Message)
+		last = params.Progress
 	}
 	if len(lines) == 0 || lines[len(lines)-1] != "two" {
 		t.Errorf("%q", lines)
@@ -146,7 +156,8 @@ func TestProtocolTasksShareTheRegistry(t *testing.T) {
 		return match
 	}
 	start := func(script string) (id, params string) {
-		id = expect("tools/call", `{"name":"sh","arguments":{"args":["-c","`+script+`"]},"task":{"ttl":60000}}`, `"task":\{"taskId":"([^"]+)"`)[1]
+		id = expect("tools/call", `{"name":"sh","arguments":{"args":["-c","`+script+`"]},"task":{"ttl":60000}}`,
+			`"task":\{"taskId":"([^"]+)"`)[1]
 		return id, `{"taskId":"` + id + `"}`
 	}
 	expect("tools/list", "{}", `"taskSupport":"optional"`)
@@ -167,16 +178,19 @@ func TestSpoolDropsTheOldestAndLeavesNoFile(t *testing.T) {
 	client := must(wire.Start(cmd))
 	var ids []string
 	for i := range 5 {
-		callTool(client, "sh", `{"args":["-c","echo `+strconv.Itoa(i)+`; seq 30000 >&2; head -c 70000000 /dev/zero | tr '\\0' '\\n'"]}`)
+		callTool(client, "sh",
+			`{"args":["-c","echo `+strconv.Itoa(i)+`; seq 30000 >&2; head -c 70000000 /dev/zero | tr '\\0' '\\n'"]}`)
 		ids = append(ids, regexp.MustCompile(`"outputId":"(\w+)"`).FindStringSubmatch(string(client.LastLine))[1])
 	}
-	if !callTool(client, "sh_output", `{"id":"`+ids[0]+`"}`).IsError || callTool(client, "sh_output", `{"id":"`+ids[1]+`","limit":2}`).Text() != "1\n" {
+	if !callTool(client, "sh_output", `{"id":"`+ids[0]+`"}`).IsError ||
+		callTool(client, "sh_output", `{"id":"`+ids[1]+`","limit":2}`).Text() != "1\n" {
 		t.Errorf("%s", client.LastLine)
 	}
 	// The streams share a call's 64 MiB, and what came first is kept.
 	warnings := callTool(client, "sh_output", `{"id":"`+ids[4]+`","stream":"stderr","limit":2}`)
 	if end := callTool(client, "sh_output", `{"id":"`+ids[4]+`","offset":-1}`); warnings.Text() != "1\n" ||
-		!regexp.MustCompile(`^Bytes 6[67]\d{6} to \d+ of 70000002. The rest was not kept.$`).MatchString(end.Content[1].Text) {
+		!regexp.MustCompile(`^Bytes 6[67]\d{6} to \d+ of 70000002. The rest was not kept.$`).MatchString(
+			end.Content[1].Text) {
 		t.Error(warnings, end)
 	}
 	if files := must(os.ReadDir(strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR="))); len(files) > 0 {

@@ -163,7 +163,9 @@ func (h *Set) protect(files []string) {
 		}
 		h.seen[path] = true
 		found := ShieldOf(path)
-		grantedByName := slices.ContainsFunc(h.policy.Paths(sandbox.ReadWrite), func(grant string) bool { return paths.Within(grant, found.Target) })
+		grantedByName := slices.ContainsFunc(h.policy.Paths(sandbox.ReadWrite), func(grant string) bool {
+			return paths.Within(grant, found.Target)
+		})
 		if !grantedByName && !h.policy.Denies(found.Target) {
 			h.shields = append(h.shields, found)
 		}

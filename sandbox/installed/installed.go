@@ -105,7 +105,8 @@ func (in *installation) belongs(part, prefix string) bool {
 	if target := paths.Resolve(part); target == part || paths.Within(target, prefix) && !paths.HoldsHome(prefix) {
 		return true
 	}
-	return !paths.Within(part, prefix) && paths.HoldsHome(filepath.Dir(prefix)) && !paths.WithinAny(filepath.Dir(part), in.writable)
+	return !paths.Within(part, prefix) && paths.HoldsHome(filepath.Dir(prefix)) &&
+		!paths.WithinAny(filepath.Dir(part), in.writable)
 }
 
 func (in *installation) addProgram(path string) {
@@ -142,7 +143,8 @@ func (in *installation) addSurroundings(path, language string) {
 	if before, _, ok := strings.Cut(path, "/node_modules/"); ok {
 		in.grant(before + "/node_modules")
 	}
-	dir, own := filepath.Dir(path), filepath.Base(path)
+	dir := filepath.Dir(path)
+	own := filepath.Base(path)
 	in.addLayouts(dir, own, folderLayouts...)
 	for part := dir; !paths.HoldsHome(part); part = filepath.Dir(part) {
 		if slices.Contains(conda.parts, filepath.Base(part)) && in.addLayouts(filepath.Dir(part), own, conda) {
@@ -189,7 +191,8 @@ func (in *installation) addPixiEnvironment(prefix, program string) {
 	}
 	environments, _ := os.ReadDir(filepath.Join(prefix, "envs"))
 	for _, entry := range environments {
-		if dir := filepath.Join(prefix, "envs", entry.Name()); paths.Exists(filepath.Join(dir, "bin", program)) && in.belongs(dir, prefix) {
+		dir := filepath.Join(prefix, "envs", entry.Name())
+		if paths.Exists(filepath.Join(dir, "bin", program)) && in.belongs(dir, prefix) {
 			in.addLayouts(dir, program, conda)
 		}
 	}
@@ -204,7 +207,10 @@ func (in *installation) addBasePython(prefix string) {
 	}
 	for line := range strings.Lines(string(settings)) {
 		if key, dir, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
-			for _, python := range []string{filepath.Join(strings.TrimSpace(dir), "python3"), filepath.Join(prefix, "bin", "python")} {
+			for _, python := range []string{
+				filepath.Join(strings.TrimSpace(dir), "python3"),
+				filepath.Join(prefix, "bin", "python"),
+			} {
 				if filepath.IsAbs(python) && strings.HasPrefix(filepath.Base(paths.Resolve(python)), "py") {
 					in.addProgram(python)
 				}

@@ -21,10 +21,14 @@ func withSettings(root string, parts ...string) []string {
 // conda is looked for above a program at any depth, since packages keep programs under lib too.
 var conda = layout{
 	[]string{"conda-meta"},
-	withSettings(".", "bin", "sbin", "lib", "lib64", "libexec", "opt", "include", "share", "man", "fonts", "ssl", "*-conda-*"),
+	withSettings(".", "bin", "sbin", "lib", "lib64", "libexec", "opt", "include", "share", "man", "fonts",
+		"ssl", "*-conda-*"),
 }
 
-var pixiTrampoline = layout{[]string{"bin/trampoline_configuration/NAME.json"}, []string{"bin/trampoline_configuration/NAME.json"}}
+var pixiTrampoline = layout{
+	[]string{"bin/trampoline_configuration/NAME.json"},
+	[]string{"bin/trampoline_configuration/NAME.json"},
+}
 
 // prefixLayouts are looked for in the parent of a program's bin folder.
 var prefixLayouts = []layout{
@@ -49,8 +53,14 @@ var prefixLayouts = []layout{
 var folderLayouts = []layout{
 	// The .NET host, one of its global tools, and a published application.
 	{[]string{"host/fxr", "shared"}, []string{"host", "shared", "sdk", "sdk-manifests", "packs", "templates"}},
-	{[]string{"../../.dotnet/tools/NAME"}, []string{"../../.dotnet/tools/.store", "../../.dotnet/host", "../../.dotnet/shared"}},
-	{[]string{"NAME.runtimeconfig.json"}, []string{"NAME.runtimeconfig.json", "NAME.deps.json", "*.dll", "*.so", "runtimes"}},
+	{
+		[]string{"../../.dotnet/tools/NAME"},
+		[]string{"../../.dotnet/tools/.store", "../../.dotnet/host", "../../.dotnet/shared"},
+	},
+	{
+		[]string{"NAME.runtimeconfig.json"},
+		[]string{"NAME.runtimeconfig.json", "NAME.deps.json", "*.dll", "*.so", "runtimes"},
+	},
 	// A PyInstaller folder.
 	{[]string{"_internal/base_library.zip"}, []string{"_internal"}},
 }

@@ -28,8 +28,10 @@ var notSystemTrees = []string{
 var harmlessFiles = []string{
 	"/etc/ld.so.cache", "/etc/ld.so.preload", "/etc/ld-musl-*", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
 	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/os-release", "/etc/debian_version", "/etc/lsb-release",
-	"/etc/gitconfig", "/etc/gitattributes", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies", "/etc/gnutls/config",
-	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted", "/etc/ca-certificates/extracted",
+	"/etc/gitconfig", "/etc/gitattributes", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf",
+	"/etc/crypto-policies", "/etc/gnutls/config",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted",
+	"/etc/ca-certificates/extracted",
 	"/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/papersize", "/etc/texmf", "/etc/groff", "/etc/manpath.config",
 	"/etc/python3*", "/etc/perl", "/etc/julia", "/etc/dotnet", "/etc/java-*", "/etc/ImageMagick-*", "/etc/ghostscript",
 	"/etc/R/Renviron", "/etc/R/ldpaths", "/etc/maven/m2.conf", "/etc/maven/logging", "/etc/dpkg", "/etc/wgetrc",
@@ -49,7 +51,8 @@ var WritableDevices = []string{"/dev/null", "/dev/zero", "/dev/full"}
 var SystemDirs = sync.OnceValue(func() []string {
 	var dirs []string
 	for _, dir := range present(systemTrees) {
-		if target := paths.Resolve(dir); !slices.Contains(notSystemTrees, dir) && !paths.HoldsHome(target) && paths.IsDir(target) {
+		target := paths.Resolve(dir)
+		if !slices.Contains(notSystemTrees, dir) && !paths.HoldsHome(target) && paths.IsDir(target) {
 			dirs = append(dirs, target)
 		}
 	}

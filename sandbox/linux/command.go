@@ -32,7 +32,8 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 	if l.private != "" {
 		home := l.furnishPrivate(b)
 		temp := l.private + "/tmp" // zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX
-		env = env.With("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh").With(l.plan.networkEnv()...).With(l.AddedEnv...)
+		env = env.With("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh")
+		env = env.With(l.plan.networkEnv()...).With(l.AddedEnv...)
 		if dir == "" {
 			dir = home
 		}
@@ -52,7 +53,8 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 			b.Call("sigaction", unix.SYS_RT_SIGACTION, signal, defaultAction, 0, signalSetSize)
 		}
 	}
-	l.process.executing = b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(new(uint64)), 0, signalSetSize)
+	l.process.executing = b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK,
+		unsafe.Pointer(new(uint64)), 0, signalSetSize)
 	argv, err := syscall.SlicePtrFromStrings(append([]string{l.Argv0}, command.Args...))
 	if err != nil {
 		return nil, err
@@ -104,7 +106,8 @@ func (l *launch) confine(b *sysprog.Block) error {
 }
 
 func (l *launch) installFilter(b *sysprog.Block, flags int) *sysprog.Step {
-	return b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, unsafe.Pointer(l.plan.filter.Program()))
+	return b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		unsafe.Pointer(l.plan.filter.Program()))
 }
 
 // installWithBroker has the command install the filter and post its listener to the server.

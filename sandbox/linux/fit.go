@@ -101,7 +101,8 @@ func (p *plan) fitSockets(policy sandbox.Policy) error {
 
 func (p *plan) fitWithoutNamespaces(policy sandbox.Policy, shields []hooks.Shield) error {
 	for _, rule := range policy.Rules {
-		if (rule.Kind == sandbox.ReadOnly || rule.Kind == sandbox.Deny) && paths.WithinAny(rule.Path, policy.Paths(sandbox.ReadWrite)) {
+		if (rule.Kind == sandbox.ReadOnly || rule.Kind == sandbox.Deny) &&
+			paths.WithinAny(rule.Path, policy.Paths(sandbox.ReadWrite)) {
 			return needsMounts(rule, p.Kernel)
 		}
 	}

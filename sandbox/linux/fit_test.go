@@ -49,7 +49,9 @@ func TestWhatCannotBeEnforcedDoesNotStart(t *testing.T) {
 func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 	for abi := 1; abi <= 11; abi++ {
 		for _, has := range []string{"", "broker", "broker sockets", "namespaces", "namespaces broker sockets"} {
-			for _, rules := range []string{"ro:/a", "rw:/a", "rw:/a net", "net:443", "net:example.com", "net:example.com net:22 unix:/s"} {
+			for _, rules := range []string{
+				"ro:/a", "rw:/a", "rw:/a net", "net:443", "net:example.com", "net:example.com net:22 unix:/s",
+			} {
 				policy := policyOf(t, rules)
 				p, err := fit(policy, nil, kernelOf(abi, has), false)
 				if err != nil {
@@ -65,8 +67,9 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 					"tcp":        !f.TCP || f.AnyAddress || abi >= 4 || f.Connect == seccomp.Brokered,
 					"udp":        !f.UDP || f.AnyAddress || abi >= 10,
 					"listen":     !f.TCP || f.Listen != seccomp.Allowed,
-					"unix":       abi >= 9 || f.Unix == seccomp.NoUnixSockets || f.Unix == seccomp.ConnectedUnixSockets && f.Connect == seccomp.Brokered,
-					"hosts":      !policy.Reach().Hosts || f.Connect == seccomp.Brokered && p.proxy && !p.dns && !f.UDP,
+					"unix": abi >= 9 || f.Unix == seccomp.NoUnixSockets ||
+						f.Unix == seccomp.ConnectedUnixSockets && f.Connect == seccomp.Brokered,
+					"hosts": !policy.Reach().Hosts || f.Connect == seccomp.Brokered && p.proxy && !p.dns && !f.UDP,
 				} {
 					if !holds {
 						t.Errorf("%s: %s on ABI %d with %q", what, rules, abi, has)
@@ -79,7 +82,8 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 
 func TestReadOnlyPolicyNeedsNoBrokerWithNamespaces(t *testing.T) {
 	for abi := 1; abi <= 11; abi++ {
-		if p, err := fit(policyOf(t, "ro:/a"), nil, kernelOf(abi, "namespaces broker sockets"), false); err != nil || p.filter.NeedsBroker() {
+		p, err := fit(policyOf(t, "ro:/a"), nil, kernelOf(abi, "namespaces broker sockets"), false)
+		if err != nil || p.filter.NeedsBroker() {
 			t.Errorf("ABI %d: %+v, %v", abi, p.filter, err)
 		}
 	}
@@ -97,7 +101,11 @@ func policyOf(t *testing.T, rules string) (policy sandbox.Policy) {
 }
 
 func TestMountsProtectWhatLiesInWritableGrants(t *testing.T) {
-	cache := hooks.Shield{Name: "/p/link/app", Target: "/p/real/app", Passed: []string{"/p", "/p/link", "/p/real", "/p/real/app"}}
+	cache := hooks.Shield{
+		Name:   "/p/link/app",
+		Target: "/p/real/app",
+		Passed: []string{"/p", "/p/link", "/p/real", "/p/real/app"},
+	}
 	got := planMounts(policyOf(t, "rw:/p rw:/p/nested ro:/p/a/b rw:/p/a/b/c ro:/other"), []hooks.Shield{cache}, nil)
 	want := []mount{
 		{"/p", writable}, {"/p/a", pinned}, {"/p/a/b", readOnly}, {"/p/a/b/c", writable},

@@ -78,7 +78,8 @@ func landlockABI() (abi int, whyNot string) {
 	case errors.Is(err, unix.EOPNOTSUPP):
 		return 0, "Landlock is turned off in this kernel (add landlock to the lsm= boot parameter)"
 	case err != nil || abi < 1:
-		return 0, fmt.Sprintf("Landlock is not available (%v): it needs Linux 5.13 or later, and a container must allow its system calls", err)
+		return 0, fmt.Sprintf("Landlock is not available (%v): it needs Linux 5.13 or later, "+
+			"and a container must allow its system calls", err)
 	}
 	if limit, err := strconv.Atoi(os.Getenv(maxABIVariable)); err == nil && limit < abi {
 		abi = max(limit, 0)

@@ -169,8 +169,10 @@ func (l *launch) grantOwnPaths(b *sysprog.Block) {
 			access uint64
 			fd     uintptr
 		}{access: access & uint64(l.landlockConfig().HandledAccessFS)}
-		opened = b.Call("open "+path, unix.SYS_OPENAT2, unix.AT_FDCWD, path, unsafe.Pointer(how), unix.SizeofOpenHow).Into(&rule.fd)
-		return opened, b.Call("grant "+path, unix.SYS_LANDLOCK_ADD_RULE, l.ruleset, ll.RuleTypePathBeneath, unsafe.Pointer(rule), 0)
+		opened = b.Call("open "+path, unix.SYS_OPENAT2, unix.AT_FDCWD, path, unsafe.Pointer(how),
+			unix.SizeofOpenHow).Into(&rule.fd)
+		return opened, b.Call("grant "+path, unix.SYS_LANDLOCK_ADD_RULE, l.ruleset, ll.RuleTypePathBeneath,
+			unsafe.Pointer(rule), 0)
 	}
 	if l.plan.privateShm {
 		grant("/dev/shm", writeAccess, noLinks)

@@ -117,7 +117,8 @@ func (l *launch) start() (sandbox.Process, error) {
 	all := new(^uint64(0))
 	saved := new(uint64)
 	server := l.process.program.Block(nil)
-	server.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(all), unsafe.Pointer(saved), signalSetSize)
+	server.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(all),
+		unsafe.Pointer(saved), signalSetSize)
 	clone := server.Call("clone", unix.SYS_CLONE, flags).OnZero(l.supervisor.First()).OnError(nil)
 	server.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, unsafe.Pointer(saved), 0, signalSetSize)
 	server.Run()

@@ -67,7 +67,8 @@ func (l *launch) enterNamespaces(mounts []mount) {
 		if m.mode == readOnly {
 			restrict(b, tree, unix.MOUNT_ATTR_RDONLY)
 		}
-		b.Call("mount "+m.path, unix.SYS_MOVE_MOUNT, tree, "", target, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
+		b.Call("mount "+m.path, unix.SYS_MOVE_MOUNT, tree, "", target, "",
+			unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
 		b.Call("close", unix.SYS_CLOSE, tree)
 		b.Call("close", unix.SYS_CLOSE, target)
 	}

@@ -43,7 +43,9 @@ type resolver func(ctx context.Context, network, host string) ([]netip.Addr, err
 
 // addressesFor returns where the proxy may connect for a host, or else the rule that is missing.
 // A name is looked up only once it is allowed, and only the addresses checked here are used.
-func addressesFor(ctx context.Context, p sandbox.Policy, lookUp resolver, host string, port uint16) (usable []netip.AddrPort, missing sandbox.Rule, err error) {
+func addressesFor(
+	ctx context.Context, p sandbox.Policy, lookUp resolver, host string, port uint16,
+) (usable []netip.AddrPort, missing sandbox.Rule, err error) {
 	target, ok := sandbox.HostRule(host, port)
 	if !ok || port == 0 || strings.HasPrefix(host, "*") {
 		return nil, sandbox.Rule{}, fmt.Errorf("%.100q is not a host", host)

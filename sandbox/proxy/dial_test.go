@@ -22,7 +22,8 @@ func resolvingTo(addresses string) resolver {
 func TestInnerAddressesNeedARuleOfTheirOwn(t *testing.T) {
 	for address := range strings.FieldsSeq(`127.0.0.1 127.9.9.9 0.0.0.0 0.1.2.3 10.0.0.1 172.16.0.1 192.168.1.1 169.254.1.1
 		100.64.0.1 192.0.0.8 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0 fd00::1 fec0::1 fec0::1%eth0 ff02::1
-		::ffff:127.0.0.1 ::ffff:10.0.0.1 64:ff9b::10.0.0.1 64:ff9b::127.0.0.1 64:ff9b:1::1 2002:a00:1::1 ::10.0.0.1 ::ffff:0:a00:1`) {
+		::ffff:127.0.0.1 ::ffff:10.0.0.1 64:ff9b::10.0.0.1 64:ff9b::127.0.0.1 64:ff9b:1::1
+		2002:a00:1::1 ::10.0.0.1 ::ffff:0:a00:1`) {
 		policy := policyOf(t, "net:example.com")
 		usable, missing, err := addressesFor(t.Context(), policy, resolvingTo(address), "example.com", 443)
 		if len(usable) > 0 || missing.Port != 443 || err != nil {
@@ -62,7 +63,8 @@ func TestUngrantedNamesAreNeverLookedUp(t *testing.T) {
 		"example.com", "notexample.com", "a.example.com.example.net", "example.org", "a.example.org", "203.0.113.2",
 		"", "*.example.com", ".example.com", "a.net/.example.com", "a.net\x00.example.com", "::1%.example.com", "3405803777",
 	} {
-		if usable, missing, err := addressesFor(t.Context(), policy, lookUp, host, 443); len(usable) > 0 || missing.Kind == "" && err == nil {
+		usable, missing, err := addressesFor(t.Context(), policy, lookUp, host, 443)
+		if len(usable) > 0 || missing.Kind == "" && err == nil {
 			t.Errorf("%q: %v, missing %v, %v", host, usable, missing, err)
 		}
 	}

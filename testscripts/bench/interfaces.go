@@ -17,13 +17,16 @@ import (
 
 // interfaceMeasures cover the other ways in, which the peer does not have.
 func (b bench) interfaceMeasures() []measure {
-	bare, server := b.spawns(100, trueProgram), b.ours[0]
+	bare := b.spawns(100, trueProgram)
+	server := b.ours[0]
 	command := func(count int, args ...string) sampler {
 		return func() []float64 { return timed(count, func() { check(exec.Command(server, args...).Run()) }) }
 	}
 	configured := func(programs ...string) sampler {
 		path := b.path(fmt.Sprint(len(programs), ".yaml"))
-		check(os.WriteFile(path, []byte("servers:\n- {sandbox: 'ro:data', command: "+strings.Join(programs, "}\n- {sandbox: 'ro:data', command: ")+"}"), 0o600))
+		const entry = "\n- {sandbox: 'ro:data', command: "
+		config := "servers:" + entry + strings.Join(programs, "}"+entry) + "}"
+		check(os.WriteFile(path, []byte(config), 0o600))
 		return func() []float64 { return startUp("--config", path)(contender{server}) }
 	}
 	parse := func(size int) sampler {
@@ -37,11 +40,26 @@ func (b bench) interfaceMeasures() []measure {
 	}
 	return []measure{
 		{name: "HTTP round trip, true", unit: "ms", rounds: 5, ours: b.overHTTP, refName: "bare spawn", ref: bare},
-		{name: "execute round trip, true", unit: "ms", rounds: 5, ours: b.alone(roundTrips(100, `{"args":"a 'b c'"}`, "--tools", "execute", trueProgram)), refName: "bare spawn", ref: bare},
-		{name: "cli2mcp call, true", unit: "ms", rounds: 5, ours: command(20, "call", "--sandbox", "ro:"+b.path("data"), trueProgram), refName: "bare spawn", ref: bare},
+		{
+			name:    "execute round trip, true",
+			unit:    "ms",
+			rounds:  5,
+			ours:    b.alone(roundTrips(100, `{"args":"a 'b c'"}`, "--tools", "execute", trueProgram)),
+			refName: "bare spawn",
+			ref:     bare,
+		},
+		{
+			name:    "cli2mcp call, true",
+			unit:    "ms",
+			rounds:  5,
+			ours:    command(20, "call", "--sandbox", "ro:"+b.path("data"), trueProgram),
+			refName: "bare spawn",
+			ref:     bare,
+		},
 		{
 			name: "warm start, 20 programs", unit: "ms", rounds: 15, refName: "rg alone", ref: configured("rg"),
-			ours: configured(strings.Fields("rg git jq grep sed sort tar ls cp cut du head tail wc uniq diff find xargs date od")...),
+			ours: configured(strings.Fields("rg git jq grep sed sort tar ls cp cut du head tail wc uniq diff " +
+				"find xargs date od")...),
 		},
 		{name: "first start, git and its subcommands", unit: "ms", rounds: 3, ours: b.alone(b.firstStart("git"))},
 		{name: "parse 4 MB of help", unit: "ms", rounds: 3, ours: parse(4_000_000), refName: "0.4 MB", ref: parse(400_000)},

@@ -55,7 +55,8 @@ func main() {
 	check(os.Setenv("XDG_CONFIG_HOME", b.path("config")))
 	b.ours = contender{must(filepath.Abs(*server)), "--sandbox", "ro:" + b.path("data")}
 	compiler := exec.Command("cc", "-O2", "-x", "c", "-o", b.path("spawn"), "-")
-	compiler.Stdin, compiler.Stderr = strings.NewReader(spawnSource), os.Stderr
+	compiler.Stdin = strings.NewReader(spawnSource)
+	compiler.Stderr = os.Stderr
 	check(compiler.Run())
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
@@ -84,7 +85,8 @@ func (m measure) run() string {
 		}
 		return fmt.Sprintf("%.4g %s\t%.3gx", median(other), m.unit, ours/median(other))
 	}
-	return fmt.Sprintf("%s\t%.4g %s\t%s\t%s\t%s", m.name, ours, m.unit, beside(readings[1]), m.refName, beside(readings[2]))
+	return fmt.Sprintf("%s\t%.4g %s\t%s\t%s\t%s", m.name, ours, m.unit, beside(readings[1]), m.refName,
+		beside(readings[2]))
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -8,11 +8,14 @@ import (
 	"slices"
 )
 
-// compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps, and a server that it writes.
+// compilerMeasures times mcpcc, which lies beside cli2mcp, against the compiler that it wraps,
+// and a server that it writes.
 func (b bench) compilerMeasures() []measure {
 	const source = "docs/samples/getopt_long.c"
 	wrapped := func(compiler string) []string {
-		return []string{filepath.Join(filepath.Dir(b.ours[0]), "mcpcc"), "--mcpcc-cc", compiler, "--mcpcc-llm-mode", "best-effort"}
+		return []string{
+			filepath.Join(filepath.Dir(b.ours[0]), "mcpcc"), "--mcpcc-cc", compiler, "--mcpcc-llm-mode", "best-effort",
+		}
 	}
 	check(os.Unsetenv("OPENROUTER_API_KEY")) // no request is part of the time
 	compile := []string{"-c", source, "-o", b.path("sample.o")}
@@ -38,12 +41,31 @@ func (b bench) compilerMeasures() []measure {
 			name: "mcpcc -c, over true", unit: "ms", rounds: 10, ours: b.spawns(50, append(wrapped(trueProgram), compile...)...),
 			refName: "true", ref: b.spawns(50, trueProgram),
 		},
-		{name: "mcpcc link, unchanged", unit: "ms", rounds: 7, ours: link(0, wrapped("cc")...), refName: "cc", ref: link(0, "cc")},
-		{name: "mcpcc link, after an edit", unit: "ms", rounds: 7, ours: link(1, wrapped("cc")...), refName: "cc", ref: link(1, "cc")},
+		{
+			name:    "mcpcc link, unchanged",
+			unit:    "ms",
+			rounds:  7,
+			ours:    link(0, wrapped("cc")...),
+			refName: "cc",
+			ref:     link(0, "cc"),
+		},
+		{
+			name:    "mcpcc link, after an edit",
+			unit:    "ms",
+			rounds:  7,
+			ours:    link(1, wrapped("cc")...),
+			refName: "cc",
+			ref:     link(1, "cc"),
+		},
 		{
 			name: "bundle server: round trip", unit: "ms", rounds: 5, refName: "bare spawn", ref: b.spawns(100, b.path("empty")),
 			ours: func() []float64 { return roundTrips(100, `{"argv":[]}`)(bundleServer) },
 		},
-		{name: "bundle server: start to tools/list", unit: "ms", rounds: 15, ours: func() []float64 { return startUp()(bundleServer) }},
+		{
+			name:   "bundle server: start to tools/list",
+			unit:   "ms",
+			rounds: 15,
+			ours:   func() []float64 { return startUp()(bundleServer) },
+		},
 	}
 }

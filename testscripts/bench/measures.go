@@ -18,14 +18,31 @@ const (
 func (b bench) measures() []measure {
 	bare := b.spawns(100, trueProgram)
 	return append([]measure{
-		b.both(measure{name: "call round trip, true", unit: "ms", rounds: 10, ref: bare, refName: "bare spawn"}, roundTrips(100, "{}", trueProgram)),
+		b.both(measure{
+			name:    "call round trip, true",
+			unit:    "ms",
+			rounds:  10,
+			ref:     bare,
+			refName: "bare spawn",
+		}, roundTrips(100, "{}", trueProgram)),
 		b.strictest(),
 		b.both(measure{name: "calls a second, 16 in flight", unit: "/s", rounds: 5}, throughput),
 		b.both(measure{name: "call with 1 MB of stdin, wc", unit: "ms", rounds: 5},
 			roundTrips(10, `{"args":["-c"],"stdin":"`+strings.Repeat(`some words here\n`, 1<<16)+`"}`, "wc")),
-		b.both(measure{name: "call with 35 KB of output, seq", unit: "ms", rounds: 5}, roundTrips(50, `{"args":["7000"]}`, "seq")),
+		b.both(measure{
+			name:   "call with 35 KB of output, seq",
+			unit:   "ms",
+			rounds: 5,
+		}, roundTrips(50, `{"args":["7000"]}`, "seq")),
 		b.both(measure{name: "warm start to tools/list, rg", unit: "ms", rounds: 15}, startUp("rg")),
-		{name: "warm start to tools/list, git", unit: "ms", rounds: 15, ours: b.alone(startUp("git")), refName: "the same for rg", ref: b.alone(startUp("rg"))},
+		{
+			name:    "warm start to tools/list, git",
+			unit:    "ms",
+			rounds:  15,
+			ours:    b.alone(startUp("git")),
+			refName: "the same for rg",
+			ref:     b.alone(startUp("rg")),
+		},
 		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 11}, b.firstStart("rg")),
 		b.both(measure{name: "memory when ready, rg", unit: "MB", rounds: 3}, func(c contender) []float64 {
 			client, _ := c.start("rg")
@@ -52,8 +69,10 @@ func (b bench) strictest() measure {
 	}
 	check(os.WriteFile(b.path("project/.git/config"), nil, 0o644))
 	m := measure{name: "call round trip, strictest policy", unit: "ms", rounds: 10, ours: b.alone(roundTrips(100, "{}",
-		"--strict", "--cwd", b.path("project"), "--sandbox", "deny:"+b.path("project/secrets"), "--sandbox", "net:example.com:443",
-		"--max-memory", "1GB", "--max-cpu", "10s", "--deny-flag", "version", "--audit-log", b.path("audit.log"), trueProgram))}
+		"--strict", "--cwd", b.path("project"), "--sandbox", "deny:"+b.path("project/secrets"),
+		"--sandbox", "net:example.com:443",
+		"--max-memory", "1GB", "--max-cpu", "10s", "--deny-flag", "version",
+		"--audit-log", b.path("audit.log"), trueProgram))}
 	if _, err := exec.LookPath("bwrap"); err == nil {
 		m.refName = "bwrap --unshare-all"
 		m.ref = b.spawns(40, "bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", trueProgram)

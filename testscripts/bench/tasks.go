@@ -14,11 +14,18 @@ import (
 func (b bench) taskMeasures() []measure {
 	return []measure{
 		{name: "task: a line to a waiting client", unit: "ms", rounds: 3, ours: b.lineLatency},
-		{name: "task: run and wait, true", unit: "ms", rounds: 5, refName: "bare spawn", ref: b.spawns(100, trueProgram), ours: func() []float64 {
-			client, _ := b.ours.start("--tasks", trueProgram)
-			defer stop(client)
-			return timed(100, func() { finishTask(client, "true", "{}") })
-		}},
+		{
+			name:    "task: run and wait, true",
+			unit:    "ms",
+			rounds:  5,
+			refName: "bare spawn",
+			ref:     b.spawns(100, trueProgram),
+			ours: func() []float64 {
+				client, _ := b.ours.start("--tasks", trueProgram)
+				defer stop(client)
+				return timed(100, func() { finishTask(client, "true", "{}") })
+			},
+		},
 		{name: "task: 1 GB of output, peak memory", unit: "MB", rounds: 1, ours: func() []float64 {
 			client, _ := b.ours.start("--tasks", "head")
 			defer stop(client)

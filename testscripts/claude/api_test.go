@@ -57,13 +57,18 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.replies++
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "Finished."}, "end_turn"
+	block := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": "Finished."}
+	stop := "end_turn"
 	// A request without tools is an aside, such as for a title.
 	if len(request.Tools) > 0 {
-		if a.conversation = string(request.Messages); len(a.calls) > 0 {
+		a.conversation = string(request.Messages)
+		if len(a.calls) > 0 {
 			input, _ := json.Marshal(a.calls[0].input)
 			block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", a.replies), "name": a.calls[0].name, "input": object{}}
-			delta, stop, a.calls = object{"type": "input_json_delta", "partial_json": string(input)}, "tool_use", a.calls[1:]
+			delta = object{"type": "input_json_delta", "partial_json": string(input)}
+			stop = "tool_use"
+			a.calls = a.calls[1:]
 		}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

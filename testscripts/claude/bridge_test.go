@@ -37,7 +37,8 @@ func startBridge(t *testing.T, options ...string) *bridge {
 	t.Cleanup(endpoint.Close)
 	cmd := exec.Command(server, append([]string{"bridge", "--claude", claude, "--cwd", b.project}, options...)...)
 	cmd.Env = []string{systemPath, "HOME=" + b.home, "ANTHROPIC_API_KEY=" + dummyKey, "ANTHROPIC_BASE_URL=" + endpoint.URL}
-	cmd.Dir, cmd.Stderr = b.home, os.Stderr
+	cmd.Dir = b.home
+	cmd.Stderr = os.Stderr
 	b.client = must(wire.Start(cmd))
 	t.Cleanup(func() { must(0, b.client.Close()) })
 	return b
@@ -83,11 +84,13 @@ func TestEditsAFileAndResumes(t *testing.T) {
 	}
 	first, events := b.run(object{"prompt": "The first prompt"}, read, edit("one", "two"))
 	b.expectFile(file, "two\n", events)
-	if c := first.Counters; c.ToolUses != 2 || c.ToolResults != 2 || c.OutputTokens == 0 || first.Model == "" || first.SessionID == "" {
+	c := first.Counters
+	if c.ToolUses != 2 || c.ToolResults != 2 || c.OutputTokens == 0 || first.Model == "" || first.SessionID == "" {
 		t.Fatal(events)
 	}
 
-	second, events := b.run(object{"prompt": "The second prompt", "session_id": first.SessionID}, read, edit("two", "three"))
+	resumed := object{"prompt": "The second prompt", "session_id": first.SessionID}
+	second, events := b.run(resumed, read, edit("two", "three"))
 	b.expectFile(file, "three\n", events)
 	if heard := b.api.heard(); second.SessionID != first.SessionID || !strings.Contains(heard, "The first prompt") {
 		t.Errorf("session %s was not resumed: %s\n%s", first.SessionID, heard, events)

@@ -25,8 +25,11 @@ func TestMain(m *testing.M) {
 	var err error
 	if claude == "" {
 		err = installAndIsolate()
-	} else if err = raiseLoopback(); err == nil {
-		m.Run()
+	} else {
+		err = raiseLoopback()
+		if err == nil {
+			m.Run()
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -45,7 +48,9 @@ func installAndIsolate() error {
 	if err := run(exec.Command("go", "build", "-o", built, "../../cmd/cli2mcp")); err != nil {
 		return err
 	}
-	if err := run(exec.Command("npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "@anthropic-ai/claude-code")); err != nil {
+	install := exec.Command("npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund",
+		"@anthropic-ai/claude-code")
+	if err := run(install); err != nil {
 		return err
 	}
 	installed, _ := filepath.Glob(filepath.Join(dir, "node_modules/@anthropic-ai/claude-code-linux-*/claude"))
@@ -64,7 +69,8 @@ func installAndIsolate() error {
 }
 
 func run(cmd *exec.Cmd) error {
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%s: %w", cmd.Args[0], err)
 	}

@@ -61,17 +61,20 @@ func (r Result) Text() string {
 func Start(cmd *exec.Cmd) (*Client, error) {
 	c := &Client{Cmd: cmd}
 	var err error
-	if c.In, err = cmd.StdinPipe(); err != nil {
+	c.In, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if c.Out, err = cmd.StdoutPipe(); err != nil {
+	c.Out, err = cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	c.lines = bufio.NewReaderSize(c.Out, 256<<10)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	if _, err := c.Request("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"wire","version":"0"}}`); err != nil {
+	const hello = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"wire","version":"0"}}`
+	if _, err := c.Request("initialize", hello); err != nil {
 		return nil, err
 	}
 	return c, c.Notify("notifications/initialized", "{}")
@@ -92,7 +95,8 @@ func (c *Client) Notify(method, params string) error {
 
 // Receive reads the next message.
 func (c *Client) Receive() (message Message, err error) {
-	if c.LastLine, err = c.lines.ReadBytes('\n'); err == nil {
+	c.LastLine, err = c.lines.ReadBytes('\n')
+	if err == nil {
 		err = json.Unmarshal(c.LastLine, &message)
 	}
 	return message, err
@@ -103,7 +107,8 @@ func (c *Client) Request(method, params string) (Result, error) {
 	id, err := c.Send(method, params)
 	for err == nil {
 		var message Message
-		switch message, err = c.Receive(); {
+		message, err = c.Receive()
+		switch {
 		case err != nil || message.Method != "":
 		case string(message.ID) != strconv.Itoa(id) || message.Error != nil:
 			err = fmt.Errorf("request %d was answered with %.300s", id, c.LastLine)

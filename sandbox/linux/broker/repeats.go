@@ -55,7 +55,8 @@ func (b *Broker) repeatable(r *notify.Request, socket int, address []byte, conne
 func (b *Broker) connection(cookie uint64, address string) *connection {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if i := slices.IndexFunc(b.connections, func(c *connection) bool { return c.cookie == cookie && c.address == address }); i >= 0 {
+	i := slices.IndexFunc(b.connections, func(c *connection) bool { return c.cookie == cookie && c.address == address })
+	if i >= 0 {
 		return b.connections[i]
 	}
 	c := &connection{cookie: cookie, address: address}
