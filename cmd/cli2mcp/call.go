@@ -46,9 +46,8 @@ func call(in *invocation) func(context.Context) error {
 			return printArgv(chosen, arguments)
 		}
 		result := chosen.Call(ctx, arguments)
-		if in.Options.Explain && result.Structured != nil {
-			argv, _ := chosen.Argv(arguments)
-			defer printExplanation(result.Policy, argv, result)
+		if result.Explanation != "" {
+			defer fmt.Printf("\n%s\n", result.Explanation)
 		}
 		return printResult(result, *asJSON)
 	}

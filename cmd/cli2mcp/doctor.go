@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/doctor"
-	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/core/denial"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -81,7 +81,7 @@ func printGrants(out io.Writer, program *toolset.Program) {
 	limits, label := confined.Limits, "Limits:"
 	for _, limit := range []sandbox.Limit{sandbox.MemoryLimit, sandbox.FileSizeLimit, sandbox.ProcessesLimit, sandbox.CPULimit} {
 		if limit != sandbox.CPULimit || limits.CPU > 0 {
-			fmt.Fprintf(out, "%s\t%s\n", label, tool.DescribeLimit(limits, limit))
+			fmt.Fprintf(out, "%s\t%s\n", label, denial.DescribeLimit(limits, limit))
 			label = ""
 		}
 	}

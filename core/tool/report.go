@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/denial"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -38,7 +39,7 @@ var reportSchema = json.RawMessage(`{"type":"object","properties":{"stdout":{"ty
 func (r *Runner) failure(job proc.Job, outcome proc.Outcome, stderr string) (cause string) {
 	switch {
 	case outcome.Limit != "":
-		cause = "hit the " + DescribeLimit(r.Sandbox.Limits, outcome.Limit)
+		cause = "hit the " + denial.DescribeLimit(r.Sandbox.Limits, outcome.Limit)
 	case outcome.TimedOut:
 		cause = "timed out after " + job.Timeout.String()
 	case outcome.Stopped:
@@ -57,19 +58,11 @@ func (r *Runner) failure(job proc.Job, outcome proc.Outcome, stderr string) (cau
 
 func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result {
 	stdout, stderr := kept.stdout.Output(), kept.stderr.Output()
-	denials := seenDenials(outcome.Missing)
-	if complaints := cmp.Or(stderr.Text, stdout.Text); outcome.Code != 0 {
-		if outcome.Limit = limitHit(r.Sandbox.Limits, outcome.Exit, complaints); !r.Sandbox.Policy.Off {
-			denials.read(r.Sandbox, job.Args, complaints)
-		}
-	}
+	complaints := cmp.Or(stderr.Text, stdout.Text)
+	findings := denial.Examine(denial.Run{Box: r.Sandbox, Args: job.Args, Exit: outcome.Exit, Complaints: complaints})
+	outcome.Limit = findings.Limit
 	failure := r.failure(job, *outcome, stderr.Text)
-	var hints []string
-	hints = append(hints, outcome.Refusals...)
-	denials.unexplained = denials.unexplained && len(outcome.Refusals) == 0
-	if hint := denials.hint(r.Sandbox.Policy); hint != "" && !r.Explains {
-		hints = append(hints, hint)
-	}
+	hints := findings.Hints()
 	if r.Stderr == DropStderr {
 		stderr = proc.Output{}
 	}
@@ -91,12 +84,13 @@ func (r *Runner) report(job proc.Job, outcome *proc.Outcome, kept keeper) Result
 		TruncatedStdout: stdout.Missing > 0, TruncatedStderr: stderr.Missing > 0,
 		EscapedStdout: stdout.Escaped, EscapedStderr: stderr.Escaped, Hint: strings.Join(hints, " "),
 	}
-	result := Result{Text: report.text(), Structured: report, Attachment: attachment, IsError: failure != "", Lacked: denials.Rules, Policy: r.Sandbox.Policy}
+	result := Result{Text: report.text(), Structured: report, Attachment: attachment, IsError: failure != ""}
 	if r.Present != nil {
 		result.Text = r.Present(report)
 	}
-	if result.Denied = len(denials.Rules) > 0 || denials.unexplained; r.Explains {
-		result.Lacked = outcome.Missing
+	result.Denied = findings.Denied()
+	if r.Sandbox.Explain {
+		result.Explanation = findings.Explanation(result.Text, result.IsError)
 	}
 	return result
 }

@@ -46,8 +46,6 @@ type Runner struct {
 	OutputTool string
 	// Policy is the sandbox and the call policy, as the audit log states them.
 	Policy string
-	// Explains is set where the sandbox watches calls, which makes a hint needless.
-	Explains bool
 	// ReportsRefusals gives a call for which nothing ran a Report too, with exit code -1.
 	ReportsRefusals bool
 	// Present, if set, writes the text of a result that has a Report.

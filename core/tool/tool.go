@@ -10,7 +10,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Tool is what a client lists and calls.
@@ -90,10 +89,8 @@ type Result struct {
 	IsError    bool
 	// Denied is set where the call policy or the sandbox stopped something.
 	Denied bool
-	// Lacked holds the sandbox rules that would have allowed it.
-	Lacked []sandbox.Rule
-	// Policy is what the call ran under.
-	Policy sandbox.Policy
+	// Explanation says what a watched call lacked.
+	Explanation string
 	// Later, which only an Immediate tool may set, stands for the whole result.
 	Later *Later
 }

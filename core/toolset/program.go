@@ -88,7 +88,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 	p.runner = &tool.Runner{
 		Sandbox: sandboxed, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, config.DefaultTimeout),
 		MaxStdout: kept, MaxStderr: kept, Stderr: options.Stderr, OKExit: options.OKExit,
-		Audit: host.Audit, Policy: strings.TrimSpace(sandboxed.Policy.Flags() + " " + options.Calls.String()), Explains: options.Explain,
+		Audit: host.Audit, Policy: strings.TrimSpace(sandboxed.Policy.Flags() + " " + options.Calls.String()),
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
 }

@@ -1,4 +1,4 @@
-package tool
+package denial
 
 import (
 	"strconv"
@@ -15,9 +15,15 @@ const (
 	fileSizeExitCode = 128 + 25
 )
 
-var allocationPhrases = []string{
-	"out of memory", "cannot allocate", "memoryerror", "memory exhausted", "bad_alloc", "allocation fail", "memory allocation", "enomem", "insufficient memory",
-}
+// What programs print, in lower case, when a limit made a system call fail.
+var (
+	allocationPhrases = []string{
+		"out of memory", "cannot allocate", "memoryerror", "memory exhausted", "bad_alloc", "allocation fail",
+		"memory allocation", "enomem", "insufficient memory",
+	}
+	fileSizePhrases = []string{"file size limit exceeded", "file too large"}
+	forkPhrases     = []string{"cannot fork", "fork: resource temporarily", "fork: retry"}
+)
 
 // limitHit returns the limit that a failed run passed. Where the kernel only failed a system
 // call, the program's complaint is all there is to go by.
@@ -28,11 +34,11 @@ func limitHit(limits sandbox.Limits, exit sandbox.Exit, output string) sandbox.L
 		return exit.Limit
 	case limits.CPU > 0 && exit.Code == cpuExitCode:
 		return sandbox.CPULimit
-	case limits.FileSize > 0 && (exit.Code == fileSizeExitCode || mentions(output, []string{"file size limit exceeded", "file too large"})):
+	case limits.FileSize > 0 && (exit.Code == fileSizeExitCode || mentions(output, fileSizePhrases)):
 		return sandbox.FileSizeLimit
 	case limits.RefusesAllocations() && mentions(output, allocationPhrases):
 		return sandbox.MemoryLimit
-	case limits.Processes > 0 && mentions(output, []string{"cannot fork", "fork: resource temporarily", "fork: retry"}):
+	case limits.Processes > 0 && mentions(output, forkPhrases):
 		return sandbox.ProcessesLimit
 	}
 	return ""
