@@ -54,8 +54,10 @@ func Test(ctx context.Context, plugin Plugin, sample sdk.Request) (sdk.Reply, []
 	}
 	findings = append(findings, Finding{"ignores an unknown key", err})
 
-	unknownKind, empty := sample, sample
-	unknownKind.Kind, empty.Input = "added-later", ""
+	unknownKind := sample
+	empty := sample
+	unknownKind.Kind = "added-later"
+	empty.Input = ""
 	for _, foreign := range []struct {
 		check   string
 		request sdk.Request

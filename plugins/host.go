@@ -166,7 +166,8 @@ func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 
 // ask runs a new instance, with no files, network, clock or environment.
 func (g guest) ask(request []byte) ([]byte, error) {
-	stdout, stderr := &boundedBuffer{limit: maxReply.Bytes}, &boundedBuffer{limit: 1 << 20}
+	stdout := &boundedBuffer{limit: maxReply.Bytes}
+	stderr := &boundedBuffer{limit: 1 << 20}
 	config := wazero.NewModuleConfig().WithName("").WithStdin(bytes.NewReader(append(request, '\n'))).WithStdout(stdout).WithStderr(stderr)
 	instance, err := g.runtime.InstantiateModule(experimental.WithMemoryAllocator(context.Background(), g.memory), g.module, config)
 	if err != nil {

@@ -106,7 +106,8 @@ func (p Plugin) Read() (Module, error) {
 			return Module{}, err
 		}
 		pin, err = textfile.ReadBytes(p.Name+pinSuffix, 1<<20)
-		if module.Pinned = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
+		module.Pinned = err == nil
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return Module{}, err
 		}
 	}

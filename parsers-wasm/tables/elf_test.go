@@ -17,9 +17,11 @@ func checkBuilds(t *testing.T, pattern string, commands ...string) {
 		for _, path := range fixtures(t, pattern) {
 			t.Run(command+" "+path, func(t *testing.T) {
 				t.Parallel()
-				want, confidence := header(t, path, "want"), 0.9
+				want := header(t, path, "want")
+				confidence := 0.9
 				if partial := header(t, path, "partial"); partial != "" {
-					want, confidence = partial, 0.5
+					want = partial
+					confidence = 0.5
 				}
 				check(t, fromELF(compile(t, command, path)), want, confidence)
 			})

@@ -56,7 +56,8 @@ func read(t testing.TB, path string) []byte {
 // compile runs a compiler's command line on a source, and returns its output file.
 func compile(t testing.TB, command, source string) []byte {
 	t.Helper()
-	words, output := strings.Fields(command), filepath.Join(t.TempDir(), "output")
+	words := strings.Fields(command)
+	output := filepath.Join(t.TempDir(), "output")
 	if strings.Contains(command, "-fuse-ld=lld") {
 		needProgram(t, "ld.lld")
 	}

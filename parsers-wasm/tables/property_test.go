@@ -22,7 +22,8 @@ var samples = rapid.Custom(func(t *rapid.T) sample {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "spelling") }
 	var enums, rows, optstring, want strings.Builder
 	for i, name := range names {
-		arity, key := rapid.IntRange(0, 2).Draw(t, "arity"), 256+i
+		arity := rapid.IntRange(0, 2).Draw(t, "arity")
+		key := 256 + i
 		want.WriteString(" ")
 		if rapid.Bool().Draw(t, "short") {
 			key = int(letters[i])
@@ -42,9 +43,15 @@ var samples = rapid.Custom(func(t *rapid.T) sample {
 			fmt.Fprintf(&rows, form, text, arity, value)
 		}
 	}
-	format, tag, parser, call := "getopt_long", "option", "", fmt.Sprintf("getopt_long(argc, argv, %q, all, 0)", &optstring)
+	format := "getopt_long"
+	tag := "option"
+	parser := ""
+	call := fmt.Sprintf("getopt_long(argc, argv, %q, all, 0)", &optstring)
 	if argp {
-		format, tag, parser, call = "argp", "argp_option", "static struct argp p = {all};", "argp_parse(&p, argc, argv, 0, 0, 0)"
+		format = "argp"
+		tag = "argp_option"
+		parser = "static struct argp p = {all};"
+		call = "argp_parse(&p, argc, argv, 0, 0, 0)"
 	}
 	table := fmt.Sprintf("enum {%s};\nstatic const struct %s all[] = {\n%s{0}};\n%s\n", &enums, tag, &rows, parser)
 	layout := pick("%sint main(int argc, char **argv) { return %s; }\n", "int main(int argc, char **argv) {\n%sreturn %s; }\n")
@@ -63,7 +70,8 @@ func TestGeneratedSources(t *testing.T) {
 // A compiler is too slow for hundreds of samples, so this takes a fixed few.
 func TestGeneratedPrograms(t *testing.T) {
 	for seed := range 12 {
-		s, path := samples.Example(seed), filepath.Join(t.TempDir(), "sample.c")
+		s := samples.Example(seed)
+		path := filepath.Join(t.TempDir(), "sample.c")
 		if err := os.WriteFile(path, []byte("#include <argp.h>\n#include <getopt.h>\n"+s.source), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -85,7 +85,8 @@ func TestRepetitiveSourcesEndSoon(t *testing.T) {
 		`struct argp_child c[] = {` + strings.Repeat("{&p},", n) + `}; struct argp p = {.children = c};`,
 	} {
 		start := time.Now()
-		if fromSource(source); time.Since(start) > 10*time.Second {
+		fromSource(source)
+		if time.Since(start) > 10*time.Second {
 			t.Errorf("%.40s took %v", source, time.Since(start))
 		}
 	}

@@ -53,7 +53,10 @@ func (r *reader) peek() byte {
 	return 0
 }
 
-func (r *reader) fail() { r.rest, r.err = nil, errMalformed }
+func (r *reader) fail() {
+	r.rest = nil
+	r.err = errMalformed
+}
 
 func (r *reader) expect(b byte) {
 	if r.peek() == b {
@@ -98,27 +101,32 @@ func (r *reader) literal() (word []byte) {
 		r.fail()
 		return nil
 	}
-	word, r.rest = r.rest[:end], r.rest[end:]
+	word = r.rest[:end]
+	r.rest = r.rest[end:]
 	return word
 }
 
 // text decodes a string in place: no escape is shorter than what it stands for.
 func (r *reader) text() []byte {
 	r.expect('"')
-	text, quote := r.rest[:0], -1
+	text := r.rest[:0]
+	quote := -1
 	for r.err == nil {
 		if quote < 0 {
-			if quote = bytes.IndexByte(r.rest, '"'); quote < 0 {
+			quote = bytes.IndexByte(r.rest, '"')
+			if quote < 0 {
 				break
 			}
 		}
 		escape := bytes.IndexByte(r.rest[:quote], '\\')
 		if escape < 0 {
-			text, r.rest = append(text, r.rest[:quote]...), r.rest[quote+1:]
+			text = append(text, r.rest[:quote]...)
+			r.rest = r.rest[quote+1:]
 			return text
 		}
 		before := len(r.rest)
-		text, r.rest = append(text, r.rest[:escape]...), r.rest[escape:]
+		text = append(text, r.rest[:escape]...)
+		r.rest = r.rest[escape:]
 		text = utf8.AppendRune(text, r.escape())
 		quote -= before - len(r.rest)
 	}

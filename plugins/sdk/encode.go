@@ -126,10 +126,12 @@ func (w *writer) number(key string, value int) {
 
 func (w *writer) quote(text string) {
 	const hex = "0123456789abcdef"
-	out, start := append(*w, '"'), 0
+	out := append(*w, '"')
+	start := 0
 	for i := range len(text) {
 		if b := text[i]; b < ' ' || b == '"' || b == '\\' {
-			out, start = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[b>>4], hex[b&15]), i+1
+			out = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+			start = i + 1
 		}
 	}
 	*w = append(append(out, text[start:]...), '"')

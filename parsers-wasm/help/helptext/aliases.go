@@ -21,9 +21,11 @@ func (r *reader) readAliasLine(l line) bool {
 // siblingNames keeps the aliases that can stand for the last word of the invocation.
 // An alias is a name, or a whole command line, which counts only if it has the same parent.
 func siblingNames(aliases, invocation []string) []string {
-	own, parent := "", ""
+	own := ""
+	parent := ""
 	if last := len(invocation) - 1; last > 0 {
-		own, parent = invocation[last], strings.Join(invocation[:last], " ")+" "
+		own = invocation[last]
+		parent = strings.Join(invocation[:last], " ") + " "
 	} else if len(aliases) > 0 {
 		own = aliases[0]
 	}

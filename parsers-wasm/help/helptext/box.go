@@ -31,7 +31,8 @@ func appendBox(lines []line, top, text string) ([]line, string) {
 		if star := skipSpace(row, 0); star < 3 && startsWith(row[star:], "*  ") {
 			row = strings.Replace(row, "*", " ", 1)
 		}
-		rows, text = append(rows, row), rest
+		rows = append(rows, row)
+		text = rest
 	}
 	flags := len(rows) > 0 && startsFlag(strings.TrimSpace(rows[0]))
 	if !flags && classify(strings.ToLower(title)) != operandSection {
@@ -62,7 +63,8 @@ func appendRuledTable(lines []line, text string) ([]line, string) {
 		}
 		var names []string
 		for _, cell := range cells[1 : len(cells)-2] {
-			if cell = squeeze(cell); cell != "" {
+			cell = squeeze(cell)
+			if cell != "" {
 				names = append(names, cell)
 			}
 		}
@@ -153,7 +155,8 @@ func plainRow(cells []boxCell) string {
 		case i == 0:
 			on = append(on, text)
 		case value+description == "" && isTypeCell(text, last):
-			if value, _, _ = strings.Cut(text, " ["); text[0] == '[' {
+			value, _, _ = strings.Cut(text, " [")
+			if text[0] == '[' {
 				value = strings.Join(cell, "")
 			}
 		default:
@@ -162,7 +165,9 @@ func plainRow(cells []boxCell) string {
 	}
 	// A name that was cut short cannot be passed.
 	isCut := func(name string) bool { return strings.HasSuffix(name, "…") }
-	if on, off = slices.DeleteFunc(on, isCut), slices.DeleteFunc(off, isCut); len(on) == 0 {
+	on = slices.DeleteFunc(on, isCut)
+	off = slices.DeleteFunc(off, isCut)
+	if len(on) == 0 {
 		return ""
 	}
 	row := strings.Join(on, ", ")

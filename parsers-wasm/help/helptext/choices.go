@@ -28,7 +28,8 @@ func readProseList(text string) []string {
 		text = text[1:max(1, closing(text, 0, len(text)))]
 	}
 	var items []string
-	quoted, barred := isQuote(at(text, 0)), false
+	quoted := isQuote(at(text, 0))
+	barred := false
 	for {
 		item, rest := cutItem(text, quoted)
 		if item == "" {
@@ -43,11 +44,13 @@ func readProseList(text string) []string {
 				rest = rest[end+1:]
 			}
 		}
-		if barred = barred || startsWithAny(rest, " | ", "|"); barred && len(items) > 2 && startsWith(rest, ", ") {
+		barred = barred || startsWithAny(rest, " | ", "|")
+		if barred && len(items) > 2 && startsWith(rest, ", ") {
 			return items // What follows the comma is a remark.
 		}
 		var more bool
-		if text, more = cutAny(rest, ", or ", ", and ", " or ", " and ", ", ", ",", " | ", "|", "/"); more {
+		text, more = cutAny(rest, ", or ", ", and ", " or ", " and ", ", ", ",", " | ", "|", "/")
+		if more {
 			continue
 		}
 		ended := rest == "" || strings.IndexByte(".;)]", rest[0]) >= 0 || startsWithAny(rest, " - ", " default")
@@ -70,7 +73,8 @@ func cutItem(text string, quoted bool) (item, rest string) {
 	for end > 0 && at(text, end) == '.' && isAlnum(at(text, end+1)) {
 		end = span(text, end+1, isNameByte)
 	}
-	if item = text[:end]; item == "etc" || item == "e.g" || item == "i.e" || item == "comma-separated" || at(item, 0) == '-' {
+	item = text[:end]
+	if item == "etc" || item == "e.g" || item == "i.e" || item == "comma-separated" || at(item, 0) == '-' {
 		return "", text
 	}
 	return item, text[end:]
@@ -146,7 +150,8 @@ func readChoiceRows(body []line) []string {
 			if names == nil && i > 0 && introducesExamples(body[i-1].text) {
 				return nil
 			}
-			names, indent = append(names, name), l.indent
+			names = append(names, name)
+			indent = l.indent
 		case len(names) > 1 && isLower(l.text[0]) && l.indent == indent && body[i-1].text != "":
 			return nil // Rows that wrap at their own margin cannot be told from prose.
 		case len(names) > 1:

@@ -48,7 +48,8 @@ func isCommandName(s string) bool {
 
 // commandNames keeps the names that a subcommand can have.
 func commandNames(names []string) []string {
-	if names = slices.DeleteFunc(names, func(name string) bool { return !isCommandName(name) }); len(names) == 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return !isCommandName(name) })
+	if len(names) == 0 {
 		return nil
 	}
 	return names
@@ -106,7 +107,8 @@ func (r *reader) readCommand(l line) bool {
 	}
 	r.readBody(l, &e)
 	n := readNotes(&e, false)
-	if r.rowIndent = e.indent; inline != "" && (r.summaryColumn == 0 || e.column < r.summaryColumn) {
+	r.rowIndent = e.indent
+	if inline != "" && (r.summaryColumn == 0 || e.column < r.summaryColumn) {
 		r.summaryColumn = e.column
 	}
 	if cell == "help [command]" {
@@ -176,13 +178,15 @@ func (r *reader) readCommandGrid(text string) bool {
 	var names []string
 	for text != "" {
 		var name string
-		if name, text = cutGap(text); !isCommandName(name) {
+		name, text = cutGap(text)
+		if !isCommandName(name) {
 			return false
 		}
 		names = append(names, name)
 	}
 	// Only the last line of a grid may be short.
-	if r.inGrid = len(names) > 2 || r.inGrid && r.peek(-2).text != ""; r.inGrid {
+	r.inGrid = len(names) > 2 || r.inGrid && r.peek(-2).text != ""
+	if r.inGrid {
 		r.addCommands(names)
 	}
 	return r.inGrid

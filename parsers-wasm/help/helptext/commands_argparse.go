@@ -13,7 +13,8 @@ func (r *reader) readCommandSet(l line) bool {
 		return false
 	}
 	set, _ := cutGap(l.text)
-	braced, endsUsage := isWrapped(set, '{'), strings.HasSuffix(r.usage[0], " "+set+" ...")
+	braced := isWrapped(set, '{')
+	endsUsage := strings.HasSuffix(r.usage[0], " "+set+" ...")
 	if !endsUsage && (!braced || r.section.kind != commandSection) {
 		return r.readUnnamedSet(l)
 	}

@@ -20,7 +20,8 @@ func cutCommandCell(text string, column int) (cell, inline string) {
 	}
 	// Arguments may fill the column, and leave one space before the summary.
 	for w := wordAt(cell, len(firstWord(cell))); inline == "" && w.next < len(cell); {
-		if w = wordAt(cell, w.next); !isPlaceholder(w.text) {
+		w = wordAt(cell, w.next)
+		if !isPlaceholder(w.text) {
 			break
 		}
 		if isCapitalised(cell[w.next:]) {
@@ -51,7 +52,8 @@ func (r *reader) cutInvocation(cell string) (string, bool) {
 	for first != "" {
 		cell = cell[skipSpace(cell, len(first)):]
 		invocation = invocation[skipSpace(invocation, len(firstWord(invocation))):]
-		if first = firstWord(cell); first != firstWord(invocation) || !isCommandName(first) {
+		first = firstWord(cell)
+		if first != firstWord(invocation) || !isCommandName(first) {
 			break
 		}
 	}

@@ -22,9 +22,11 @@ func (p *page) addUsageCommands(path []string) {
 		}
 		shared = shared[:same]
 	}
-	names, implied := make([]string, len(p.usage)), make([]bool, len(p.usage))
+	names := make([]string, len(p.usage))
+	implied := make([]bool, len(p.usage))
 	for i, form := range p.usage {
-		if names[i], implied[i] = formCommand(form, len(shared)); names[i] != "" {
+		names[i], implied[i] = formCommand(form, len(shared))
+		if names[i] != "" {
 			p.addCommand(spec.Command{Name: names[i]})
 		}
 	}
@@ -36,14 +38,16 @@ func (p *page) addUsageCommands(path []string) {
 	own := ""
 	if len(path) > len(shared) && slices.Contains(names, path[len(path)-1]) {
 		// A subcommand has printed its parent's page.
-		own, p.commandList = path[len(path)-1], commandList{}
+		own = path[len(path)-1]
+		p.commandList = commandList{}
 	}
 	for i, form := range p.usage {
 		if names[i] == own || own == "" && implied[i] {
 			p.ownForms = append(p.ownForms, strings.Replace(form, "] "+own+" ", "] ", min(len(own), 1)))
 		}
 	}
-	if p.splitUsage = true; own != "" {
+	p.splitUsage = true
+	if own != "" {
 		p.usage = p.ownForms
 	}
 }
@@ -55,12 +59,14 @@ func formCommand(form string, depth int) (name string, implied bool) {
 	if len(path) > depth {
 		return path[depth], false
 	}
-	if name = firstWord(strings.TrimPrefix(rest, "[")); isCommandName(name) && startsWith(rest, "["+name+" [-") {
+	name = firstWord(strings.TrimPrefix(rest, "["))
+	if isCommandName(name) && startsWith(rest, "["+name+" [-") {
 		return name, true
 	}
 	// Where operands are bare words too, a word behind the flags is one of them.
 	for marked := containsAny(form, " <", "[--", " --"); marked && startsWith(rest, "[-"); {
-		if path, _ = cutPath(rest); len(path) > 0 {
+		path, _ = cutPath(rest)
+		if len(path) > 0 {
 			return path[0], false
 		}
 		rest = rest[wordAt(rest, 0).next:]
@@ -73,16 +79,19 @@ func (r *reader) readInvocation(l line) bool {
 	if len(r.usage) == 0 || r.peek(0).indent <= l.indent || r.section.kind == exampleSection {
 		return false
 	}
-	name, separator := strings.TrimSuffix(l.text, ":"), " "
+	name := strings.TrimSuffix(l.text, ":")
+	separator := " "
 	if r.section.kind == commandSection && name == l.text {
-		name, separator = strings.TrimSuffix(l.text, "(1)"), "-"
+		name = strings.TrimSuffix(l.text, "(1)")
+		separator = "-"
 	}
 	if name == l.text {
 		return false
 	}
 	for _, word := range r.invocationWords() {
 		var found bool
-		if name, found = strings.CutPrefix(name, word+separator); !found {
+		name, found = strings.CutPrefix(name, word+separator)
+		if !found {
 			return false
 		}
 	}

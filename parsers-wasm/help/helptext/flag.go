@@ -68,7 +68,8 @@ func readFlag(word string) (f flag, rest string) {
 	if shut := span(suffix, 1, isLower); at(suffix, 0) == '[' && shut > 1 && at(suffix, shut) == ']' && isNameByte(at(suffix, shut+1)) && isLong(word) {
 		// Optional letters, as in "--colo[u]r".
 		end = span(suffix, shut+1, isNameByte)
-		f.name, suffix = f.name+suffix[shut+1:end], suffix[end:]
+		f.name = f.name + suffix[shut+1:end]
+		suffix = suffix[end:]
 	}
 	if at(suffix, 0) == '(' && isLower(at(suffix, 1)) && at(suffix, 2) == ')' && isLong(word) {
 		suffix = suffix[3:] // An optional last letter, as in "--pot(s)".
@@ -125,30 +126,41 @@ func (f *flag) readSuffix(suffix string) {
 	case suffix == "..." || suffix == "*" || suffix == "+" || isShort(f.name) && suffix[0] == '|' && at(suffix, 1) == f.name[1] && at(suffix, 2) == f.name[1]:
 		f.repeat = true
 	case suffix[0] == '=':
-		f.value, f.join = suffix[1:], spec.JoinEquals
+		f.value = suffix[1:]
+		f.join = spec.JoinEquals
 		if f.value == "" {
 			f.value = "VALUE"
 		}
 		if isWrapped(f.value, '[') && isCaps(f.value) && !strings.ContainsAny(f.value, "|,") {
-			f.value, f.optional = f.value[1:len(f.value)-1], true
+			f.value = f.value[1 : len(f.value)-1]
+			f.optional = true
 		}
 	case startsWith(suffix, "[:") && len(f.name) > 1 && isWrapped(suffix, '['):
 		// A qualifier that extends the name, not a value.
 	case isWrapped(strings.TrimSuffix(suffix, "..."), '['):
 		inner, repeat := strings.CutSuffix(suffix, "...")
-		f.value, f.join, f.optional, f.repeat = inner[1:len(inner)-1], spec.JoinAttached, true, repeat
+		f.value = inner[1 : len(inner)-1]
+		f.join = spec.JoinAttached
+		f.optional = true
+		f.repeat = repeat
 		if value, ok := strings.CutPrefix(f.value, "="); ok {
-			f.value, f.join = value, spec.JoinEquals
+			f.value = value
+			f.join = spec.JoinEquals
 		} else if isLong(f.name) && consistsOf(f.value, isNameByte) && !isCaps(f.value) {
 			*f = flag{name: f.name + f.value} // The brackets show an abbreviation.
 		}
 	case suffix[0] == ',' || suffix[0] == ':' && !isLong(f.name):
-		f.name, f.value, f.join = f.name+suffix[:1], suffix[1:], spec.JoinAttached
+		f.name = f.name + suffix[:1]
+		f.value = suffix[1:]
+		f.join = spec.JoinAttached
 	case startsWith(suffix, "[=]"):
-		f.value, f.join = suffix[3:], spec.JoinEquals
+		f.value = suffix[3:]
+		f.join = spec.JoinEquals
 	default:
 		// A bracket that is still open closes on a later line.
-		f.value, f.join, f.optional = suffix, spec.JoinAttached, suffix[0] == '[' && !strings.Contains(suffix, "]")
+		f.value = suffix
+		f.join = spec.JoinAttached
+		f.optional = suffix[0] == '[' && !strings.Contains(suffix, "]")
 	}
 }
 

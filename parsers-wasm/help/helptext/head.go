@@ -44,7 +44,8 @@ func wordAt(s string, start int) word {
 		switch c := s[end]; {
 		case balanced && isOpener(c):
 			closed := closing(s, end, bracketReach)
-			end, balanced = max(end, closed), closed >= 0
+			end = max(end, closed)
+			balanced = closed >= 0
 		case isQuote(c) && (end == start || s[end-1] == '='):
 			end += 1 + strings.IndexByte(s[end+1:min(len(s), end+bracketReach)], c)
 		case c == ',' && startsWith(s[end+1:], "--"):
@@ -69,7 +70,8 @@ func readHead(text string, column int) (head, bool) {
 	w := wordAt(text, 0)
 	for {
 		var ok bool
-		if separator, ok = h.addSpellings(w.text, separator); !ok {
+		separator, ok = h.addSpellings(w.text, separator)
+		if !ok {
 			return h, false
 		}
 		if separator == 0 && lastByte(w.text) != ':' || separator == ',' && !w.last && at(text, w.next) == '<' {
@@ -79,12 +81,15 @@ func readHead(text string, column int) (head, bool) {
 		if mark == 0 || len(h.flags) >= maxSpellings {
 			break
 		}
-		w, separator = following, mark
+		w = following
+		separator = mark
 	}
-	h.inline, h.continued = text[w.next:], separator != 0
+	h.inline = text[w.next:]
+	h.continued = separator != 0
 	h.crowded = !w.last && w.next != column && lastByte(w.text) != ':'
 	if rest, marked := cutAny(h.inline, "- ", ": ", "-- ", "= ", "# ", "– ", ":\t", "-\t"); marked {
-		h.inline, h.crowded = strings.TrimLeft(rest, " \t"), false
+		h.inline = strings.TrimLeft(rest, " \t")
+		h.crowded = false
 	}
 	return h, separator == 0 || h.inline == "" || !h.crowded
 }
@@ -114,7 +119,8 @@ func (h *head) addSpellings(word string, separator byte) (byte, bool) {
 		if len(rest) <= 1 {
 			return at(rest, 0), true
 		}
-		separator, word = rest[0], rest[1:]
+		separator = rest[0]
+		word = rest[1:]
 	}
 	return 0, true
 }
@@ -165,10 +171,12 @@ func isFlagCell(text string, w word) bool {
 		return false
 	}
 	for plain := 0; !w.last; {
-		if w = wordAt(text, w.next); startsFlag(w.text) && plain == 0 {
+		w = wordAt(text, w.next)
+		if startsFlag(w.text) && plain == 0 {
 			return true
 		}
-		if plain++; plain > 1 && !w.last || plain > 2 {
+		plain++
+		if plain > 1 && !w.last || plain > 2 {
 			// A short spelling and a long one may crowd their description.
 			return len(firstWord(text)) == 2 && isLong(text[skipSpace(text, 2):]) && skipSpace(text, 2) < longColumn
 		}

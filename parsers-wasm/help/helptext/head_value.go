@@ -19,18 +19,22 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 	value := text[words[0].start : end.start+len(end.text)]
 	separator := byte(0)
 	if c := lastByte(value); c == ',' || c == ':' {
-		if value = value[:len(value)-1]; c == ',' {
+		value = value[:len(value)-1]
+		if c == ',' {
 			separator = c
 		}
 	}
 	if once, _, again := strings.Cut(value, " [ -"); again {
-		value, f.repeat = once, true // As in "--tag value [ --tag value ]".
+		value = once
+		f.repeat = true // As in "--tag value [ --tag value ]".
 	}
 	if rest, marked := strings.CutSuffix(value, "(REQUIRED)"); marked {
-		value, h.required = strings.TrimSpace(rest), true
+		value = strings.TrimSpace(rest)
+		h.required = true
 	}
 	if name, preset, shown := strings.Cut(value, " (="); shown {
-		value, h.preset = name, strings.TrimSuffix(preset, ")")
+		value = name
+		h.preset = strings.TrimSuffix(preset, ")")
 	}
 	switch {
 	case value == "":
@@ -53,7 +57,8 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 	case at(value, 0) == '=':
 		f.readSuffix("=" + strings.TrimLeft(value[1:], " "))
 	default:
-		f.value, f.join = value, spec.JoinSeparate
+		f.value = value
+		f.join = spec.JoinSeparate
 	}
 	return end, separator
 }

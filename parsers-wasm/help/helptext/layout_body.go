@@ -9,7 +9,8 @@ func (r *reader) readBody(l line, e *entry) {
 	if e.inline != "" {
 		e.column = max(l.column(e.inline), 1)
 	}
-	start, end := r.next, r.next
+	start := r.next
+	end := r.next
 	for i := start; i < len(r.lines); i++ {
 		below := r.lines[i]
 		if below.text == "" {
@@ -23,7 +24,8 @@ func (r *reader) readBody(l line, e *entry) {
 		}
 		end = i + 1
 	}
-	e.body, r.next = r.lines[start:end], end
+	e.body = r.lines[start:end]
+	r.next = end
 }
 
 // longColumn is how far a long spelling stands from the margin that "-x, " starts at, with some slack.

@@ -16,7 +16,8 @@ func (r *reader) readGridRow(l line) bool {
 	start := 0
 	for i := 2; i < len(l.text); i++ {
 		if c := l.text[i]; (c == '-' || c == '+') && l.text[i-2:i] == "  " && isGridFlag(firstWord(l.text[i:])) {
-			cells, start = append(cells, strings.TrimSpace(l.text[start:i])), i
+			cells = append(cells, strings.TrimSpace(l.text[start:i]))
+			start = i
 		}
 	}
 	if cells == nil || isPlaceholder(strings.TrimSpace(cells[0][len(first):])) && !strings.Contains(cells[0][len(first)+1:], " ") {
@@ -46,7 +47,9 @@ func readGridCell(cell string) head {
 	var f flag
 	h.inline = cell[w.next:]
 	if len(value.text) == 1 && value.last || isWrapped(value.text, '[') {
-		f.value, f.join, h.inline = value.text, spec.JoinSeparate, cell[value.next:]
+		f.value = value.text
+		f.join = spec.JoinSeparate
+		h.inline = cell[value.next:]
 	}
 	for f.name = range strings.SplitSeq(w.text, "|") {
 		if startsFlag(f.name) {

@@ -28,7 +28,8 @@ func splitLines(text string) []line {
 		case startsWithAny(raw, "╰", "└"):
 			raw = ""
 		}
-		start, end := skipSpace(raw, 0), len(raw)
+		start := skipSpace(raw, 0)
+		end := len(raw)
 		for end > start && isSpace(raw[end-1]) {
 			end--
 		}
@@ -59,9 +60,11 @@ func (l line) column(rest string) int {
 // paragraph joins first and the lines up to the next blank one, and returns those that are left.
 func paragraph(first string, lines []line) (string, []line) {
 	for first == "" && len(lines) > 0 {
-		first, lines = lines[0].text, lines[1:]
+		first = lines[0].text
+		lines = lines[1:]
 	}
-	count, size := 0, len(first)
+	count := 0
+	size := len(first)
 	for ; count < len(lines) && lines[count].text != ""; count++ {
 		size += 1 + len(lines[count].text)
 	}

@@ -16,8 +16,10 @@ func (t *table) addMentions(text string) {
 			return
 		}
 		end := span(text, i, isNameByte)
-		name, before := text[i:end], at(text, i-1)
-		if text = text[end:]; isNameByte(before) || t.has(name) || at(text, 0) == '=' || strings.HasPrefix(text, " <") {
+		name := text[i:end]
+		before := at(text, i-1)
+		text = text[end:]
+		if isNameByte(before) || t.has(name) || at(text, 0) == '=' || strings.HasPrefix(text, " <") {
 			continue
 		}
 		if name == "--help" {

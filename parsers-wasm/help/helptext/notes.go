@@ -61,7 +61,8 @@ func readNotes(e *entry, deep bool) notes {
 			continue
 		}
 		var text string
-		if text, rest = paragraph("", lines); text[0] == '[' {
+		text, rest = paragraph("", lines)
+		if text[0] == '[' {
 			text = n.cutAnnotations(text)
 		}
 		n.readCues(text)
@@ -94,7 +95,8 @@ func (n *notes) cutFields(body []line) []line {
 
 // readBullets reads choices written as "- name: meaning", and returns the lines after them.
 func (n *notes) readBullets(lines []line) []line {
-	n.choices, n.listed = nil, true
+	n.choices = nil
+	n.listed = true
 	indent := lines[0].indent
 	for ; len(lines) > 0 && lines[0].text != ""; lines = lines[1:] {
 		if item, ok := strings.CutPrefix(lines[0].text, "- "); ok && lines[0].indent == indent {
@@ -107,7 +109,8 @@ func (n *notes) readBullets(lines []line) []line {
 // cutAnnotations takes the bracketed annotations out of text.
 func (n *notes) cutAnnotations(text string) string {
 	var kept []byte
-	from, unclosed := 0, 0
+	from := 0
+	unclosed := 0
 	for i := 0; i < len(text) && unclosed < 4; i++ {
 		if c := text[i]; c != '[' && (c != '(' || i > 0 && !isSpace(text[i-1])) || !isLetter(at(text, i+1)) && at(text, i+1) != '$' {
 			continue
@@ -156,7 +159,8 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		list, value, _ := strings.Cut(rest, ", default:")
 		list, _, _ = strings.Cut(list, ", preset:")
 		list, _, _ = strings.Cut(list, ", env:")
-		n.choices, n.listed = splitList(list), true
+		n.choices = splitList(list)
+		n.listed = true
 		n.setDefault(value)
 		return true
 	}
@@ -165,7 +169,8 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		return true
 	}
 	if rest, ok := cutAny(text, "default:", "default=", "default is ", "defaults to ", "default "); ok {
-		if rest, n.required = cutRequired(rest, n.required); startsWithAny(rest, "behavio", "mode", "action", "for ") {
+		rest, n.required = cutRequired(rest, n.required)
+		if startsWithAny(rest, "behavio", "mode", "action", "for ") {
 			return false
 		}
 		return n.setDefault(rest) || text[len("default")] == ':' && bracket == '['
@@ -212,7 +217,8 @@ func (n *notes) setDefault(text string) bool {
 func splitList(list string) []string {
 	var items []string
 	for item := range strings.SplitSeq(list, ",") {
-		if item = unquote(strings.TrimSpace(item)); item != "" {
+		item = unquote(strings.TrimSpace(item))
+		if item != "" {
 			items = append(items, item)
 		}
 	}

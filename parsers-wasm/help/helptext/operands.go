@@ -25,7 +25,9 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 			}
 			i, known := index[key]
 			if !known {
-				i, index[key], operands = len(operands), len(operands), append(operands, operand)
+				i = len(operands)
+				index[key] = len(operands)
+				operands = append(operands, operand)
 			}
 			operands[i].Repeat = operands[i].Repeat || operand.Repeat || t.repeat
 		}
@@ -43,7 +45,8 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 		case inUsage == len(p.operands):
 			k = i // The list has other names for the same operands.
 		case inUsage == 0:
-			k, operands = len(operands), append(operands, operand)
+			k = len(operands)
+			operands = append(operands, operand)
 		default:
 			continue
 		}
@@ -58,7 +61,8 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 func newOperand(notation string, optional bool, rules *format) (spec.Positional, bool) {
 	notation, dotted := cutDots(strings.TrimSuffix(notation, ","))
 	if isWrapped(notation, '[') {
-		notation, optional = notation[1:len(notation)-1], true
+		notation = notation[1 : len(notation)-1]
+		optional = true
 	}
 	if isWrapped(notation, '<') {
 		notation = notation[1 : len(notation)-1]

@@ -74,7 +74,8 @@ func describe(o *spec.Option, n *notes, rules *format) {
 	if o.Value != spec.NoValue {
 		return
 	}
-	o.Choices, o.Exhaustive = nil, false
+	o.Choices = nil
+	o.Exhaustive = false
 	// Of a pair such as "--vent / --no-vent", the default is given by name.
 	if !strings.EqualFold(o.Default, "true") && (o.Negation == "" || "--"+o.Default != mainName(o)) {
 		o.Default = ""
@@ -97,9 +98,11 @@ func applyTypeTag(o *spec.Option, n *notes) {
 	case "count":
 		o.Repeat = true
 	case "number":
-		o.Value, o.Type = spec.RequiredValue, spec.Number
+		o.Value = spec.RequiredValue
+		o.Type = spec.Number
 	case "array":
-		o.Value, o.Repeat = spec.RequiredValue, true
+		o.Value = spec.RequiredValue
+		o.Repeat = true
 		o.Greedy = true
 	case "string":
 		o.Value = spec.RequiredValue
@@ -109,7 +112,8 @@ func applyTypeTag(o *spec.Option, n *notes) {
 			o.Value = spec.RequiredValue
 		case n.defaultValue == "" && !startsWith(mainName(o), "--no-"):
 			// The library takes an untyped flag with a value or without.
-			o.Value, o.Greedy = spec.OptionalValue, true
+			o.Value = spec.OptionalValue
+			o.Greedy = true
 		}
 	}
 }

@@ -42,7 +42,8 @@ func Parse(request sdk.Request) sdk.Reply {
 	if len(request.Path) > 0 {
 		command.Name = request.Path[len(request.Path)-1]
 	}
-	if command.OperandsFirst = table.operandsFirst(synopsis); command.OperandsFirst {
+	command.OperandsFirst = table.operandsFirst(synopsis)
+	if command.OperandsFirst {
 		command.Positionals = slices.DeleteFunc(command.Positionals, func(p spec.Positional) bool { return isExpression(p.Placeholder) })
 	}
 	table.markPlaces(page, synopsis, &command)

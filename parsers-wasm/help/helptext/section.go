@@ -69,7 +69,9 @@ func (r *reader) readHeading(l line) bool {
 		}
 	}
 	r.section = section{kind: kind, title: title, indent: l.indent}
-	r.rowIndent, r.summaryColumn, r.defaultColumn = 0, 0, 0
+	r.rowIndent = 0
+	r.summaryColumn = 0
+	r.defaultColumn = 0
 	r.hasArgparseHeading = r.hasArgparseHeading || text == "positional arguments:" || text == "optional arguments:"
 	if kind == optionSection {
 		r.hasOptionsHeading = true

@@ -9,7 +9,8 @@ const maxIntro = 40
 func summarise(p *page) string {
 	intro := p.intro[:min(len(p.intro), maxIntro)]
 	for len(intro) > 0 {
-		i, count := intro[0], p.proseRun(intro)
+		i := intro[0]
+		count := p.proseRun(intro)
 		text, titled := p.cutTitle(p.lines[i].text)
 		if titled || isBanner(text) {
 			count = 1
@@ -56,7 +57,8 @@ func (p *page) proseRun(indexes []int) int {
 	const wrapped = 45
 	count := 1
 	for count < len(indexes) && indexes[count] == indexes[0]+count {
-		above, l := p.lines[indexes[count]-1], p.lines[indexes[count]]
+		above := p.lines[indexes[count]-1]
+		l := p.lines[indexes[count]]
 		if len(above.text) < wrapped && !isLower(l.text[0]) {
 			break
 		}

@@ -50,14 +50,16 @@ func cutPath(form string) (path []string, rest string) {
 		if !isCommandName(w.text) || isCommandWord(w.text) || isOperand || startsWith(following, "...") {
 			return path, rest
 		}
-		path, rest = append(path, w.text), following
+		path = append(path, w.text)
+		rest = following
 	}
 }
 
 // appendTerms adds the terms of one bracket group.
 func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 	// waiting is the first of the flags that the next word would be the value of.
-	waiting, alternative := -1, false
+	waiting := -1
+	alternative := false
 	// Inside brackets, the words after a flag are all its values.
 	inValues := false
 	for start := skipSpace(group, 0); start < len(group); {
@@ -68,10 +70,13 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 		first := len(terms)
 		switch {
 		case text == "|":
-			waiting, alternative, inValues = -1, true, false
+			waiting = -1
+			alternative = true
+			inValues = false
 			continue
 		case text == "..." || text == "[...]":
-			first, repeat = max(0, first-1), true
+			first = max(0, first-1)
+			repeat = true
 		case text == "" || text == "--" || text == "[--]" || text == "-":
 		case text == "<" || text == ">" || text == "#" || text == "||":
 			return terms
@@ -82,7 +87,8 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 				terms = append(terms, term{flag: flag{name: "-" + text[i:i+1]}, bracketed: true})
 			}
 		case startsFlag(text):
-			terms, waiting = appendFlags(terms, text, term{bracketed: bracketed, loose: depth == 0, synonym: alternative}), first
+			terms = appendFlags(terms, text, term{bracketed: bracketed, loose: depth == 0, synonym: alternative})
+			waiting = first
 			if lastByte(text) == '|' {
 				waiting = -1
 			}
@@ -91,18 +97,22 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 			for i := waiting; i < len(terms); i++ {
 				terms[i].value, terms[i].join = text, spec.JoinSeparate
 			}
-			first, waiting, inValues = waiting, -1, depth > 0
+			first = waiting
+			waiting = -1
+			inValues = depth > 0
 		case inValues && !strings.Contains(text, "-"):
 			continue
 		case isPhrase(text) && !startsWith(text, "[+"):
 			terms = append(terms, term{flag: flag{value: text[1 : len(text)-1]}, bracketed: bracketed || text[0] == '['})
 		case depth < maxNesting && isGroup(text):
-			terms, waiting = appendTerms(terms, text[1:len(text)-1], depth+1, bracketed || text[0] == '['), -1
+			terms = appendTerms(terms, text[1:len(text)-1], depth+1, bracketed || text[0] == '[')
+			waiting = -1
 			if text[0] != '[' && text[0] != '<' && len(terms) > first && !slices.ContainsFunc(terms[first:], func(t term) bool { return t.value != "" }) {
 				waiting = first // As in "{-p | --profile} file".
 			}
 		case !alternative:
-			terms, waiting = append(terms, term{flag: flag{value: text}, bracketed: bracketed}), -1
+			terms = append(terms, term{flag: flag{value: text}, bracketed: bracketed})
+			waiting = -1
 		}
 		for i := first; repeat && i < len(terms); i++ {
 			terms[i].repeat = true
@@ -116,13 +126,15 @@ func appendFlags(terms []term, text string, t term) []term {
 	for range maxSpellings {
 		t.flag, text = readFlag(text)
 		if t.join == spec.JoinAttached && !isOpener(at(t.value, 0)) && !isLetter(at(t.value, 0)) {
-			t.value, t.join = "", spec.JoinUnknown
+			t.value = ""
+			t.join = spec.JoinUnknown
 		}
 		terms = append(terms, t)
 		if len(text) <= 1 {
 			break
 		}
-		text, t.synonym = text[1:], true
+		text = text[1:]
+		t.synonym = true
 	}
 	return terms
 }

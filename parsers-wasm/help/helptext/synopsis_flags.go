@@ -41,7 +41,8 @@ func (t *table) addSynopsis(forms synopsis) {
 
 // areSynonyms reports whether the terms start with "-v | --version": a short and a long spelling that the list lacks.
 func (t *table) areSynonyms(terms []term) bool {
-	a, b := terms[0], terms[1]
+	a := terms[0]
+	b := terms[1]
 	if !b.synonym || t.has(a.name) || t.has(b.name) || b.isNotation() || a.value != b.value && a.value != "" {
 		return false
 	}
@@ -58,7 +59,9 @@ func (t *table) addTerm(flags []flag, loose bool) {
 		o.Repeat = o.Repeat || f.repeat && o.Value != spec.NoValue && !o.Variadic && t.rules != &argparse
 		if o.Value == spec.NoValue && f.value != "" && (!t.rules.framework || t.rules.exactUsage) && (f.join == spec.JoinEquals || !loose) {
 			valued := newOption(flags, t.rules)
-			valued.Names, valued.Description, valued.Negation = o.Names, o.Description, o.Negation
+			valued.Names = o.Names
+			valued.Description = o.Description
+			valued.Negation = o.Negation
 			valued.Repeat = valued.Repeat && t.rules != &argparse // Its "..." stands for a subcommand.
 			*o = valued
 		}

@@ -121,10 +121,12 @@ func (t *table) merge(first, second *spec.Option) {
 	if isLiteral(second.Placeholder) && second.Placeholder != first.Placeholder && isLong(mainName(first)) {
 		// Entries such as "--format=xz" and "--format=gzip" each show one choice.
 		if isLiteral(first.Placeholder) {
-			first.Choices, first.Placeholder = []string{first.Placeholder}, ""
+			first.Choices = []string{first.Placeholder}
+			first.Placeholder = ""
 		}
 		if first.Placeholder == "" && len(first.Choices) > 0 && len(first.Choices) < maxSpellings {
-			first.Choices, first.Exhaustive = append(slices.Clip(first.Choices), second.Placeholder), false
+			first.Choices = append(slices.Clip(first.Choices), second.Placeholder)
+			first.Exhaustive = false
 		}
 	}
 	if first.Value == second.Value || mainName(first) != mainName(second) {
@@ -135,8 +137,10 @@ func (t *table) merge(first, second *spec.Option) {
 			return
 		}
 		description := first.Description
-		first.Argument, first.Join = second.Argument, second.Join
-		first.Value, first.Description = second.Value, description
+		first.Argument = second.Argument
+		first.Join = second.Join
+		first.Value = second.Value
+		first.Description = description
 	}
 	if !t.rules.listsOnce {
 		first.Value = spec.OptionalValue

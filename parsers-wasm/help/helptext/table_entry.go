@@ -63,7 +63,9 @@ func (t *table) addEntry(e, described *entry) {
 		last := flags[len(flags)-1]
 		for _, f := range flags {
 			if f.value == "" {
-				f.value, f.join, f.optional = last.value, last.join, last.optional
+				f.value = last.value
+				f.join = last.join
+				f.optional = last.optional
 			}
 			add([]flag{f}, "")
 		}
@@ -101,7 +103,8 @@ func isCommandLine(e *entry) bool {
 	if len(e.flags) < 2 || e.flags[1].separator != ' ' {
 		return false
 	}
-	a, b := e.flags[0], e.flags[1]
+	a := e.flags[0]
+	b := e.flags[1]
 	if e.described() {
 		return isShort(a.name) && isShort(b.name) && a.value == "" && b.value != ""
 	}
@@ -139,7 +142,8 @@ func areNumbered(flags []flag) bool {
 		return false
 	}
 	const digits = "0123456789"
-	a, b := flags[0].name, flags[1].name
+	a := flags[0].name
+	b := flags[1].name
 	return a != b && isDigit(lastByte(a)) && isDigit(lastByte(b)) && strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
 }
 

@@ -9,7 +9,8 @@ import (
 // shorthandFirst rearranges a line on which a switch follows the value that it stands for:
 // "--clay=red OR -R", or "-t red, --red" where -t is already known.
 func (t *table) shorthandFirst(flags []flag) []flag {
-	first, last := flags[0], len(flags)-1
+	first := flags[0]
+	last := len(flags) - 1
 	if t.rules.listsOnce || last == 0 || !isLiteral(first.value) || first.optional || flags[last].value != "" {
 		return flags
 	}

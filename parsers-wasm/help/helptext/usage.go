@@ -30,7 +30,8 @@ func (r *reader) readUsage(l line) bool {
 		if r.peek(0).text == "" && r.next < len(r.lines) {
 			r.next++
 		}
-		if l = r.peek(0); l.text == "" || startsFlag(l.text) || lastByte(l.text) == ':' {
+		l = r.peek(0)
+		if l.text == "" || startsFlag(l.text) || lastByte(l.text) == ':' {
 			return true
 		}
 		first = strings.TrimPrefix(l.text, "$ ")
@@ -93,7 +94,8 @@ func (r *reader) readForms(first string, indent int) {
 		l := r.peek(0)
 		skip := 1
 		if l.text == "" {
-			l, skip = r.peek(1), 2
+			l = r.peek(1)
+			skip = 2
 		}
 		text, alternative := cutAny(l.text, "or:", "or ", "usage:", "$ ")
 		text = strings.TrimLeft(text, " \t")
@@ -124,7 +126,8 @@ func (r *reader) addForm(parts []string) {
 		}
 	}
 	form := squeeze(strings.Join(parts, " "))
-	if r.usageSize += len(form) + 1; r.usageSize <= maxUsage {
+	r.usageSize += len(form) + 1
+	if r.usageSize <= maxUsage {
 		r.usage = append(r.usage, form)
 	}
 }
@@ -163,10 +166,12 @@ func continuesForm(l line, indent int) bool {
 func isSentence(text string) bool {
 	plain := 0
 	for word := range strings.SplitSeq(text, " ") {
-		if word = strings.TrimRight(word, ",.)"); !consistsOf(word, isLetter) || isCaps(word) && plain > 0 {
+		word = strings.TrimRight(word, ",.)")
+		if !consistsOf(word, isLetter) || isCaps(word) && plain > 0 {
 			return false
 		}
-		if plain++; plain == 3 || plain == 2 && (word == "is" || word == "the" || word == "a" || word == "are") {
+		plain++
+		if plain == 3 || plain == 2 && (word == "is" || word == "the" || word == "a" || word == "are") {
 			return !containsAny(text, " [", " <")
 		}
 	}

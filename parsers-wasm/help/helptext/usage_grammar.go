@@ -15,7 +15,8 @@ func (r *reader) readFlagGroups(l line) bool {
 }
 
 func (r *reader) addFlagGroup(group string) {
-	if r.usageSize += len(group); r.usageSize <= maxUsage {
+	r.usageSize += len(group)
+	if r.usageSize <= maxUsage {
 		r.flagGroups = append(r.flagGroups, group)
 	}
 }
@@ -26,7 +27,8 @@ func (r *reader) readDefinition(l line) bool {
 		return false
 	}
 	name, body, found := strings.Cut(strings.TrimPrefix(l.text, "where "), " := ")
-	if name = strings.TrimSpace(name); !found || !isCaps(name) {
+	name = strings.TrimSpace(name)
+	if !found || !isCaps(name) {
 		return false
 	}
 	parts := []string{body}
@@ -34,7 +36,8 @@ func (r *reader) readDefinition(l line) bool {
 		parts = append(parts, below.text)
 		r.next++
 	}
-	switch body = squeeze(strings.Join(parts, " ")); {
+	body = squeeze(strings.Join(parts, " "))
+	switch {
 	case !isWrapped(body, '{'):
 	case isOptionsWord(name):
 		r.addFlagGroup("[" + spellOut(body[1:len(body)-1]) + "]")

@@ -20,35 +20,43 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 		return
 	}
 	if i := strings.Index(value, "[="); i > 0 && rules == &cobra {
-		value, f.optional = value[:i], true
+		value = value[:i]
+		f.optional = true
 	}
 	f.optional = f.optional || value == "count" && rules == &cobra
 	value, many := cutDots(value)
 	if f.join == spec.JoinSeparate && isWrapped(value, '[') {
 		inner := strings.TrimSpace(value[1 : len(value)-1])
 		if isListType(inner) {
-			value, o.Repeat = inner, true
+			value = inner
+			o.Repeat = true
 		} else if !rules.bracketsRequire && (rules.framework || !strings.Contains(inner, "|")) {
 			var more bool
 			value, more = cutDots(inner)
-			many, f.optional = many || more, true
+			many = many || more
+			f.optional = true
 		}
 	}
 	if f.optional {
-		o.Value, o.Greedy = spec.OptionalValue, f.join == spec.JoinSeparate && !rules.equalsFalse
+		o.Value = spec.OptionalValue
+		o.Greedy = f.join == spec.JoinSeparate && !rules.equalsFalse
 	}
 	if rules == &click && many && isWrapped(value, '<') {
 		// A tuple, which is written "<TEXT INTEGER>...".
-		o.Count, many = min(len(strings.Fields(value)), maxValueWords), false
+		o.Count = min(len(strings.Fields(value)), maxValueWords)
+		many = false
 	}
 	first := wordAt(value, 0)
 	if first.next < len(value) && !rules.oneValue {
 		if count, open := countValues(value); open || count > 1 {
-			value, o.Variadic, o.Count = first.text, open, count
+			value = first.text
+			o.Variadic = open
+			o.Count = count
 		}
 	}
 	if inner, dotted := strings.CutSuffix(value, "...>"); dotted && !strings.Contains(inner, ",") {
-		value, many = inner+">", true
+		value = inner + ">"
+		many = true
 	}
 	if many || o.Variadic || o.Count < 2 {
 		o.Count = 0
@@ -86,7 +94,8 @@ func countValues(value string) (count int, open bool) {
 	phrase := false
 	for start := skipSpace(value, 0); start < len(value); {
 		w := wordAt(value, start)
-		switch start = w.next; {
+		start = w.next
+		switch {
 		case w.text == ";" || w.text == "+" || count > 0 && strings.HasSuffix(w.text, "...]") && !startsWith(w.text, "[,"):
 			return count, true
 		case w.text == "|" || count == maxValueWords:
@@ -138,12 +147,14 @@ func readPlaceholder(a *spec.Argument, value string, rules *format) (list bool) 
 	}
 	a.Placeholder = unquote(value)
 	if choices := splitChoices(value, bracket); len(choices) > 1 || len(choices) == 1 && rules == &argparse {
-		a.Choices, a.Placeholder = choices, ""
+		a.Choices = choices
+		a.Placeholder = ""
 		a.Exhaustive = rules == &argparse && bracket == '{' || rules == &click && bracket == '['
 		return false
 	}
 	if name, typeName, typed := strings.Cut(value, "::"); typed {
-		a.Placeholder, value = name, typeName
+		a.Placeholder = name
+		value = typeName
 	}
 	a.Type = valueType(value, rules)
 	if !rules.typeNames {

@@ -26,7 +26,8 @@ func (s *scanner) declaration(start int) {
 	for i := s.specifiers(start, &d); d.name >= 0; i = s.specifiers(i+1, &d) {
 		if tokens.is(i, "(") {
 			if s.function == nil && s.head < 0 {
-				s.head, s.headStatic = d.name, d.static
+				s.head = d.name
+				s.headStatic = d.static
 			}
 			s.declared[d.name] = s.function == nil || d.typeName != ""
 			return
@@ -34,7 +35,8 @@ func (s *scanner) declaration(start int) {
 		if d.typeName == "" {
 			return
 		}
-		if i = s.variable(i, d); !tokens.is(i, ",") {
+		i = s.variable(i, d)
+		if !tokens.is(i, ",") {
 			return
 		}
 		d.name = -1
@@ -85,7 +87,8 @@ func (s *scanner) specifiers(i int, d *specifiers) int {
 			case isAttribute(t.text):
 				i++
 			case d.name >= 0:
-				d.typeName, d.name = tokens[d.name].text, i
+				d.typeName = tokens[d.name].text
+				d.name = i
 			default:
 				d.name = i
 			}
@@ -101,7 +104,8 @@ func isTagKeyword(word string) bool {
 
 // variable reads what follows a variable's name, and returns the index after it.
 func (s *scanner) variable(i int, d specifiers) int {
-	tokens, array := s.tokens, false
+	tokens := s.tokens
+	array := false
 	for ; tokens.is(i, "[") || isAttribute(tokens.at(i).text) || tokens.is(i, "("); i = tokens.after(i) {
 		array = array || tokens.is(i, "[")
 	}
@@ -109,7 +113,9 @@ func (s *scanner) variable(i int, d specifiers) int {
 		return i
 	}
 	v := s.declare(tokens[d.name].text)
-	v.typeName, v.array, v.constant = d.typeName, array, d.constant
+	v.typeName = d.typeName
+	v.array = array
+	v.constant = d.constant
 	s.declared[d.name] = true
 	if tokens.is(i, "=") {
 		i++
@@ -136,13 +142,17 @@ func (s *scanner) enum(i int) {
 		return
 	}
 	s.dataEnd = max(s.dataEnd, s.tokens.after(i+brace)-1)
-	base, offset := span{{text: "0", kind: number}}, int64(0)
+	base := span{{text: "0", kind: number}}
+	offset := int64(0)
 	for _, enumerator := range s.tokens.inside(i + brace).items() {
 		if equals := enumerator.find("=", "="); equals < len(enumerator) {
-			base, offset = enumerator[equals+1:], 0
+			base = enumerator[equals+1:]
+			offset = 0
 		}
 		e := s.declare(enumerator.at(0).text)
-		e.values, e.offset, e.constant = append(e.values, base), offset, true
+		e.values = append(e.values, base)
+		e.offset = offset
+		e.constant = true
 		offset++
 	}
 }

@@ -29,7 +29,8 @@ type evaluator struct {
 }
 
 func (e *evaluator) fail() int64 {
-	e.failed, e.rest = true, nil
+	e.failed = true
+	e.rest = nil
 	return 0
 }
 
@@ -142,7 +143,8 @@ func (e *evaluator) unary() int64 {
 		return e.unary()
 	}
 	e.rest = unqualified(e.rest)
-	t, inside := e.rest.at(0), e.rest.inside(0)
+	t := e.rest.at(0)
+	inside := e.rest.inside(0)
 	e.rest = e.rest[e.rest.after(0):]
 	switch {
 	case t.text == "(" || t.text == "{":

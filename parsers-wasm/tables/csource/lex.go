@@ -49,7 +49,8 @@ func lex(source string) span {
 			if strings.Index("([{", tokens[opener].text) != strings.Index(")]}", t.text) {
 				return nil
 			}
-			tokens[opener].inner, open = int32(len(tokens)-opener), open[:len(open)-1]
+			tokens[opener].inner = int32(len(tokens) - opener)
+			open = open[:len(open)-1]
 		}
 		tokens = append(tokens, t)
 	}
@@ -83,7 +84,8 @@ func next(source string) (kind, int) {
 }
 
 func word(source string) (kind, int) {
-	numeric, end := source[0] >= '0' && source[0] <= '9', 1
+	numeric := source[0] >= '0' && source[0] <= '9'
+	end := 1
 	for end < len(source) && (isWordByte(source[end]) || numeric && (source[end] == '.' || source[end] == '\'')) {
 		end++
 	}
@@ -135,7 +137,8 @@ func (t token) value() string {
 	var value []byte
 	for rest := t.text[1:max(len(t.text)-1, 1)]; ; {
 		plain, escape, _ := strings.Cut(rest, `\`)
-		if value = append(value, plain...); escape == "" {
+		value = append(value, plain...)
+		if escape == "" {
 			return string(value)
 		}
 		var decoded string

@@ -14,7 +14,8 @@ func (u *unit) uncast(s span) (operand span, ok bool) {
 	if !s.is(0, "(") {
 		return nil, false
 	}
-	first, operand := s.at(1), s[s.after(0):]
+	first := s.at(1)
+	operand := s[s.after(0):]
 	if first.kind != identifier || len(operand) == 0 {
 		return nil, false
 	}
@@ -96,7 +97,8 @@ func (u *unit) isNull(s span) bool {
 
 // text evaluates a string. Anything else gives "".
 func (u *unit) text(s span) string {
-	if s, _ = u.resolve(s); s.isGroup("{") {
+	s, _ = u.resolve(s)
+	if s.isGroup("{") {
 		s = s.inside(0)
 	}
 	var joined strings.Builder
@@ -115,16 +117,19 @@ func (u *unit) members(s span, names []string) (values []span, ok bool) {
 	if s.at(0).kind == identifier && s.is(1, "{") { // option{...}
 		s = s[1:]
 	}
-	if s, _ = u.resolve(s); !s.isGroup("{") || !u.spend(len(s)) {
+	s, _ = u.resolve(s)
+	if !s.isGroup("{") || !u.spend(len(s)) {
 		return nil, false
 	}
 	values = make([]span, len(names))
 	i := 0
 	for _, value := range s.inside(0).items() {
 		if value.is(0, ".") && value.is(2, "=") {
-			i, value = slices.Index(names, value[1].text), value[3:]
+			i = slices.Index(names, value[1].text)
+			value = value[3:]
 		} else if value.is(1, ":") { // GNU's older designator
-			i, value = slices.Index(names, value[0].text), value[2:]
+			i = slices.Index(names, value[0].text)
+			value = value[2:]
 		}
 		if i < 0 || i >= len(names) {
 			return nil, false
@@ -144,11 +149,13 @@ func (u *unit) rows(s span, names []string) (rows [][]span) {
 	if variable != nil && variable.typeName == "array" && s.inside(0).isGroup("{") && s.is(2, "{") {
 		s = s.inside(0) // the array inside a std::array
 	}
-	byIndex, index := map[int64][]span{}, int64(0)
+	byIndex := map[int64][]span{}
+	index := int64(0)
 	for _, element := range s.inside(0).items() {
 		if end := element.after(0); element.is(0, "[") && element.is(end, "=") {
 			var ok bool
-			if index, ok = u.integer(element.inside(0), 0); !ok {
+			index, ok = u.integer(element.inside(0), 0)
+			if !ok {
 				return nil
 			}
 			element = element[end+1:]

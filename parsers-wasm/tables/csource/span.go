@@ -38,7 +38,8 @@ func (s span) find(text, other string) (i int) {
 func (s span) items() (items []span) {
 	for len(s) > 0 {
 		end := s.find(",", ",")
-		items, s = append(items, s[:end]), s[min(end+1, len(s)):]
+		items = append(items, s[:end])
+		s = s[min(end+1, len(s)):]
 	}
 	return items
 }
@@ -59,7 +60,8 @@ func (s span) afterTemplate(i int) (end int, ok bool) {
 		case "<":
 			depth++
 		case ">", ">>":
-			if depth -= len(s[i].text); depth <= 0 {
+			depth -= len(s[i].text)
+			if depth <= 0 {
 				return i + 1, true
 			}
 		case ";", "{", "}", ")", "]":

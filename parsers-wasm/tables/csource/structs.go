@@ -73,7 +73,8 @@ func (u *unit) argpOptions(s span) (options []table.ArgpOption) {
 			option.Key = key
 		}
 		var known bool
-		if option.Flags, known = u.integer(row[3], 0); !known {
+		option.Flags, known = u.integer(row[3], 0)
+		if !known {
 			option.Flags = table.Doc // drops the row with its aliases
 		}
 		options = append(options, option)

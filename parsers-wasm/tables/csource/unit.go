@@ -118,7 +118,8 @@ func (s *scanner) openBlock(i int) {
 	if s.function != nil || s.head < 0 || i < s.dataEnd {
 		return
 	}
-	s.function, s.functionEnd = &function{s.tokens[s.head].text, s.headStatic}, s.tokens.after(i)-1
+	s.function = &function{s.tokens[s.head].text, s.headStatic}
+	s.functionEnd = s.tokens.after(i) - 1
 	for position, parameter := range s.tokens.inside(s.head + 1).items() {
 		*s.declare(parameterName(parameter)) = symbol{owner: s.function, position: position}
 	}
@@ -155,7 +156,8 @@ func (s *scanner) global(name string) *symbol {
 }
 
 func (s *scanner) identifier(i int) {
-	tokens, t := s.tokens, &s.tokens[i]
+	tokens := s.tokens
+	t := &s.tokens[i]
 	switch {
 	case t.text == "enum":
 		s.enum(i)
@@ -172,7 +174,8 @@ func (s *scanner) identifier(i int) {
 			s.calls[name] = append(s.calls[name], call{s.function, tokens.inside(i + 1)})
 		}
 	case !tokens.is(i-1, ".") && !tokens.is(i-1, "->"):
-		if t.local = s.locals[t.text]; t.local == nil {
+		t.local = s.locals[t.text]
+		if t.local == nil {
 			s.mentioned[t.text] = true
 		}
 		s.assignment(i)

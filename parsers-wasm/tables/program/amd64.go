@@ -25,8 +25,10 @@ func decodeAMD64(effects []effect, code []byte, address uint64) ([]effect, int) 
 }
 
 func (in *x86) effect() effect {
-	op, inOpcode := in.opcode, register(in.opcode&7|int(in.rex&1)<<3)
-	wide, extension := in.rex&8 != 0, in.reg&7
+	op := in.opcode
+	inOpcode := register(in.opcode&7 | int(in.rex&1)<<3)
+	wide := in.rex&8 != 0
+	extension := in.reg & 7
 	switch {
 	case op == 0xe8:
 		return effect{operation: opCall, n: in.next + in.immediate, spoils: amd64CallerSaved}
@@ -64,7 +66,8 @@ func (in *x86) effect() effect {
 
 // pointerEffect covers the 64-bit moves and sums.
 func (in *x86) pointerEffect() effect {
-	op, extension := in.opcode, in.reg&7
+	op := in.opcode
+	extension := in.reg & 7
 	switch {
 	case op == 0x8d && in.indexed:
 		return effect{operation: opIndex, reg: in.reg, base: in.base}
@@ -97,8 +100,10 @@ func (in *x86) slot() uint64 {
 
 // written returns the registers that the common integer instructions overwrite.
 func (in *x86) written() uint32 {
-	op, extension := in.opcode, in.reg&7
-	reg, operand := uint32(1)<<in.reg, uint32(0)
+	op := in.opcode
+	extension := in.reg & 7
+	reg := uint32(1) << in.reg
+	operand := uint32(0)
 	if in.direct {
 		operand = 1 << in.base
 	}
@@ -156,7 +161,8 @@ func linksAMD64(code segment, found func(link)) {
 
 func referencesAMD64(code segment, target uint64) (found []uint64) {
 	for i := 0; i+6 <= len(code.data); i++ {
-		op, at := code.data[i], code.address+uint64(i)
+		op := code.data[i]
+		at := code.address + uint64(i)
 		lea := op == 0x8d && at+6+uint64(int32(u32(code.data[i+2:]))) == target
 		if mov := op&^7 == 0xb8 && uint64(u32(code.data[i+1:])) == target; lea || mov {
 			found = append(found, at)

@@ -62,18 +62,23 @@ func (in *x86) parseOpcode(code []byte) (form byte, rest []byte) {
 	var opcodeMap byte
 	switch first := code[0]; {
 	case first == 0xc5: // VEX
-		opcodeMap, rest = 1, code[2:]
+		opcodeMap = 1
+		rest = code[2:]
 	case first == 0xc4: // VEX
-		opcodeMap, rest = code[1]&31, code[3:]
+		opcodeMap = code[1] & 31
+		rest = code[3:]
 	case first == 0x62: // EVEX
-		opcodeMap, rest = code[1]&7, code[4:]
+		opcodeMap = code[1] & 7
+		rest = code[4:]
 	case first != 0x0f:
 		in.opcode = int(first)
 		return operandForms[in.opcode], code[1:]
 	case code[1] == 0x38:
-		opcodeMap, rest = 2, code[2:]
+		opcodeMap = 2
+		rest = code[2:]
 	case code[1] == 0x3a:
-		opcodeMap, rest = 3, code[2:]
+		opcodeMap = 3
+		rest = code[2:]
 	default:
 		in.opcode = 0x100 | int(code[1])
 		return operandForms[in.opcode], code[2:]
@@ -90,17 +95,23 @@ func (in *x86) parseOpcode(code []byte) (form byte, rest []byte) {
 
 // parseModRM also reports whether the displacement counts from the next instruction.
 func (in *x86) parseModRM(code []byte) (relative bool, rest []byte) {
-	mode, base, rest := code[0]>>6, code[0]&7, code[1:]
-	in.reg, in.direct = register(code[0]>>3&7|in.rex&4<<1), mode == 3
+	mode := code[0] >> 6
+	base := code[0] & 7
+	rest := code[1:]
+	in.reg = register(code[0]>>3&7 | in.rex&4<<1)
+	in.direct = mode == 3
 	scaled := !in.direct && base == 4
 	if scaled {
 		in.indexed = register(rest[0]>>3&7|in.rex&2<<2) != rsp
-		base, rest = rest[0]&7, rest[1:]
+		base = rest[0] & 7
+		rest = rest[1:]
 	}
 	in.base = register(base | in.rex&1<<3)
 	size := [4]int{0, 1, 4, 0}[mode]
 	if mode == 0 && base == 5 {
-		in.base, size, relative = zero, 4, !scaled
+		in.base = zero
+		size = 4
+		relative = !scaled
 	}
 	in.displacement = signed(rest[:size])
 	return relative, rest[size:]

@@ -43,9 +43,11 @@ func decodeARM64(effects []effect, code []byte, address uint64) ([]effect, int) 
 			e.operation = opLoad
 		}
 		effects = append(effects, e)
-		e.reg, e.n = w.regOrZero(10), e.n+8
+		e.reg = w.regOrZero(10)
+		e.n = e.n + 8
 	case w&0xffe00c00 == 0x9a800000: // csel is a move and a conditional one
-		first, second := w.regOrZero(5), w.regOrZero(16)
+		first := w.regOrZero(5)
+		second := w.regOrZero(16)
 		if second == w.reg(0) {
 			first, second = second, first
 		}
@@ -82,19 +84,24 @@ func (w a64) dataEffect(address uint64) effect {
 	e := effect{operation: opAdd, reg: w.reg(0), base: w.reg(5)}
 	switch {
 	case w&0x9f000000 == 0x90000000: // adrp
-		e.base, e.n = zero, address&^0xfff+(w.signedField(5, 19)<<2|w.field(29, 2))<<12
+		e.base = zero
+		e.n = address&^0xfff + (w.signedField(5, 19)<<2|w.field(29, 2))<<12
 	case w&0x9f000000 == 0x10000000: // adr
-		e.base, e.n = zero, address+(w.signedField(5, 19)<<2|w.field(29, 2))
+		e.base = zero
+		e.n = address + (w.signedField(5, 19)<<2 | w.field(29, 2))
 	case w&0xff800000 == 0x91000000: // add
 		e.n = w.field(10, 12) << (12 * w.field(22, 1))
 	case w&0xffe0ffe0 == 0xaa0003e0: // mov
 		e.base = w.regOrZero(16)
 	case w&0x7f800000 == 0x52800000: // movz
-		e.base, e.n = zero, w.field(5, 16)<<(16*w.field(21, 2))
+		e.base = zero
+		e.n = w.field(5, 16) << (16 * w.field(21, 2))
 	case w&0xff000000 == 0x8b000000: // add of two registers
 		e.operation = opIndex
 	case w&0xff800000 == 0xf9000000, w&0xffa00c00 == 0xf8000000: // ldr, str; ldur, stur
-		e.operation, e.reg, e.n = opStore, w.regOrZero(0), 8*w.field(10, 12)
+		e.operation = opStore
+		e.reg = w.regOrZero(0)
+		e.n = 8 * w.field(10, 12)
 		if w.field(24, 1) == 0 {
 			e.n = w.signedField(12, 9)
 		}
@@ -117,7 +124,8 @@ func (w a64) dataEffect(address uint64) effect {
 func linksARM64(code segment, found func(link)) {
 	word := func(i int) a64 { return a64(u32(code.data[i:])) }
 	for i := 0; i+4 <= len(code.data); i += 4 {
-		w, from := word(i), code.address+uint64(i)
+		w := word(i)
+		from := code.address + uint64(i)
 		switch {
 		case w&0x7c000000 == 0x14000000:
 			found(link{from, from + 4*w.signedField(0, 26), linkJump - linkKind(w>>31)})
@@ -134,7 +142,8 @@ func linksARM64(code segment, found func(link)) {
 func referencesARM64(code segment, target uint64) (found []uint64) {
 	var pages [32]uint64
 	for i := 0; i+4 <= len(code.data); i += 4 {
-		w, at := a64(u32(code.data[i:])), code.address+uint64(i)
+		w := a64(u32(code.data[i:]))
+		at := code.address + uint64(i)
 		if w&0x1f000000 == 0x10000000 { // adr, adrp
 			pages[w.reg(0)] = w.dataEffect(at).n
 		}

@@ -61,7 +61,8 @@ func (p *program) findFunctions(named symbols) {
 		slices.Sort(all)
 		return slices.Compact(all)
 	}
-	if p.main = named.main; p.main == 0 {
+	p.main = named.main
+	if p.main == 0 {
 		p.main = p.mainFromEntry()
 	}
 	p.starts = sorted(p.unwindStarts(), named.starts)
@@ -148,7 +149,8 @@ func (p *program) inCaller(call place, values []value) (rewritten []value) {
 			passed = p.argument(call, v.argument-1)
 		}
 		for _, w := range passed {
-			if w.shifted = w.shifted || v.shifted; !slices.Contains(rewritten, w) {
+			w.shifted = w.shifted || v.shifted
+			if !slices.Contains(rewritten, w) {
 				rewritten = append(rewritten, w)
 			}
 		}

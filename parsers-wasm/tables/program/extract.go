@@ -55,7 +55,8 @@ func Extract(file []byte) sdk.Reply {
 	maps.Copy(p.parsers, m.imports)
 	var mentions []mention
 	if len(p.parsers) == 0 {
-		if mentions = m.mentions(); mentions == nil {
+		mentions = m.mentions()
+		if mentions == nil {
 			return sdk.Reply{}
 		}
 	}
@@ -116,7 +117,9 @@ func (p *program) follow(f *function, u use, depth int) {
 	if f.start != p.main && depth < maxCallers && (isPassedOn(u.optstring) || isPassedOn(u.options)) {
 		for _, call := range p.callers(f.start) {
 			outer := u
-			outer.argv, outer.optstring, outer.options = p.inCaller(call, u.argv), p.inCaller(call, u.optstring), p.inCaller(call, u.options)
+			outer.argv = p.inCaller(call, u.argv)
+			outer.optstring = p.inCaller(call, u.optstring)
+			outer.options = p.inCaller(call, u.options)
 			p.follow(call.function, outer, depth+1)
 		}
 		return
@@ -161,7 +164,8 @@ func (p *program) optstring(u use) (optstring string, found bool) {
 		if found && text != optstring || u.guessed && strings.Contains(text, " ") {
 			return "", false
 		}
-		optstring, found = text, true
+		optstring = text
+		found = true
 	}
 	return optstring, found
 }
@@ -175,7 +179,8 @@ func (p *program) getoptReply(u use) sdk.Reply {
 	rows, _ := p.longOptions(long)
 	reply := sdk.Reply{Confidence: partial, Format: u.format, Command: table.Getopt(optstring, rows)}
 	if slices.Equal(u.options, []value{{}}) {
-		reply.Format, hasLong = table.FormatGetopt, true
+		reply.Format = table.FormatGetopt
+		hasLong = true
 	}
 	if hasShort && hasLong {
 		reply.Confidence = proven

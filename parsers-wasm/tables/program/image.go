@@ -73,7 +73,8 @@ func load(file []byte) *image {
 	default:
 		return nil
 	}
-	kind, count := u16(file[16:]), uint64(u16(file[56:]))
+	kind := u16(file[16:])
+	count := uint64(u16(file[56:]))
 	if kind != etExec && kind != etDyn || u16(file[54:]) != programHeaderSize || count > maxSegments {
 		return nil
 	}
@@ -107,12 +108,16 @@ func (m *image) relocate() {
 			tags[tag] = u64(rest[8:])
 		}
 	}
-	symbols, names := m.at(tags[dtSymtab]), m.at(tags[dtStrtab])
-	data, plt := cut(m.at(tags[dtRela]), 0, tags[dtRelaSize]), cut(m.at(tags[dtJmpRel]), 0, tags[dtPltRelSize])
+	symbols := m.at(tags[dtSymtab])
+	names := m.at(tags[dtStrtab])
+	data := cut(m.at(tags[dtRela]), 0, tags[dtRelaSize])
+	plt := cut(m.at(tags[dtJmpRel]), 0, tags[dtPltRelSize])
 	m.pointers = make([]pointer, 0, (len(data)+len(plt))/relocationSize)
 	for _, rest := range [][]byte{data, plt} {
 		for ; len(rest) >= relocationSize; rest = rest[relocationSize:] {
-			address, kind, addend := u64(rest), u32(rest[8:]), u64(rest[16:])
+			address := u64(rest)
+			kind := u32(rest[8:])
+			addend := u64(rest[16:])
 			symbol := cut(symbols, uint64(u32(rest[12:]))*symbolSize, symbolSize)
 			target := elsewhere
 			switch {

@@ -45,8 +45,10 @@ func (p *program) longOptions(address uint64) (rows []table.Long, ok bool) {
 func (p *program) argp(address uint64, depth int) (argp table.Argp, complete bool) {
 	const maxDepth = 8
 	r := record{program: p, address: address}
-	argp.ArgsDoc, argp.Doc = r.string(2), r.string(3)
-	options, children := r.word(0), record{program: p, address: r.word(4)}
+	argp.ArgsDoc = r.string(2)
+	argp.Doc = r.string(3)
+	options := r.word(0)
+	children := record{program: p, address: r.word(4)}
 	if r.broken || depth > maxDepth {
 		return table.Argp{}, false
 	}
@@ -54,7 +56,8 @@ func (p *program) argp(address uint64, depth int) (argp table.Argp, complete boo
 	// The children are an array of struct argp_child { argp, flags, header, group }.
 	for ; children.address != 0 && children.word(0) != 0 && !children.broken; children.address += 4 * 8 {
 		child, whole := p.argp(children.word(0), depth+1)
-		argp.Options, complete = append(argp.Options, child.Options...), complete && whole
+		argp.Options = append(argp.Options, child.Options...)
+		complete = complete && whole
 	}
 	return argp, complete && !children.broken
 }

@@ -35,7 +35,8 @@ func (m *image) symbols() symbols {
 			if rest[4]&15 != sttFunc || !isDefined(rest) {
 				continue
 			}
-			address, name := u64(rest[8:]), symbolName(rest, names)
+			address := u64(rest[8:])
+			name := symbolName(rest, names)
 			found.starts = append(found.starts, address)
 			if string(name) == "main" {
 				found.main = address

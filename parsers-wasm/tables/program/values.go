@@ -73,7 +73,8 @@ func (p *program) values(at place, c cell, depth int) (found []value) {
 			}
 			seen[j] = true
 			values, final := p.written(place{f, j}, c, depth+1)
-			if add(values...); !final {
+			add(values...)
+			if !final {
 				pending = append(pending, j)
 			}
 		}

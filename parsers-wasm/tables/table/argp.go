@@ -53,7 +53,8 @@ func (a Argp) Command() spec.Command {
 		claim("--"+row.Name, isLongName(row.Name))
 		if len(names) > 0 && row.Flags&Hidden == 0 {
 			option := newOption(original.arity(), names...)
-			option.Placeholder, option.Description = oneLine(original.Arg), oneLine(original.Doc)
+			option.Placeholder = oneLine(original.Arg)
+			option.Description = oneLine(original.Doc)
 			command.Options = append(command.Options, option)
 		}
 	}

@@ -52,7 +52,8 @@ func shortOptions(optstring string) (options []spec.Option) {
 	var seen [256]bool
 	optstring = strings.TrimPrefix(optstring, "+") // a mode, not a letter
 	for i := range len(optstring) {
-		letter, rest := optstring[i], optstring[i+1:]
+		letter := optstring[i]
+		rest := optstring[i+1:]
 		if !isLetter(int64(letter)) || seen[letter] {
 			continue
 		}
