@@ -20,10 +20,10 @@ const (
 	replyTime = 2500 * time.Millisecond
 	// builtinReplyTime allows for a machine under load: there is no other plugin to fall back on.
 	builtinReplyTime = 30 * time.Second
-	// compileWorth is the amount of input past which compiling is quicker than interpreting.
+	// compileThreshold is the amount of input past which compiling is quicker than interpreting.
 	// Each request counts for startCost more, since it starts a new instance.
-	compileWorth = 128 << 10
-	startCost    = 2 << 10
+	compileThreshold = 128 << 10
+	startCost        = 2 << 10
 )
 
 // hostSandbox grants nothing but this binary and the folder for its machine code.
@@ -58,6 +58,8 @@ type child struct {
 // sending is held while a module of the user's is in memory, so that only one is.
 var sending sync.Mutex
 
+// startChild starts a host and sends it the plugin, both in the background. A failure of either is
+// returned by the first ask.
 func startChild(ctx context.Context, plugin Plugin) *child {
 	ctx, stop := context.WithCancelCause(ctx)
 	stdin, input := io.Pipe()
@@ -66,14 +68,14 @@ func startChild(ctx context.Context, plugin Plugin) *child {
 		plugin: plugin, input: input, output: output,
 		loaded: make(chan struct{}), stop: stop, stopped: make(chan struct{}),
 	}
-	hangUp := func(cause error) {
+	closePipes := func(cause error) {
 		stdin.CloseWithError(cause)
 		stdout.CloseWithError(cause)
 	}
-	context.AfterFunc(ctx, func() { hangUp(context.Cause(ctx)) })
+	context.AfterFunc(ctx, func() { closePipes(context.Cause(ctx)) })
 	go func() {
 		defer close(c.stopped)
-		hangUp(runHost(ctx, plugin, stdin, stdout))
+		closePipes(runHost(ctx, plugin, stdin, stdout))
 	}()
 	go func() {
 		defer close(c.loaded)
@@ -98,7 +100,8 @@ func runHost(ctx context.Context, plugin Plugin, stdin io.Reader, stdout io.Writ
 		return fmt.Errorf("its host could not start: %w", err)
 	}
 	stderr := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, confined, proc.Job{Args: []string{hostArgument}, Stdin: stdin, Stdout: stdout, Stderr: stderr})
+	job := proc.Job{Args: []string{hostArgument}, Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	outcome, err := proc.Run(ctx, confined, job)
 	if err != nil {
 		return fmt.Errorf("its host could not start: %w", err)
 	}
@@ -116,7 +119,8 @@ func (c *child) close() {
 // ask sends a request, and waits until the answer starts to arrive. read must follow. After an
 // error from either, the child is of no more use.
 func (c *child) ask(request []byte, compile bool) (frameHeader, error) {
-	limit := replyTime + time.Duration(len(request)>>19)*2*time.Second
+	const bytesPerStep, timePerStep = 512 << 10, 2 * time.Second
+	limit := replyTime + time.Duration(len(request)/bytesPerStep)*timePerStep
 	if c.plugin.IsBuiltin() {
 		limit += builtinReplyTime
 	} else if compile && !c.compiled {
@@ -131,13 +135,15 @@ func (c *child) ask(request []byte, compile bool) (frameHeader, error) {
 		<-c.loaded
 		_ = writeFrame(c.input, kind, request)
 	}()
-	defer c.stopAfter(limit).Stop()
+	deadline := c.stopAfter(limit)
+	defer deadline.Stop()
 	return readHeader(c.output)
 }
 
 // read returns the reply that ask waited for.
 func (c *child) read(header frameHeader) ([]byte, error) {
-	defer c.stopAfter(builtinReplyTime).Stop()
+	deadline := c.stopAfter(builtinReplyTime)
+	defer deadline.Stop()
 	body, err := header.readBody(c.output, maxReply.Bytes)
 	if err == nil && header.Kind == failureFrame {
 		return nil, errors.New(string(body))

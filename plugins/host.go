@@ -102,7 +102,8 @@ func host(in io.Reader, out io.Writer) error {
 		}
 		if kind == compiledRequestFrame && !compiled {
 			compiled = true
-			if g, err = code.compile(module); err != nil {
+			g, err = code.compile(module)
+			if err != nil {
 				return err
 			}
 		}
@@ -116,6 +117,7 @@ func host(in io.Reader, out io.Writer) error {
 	}
 }
 
+// guest is a loaded module, from which each request gets a new instance.
 type guest struct {
 	runtime wazero.Runtime
 	module  wazero.CompiledModule
@@ -132,28 +134,40 @@ func (c codeCache) isFilled() bool {
 	return slices.ContainsFunc(entries, func(name string) bool { return !strings.HasSuffix(name, ".tmp") })
 }
 
+// compile loads the module as machine code, from the cache if it can. A cache that does not work costs only time.
 func (c codeCache) compile(module []byte) (guest, error) {
-	if c.dir != "" {
-		versions, _ := os.ReadDir(c.dir)
-		for _, other := range versions {
-			if info, err := other.Info(); err == nil && other.Name() != c.version && time.Since(info.ModTime()) > 24*time.Hour {
-				_ = os.RemoveAll(filepath.Join(c.dir, other.Name()))
-			}
-		}
-		own := filepath.Join(c.dir, c.version)
-		if cache, err := wazero.NewCompilationCacheWithDir(own); err == nil {
-			if g, err := newGuest(module, wazero.NewRuntimeConfig().WithCompilationCache(cache)); err == nil {
-				return g, nil
-			}
-			_ = os.RemoveAll(own) // wazero never replaces a damaged entry
+	if c.dir == "" {
+		return newGuest(module, wazero.NewRuntimeConfig())
+	}
+	c.removeOldVersions()
+	own := filepath.Join(c.dir, c.version)
+	cache, err := wazero.NewCompilationCacheWithDir(own)
+	if err != nil {
+		return newGuest(module, wazero.NewRuntimeConfig())
+	}
+	g, err := newGuest(module, wazero.NewRuntimeConfig().WithCompilationCache(cache))
+	if err != nil {
+		_ = os.RemoveAll(own) // wazero never replaces a damaged entry
+		return newGuest(module, wazero.NewRuntimeConfig())
+	}
+	return g, nil
+}
+
+// removeOldVersions spares those written within a day, which another cli2mcp may be using.
+func (c codeCache) removeOldVersions() {
+	versions, _ := os.ReadDir(c.dir)
+	for _, other := range versions {
+		info, err := other.Info()
+		if err == nil && other.Name() != c.version && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(c.dir, other.Name()))
 		}
 	}
-	return newGuest(module, wazero.NewRuntimeConfig())
 }
 
 func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	g := guest{memory: &guestMemory{}, runtime: wazero.NewRuntimeWithConfig(ctx, engine.WithMemoryLimitPages(guestPages).WithDebugInfoEnabled(false))}
+	engine = engine.WithMemoryLimitPages(guestPages).WithDebugInfoEnabled(false)
+	g := guest{memory: &guestMemory{}, runtime: wazero.NewRuntimeWithConfig(ctx, engine)}
 	_, err := wasi_snapshot_preview1.Instantiate(ctx, g.runtime)
 	if err == nil {
 		g.module, err = g.runtime.CompileModule(ctx, module)
@@ -168,10 +182,13 @@ func newGuest(module []byte, engine wazero.RuntimeConfig) (guest, error) {
 func (g guest) ask(request []byte) ([]byte, error) {
 	stdout := &boundedBuffer{limit: maxReply.Bytes}
 	stderr := &boundedBuffer{limit: 1 << 20}
-	config := wazero.NewModuleConfig().WithName("").WithStdin(bytes.NewReader(append(request, '\n'))).WithStdout(stdout).WithStderr(stderr)
-	instance, err := g.runtime.InstantiateModule(experimental.WithMemoryAllocator(context.Background(), g.memory), g.module, config)
+	stdin := bytes.NewReader(append(request, '\n'))
+	config := wazero.NewModuleConfig().WithName("").WithStdin(stdin).WithStdout(stdout).WithStderr(stderr)
+	ctx := experimental.WithMemoryAllocator(context.Background(), g.memory)
+	instance, err := g.runtime.InstantiateModule(ctx, g.module, config)
 	if err != nil {
-		return nil, fmt.Errorf("it failed: %s", strings.TrimSpace(firstLine(err.Error())+" "+firstLine(string(stderr.data))))
+		reason := firstLine(err.Error()) + " " + firstLine(string(stderr.data))
+		return nil, fmt.Errorf("it failed: %s", strings.TrimSpace(reason))
 	}
 	if instance != nil {
 		_ = instance.Close(context.Background())

@@ -8,14 +8,14 @@ type guestMemory struct {
 	buffer []byte
 }
 
-// roomy is enough for an ordinary page.
-const roomy = 10 << 20
+// initialCapacity is enough for an ordinary page.
+const initialCapacity = 10 << 20
 
 func (m *guestMemory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
 
 func (m *guestMemory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.buffer)) {
-		m.buffer = append(make([]byte, 0, min(max(2*size, roomy), guestPages<<16)), m.buffer...)
+		m.buffer = append(make([]byte, 0, min(max(2*size, initialCapacity), guestPages<<16)), m.buffer...)
 	}
 	m.buffer = m.buffer[:size]
 	return m.buffer

@@ -1,4 +1,7 @@
 // Package plugins finds WASM plugins and runs them in wazero, each in a confined child process.
+//
+// A plugin is not trusted. It sees only the request, its time, memory and output are bounded, and its
+// reply is checked before a caller gets it. One that fails is reported and dropped; the others go on.
 package plugins
 
 import (
@@ -83,7 +86,8 @@ func Find(dirs []string) ([]Plugin, error) {
 		}
 	}
 	if len(found) > maxPlugins {
-		return nil, fmt.Errorf("%d plugins are more than the limit of %d: remove some from %s", len(found), maxPlugins, strings.Join(dirs, ", "))
+		return nil, fmt.Errorf("%d plugins are more than the limit of %d: remove some from %s",
+			len(found), maxPlugins, strings.Join(dirs, ", "))
 	}
 	return found, nil
 }
@@ -98,26 +102,33 @@ type Module struct {
 // Read returns the module, if it matches its pin or has none. The pin is the file's name plus
 // .sha256, as sha256sum writes it.
 func (p Plugin) Read() (Module, error) {
-	module := Module{Bytes: builtin.Module(p.builtin)}
-	var pin []byte
-	if !p.IsBuiltin() {
-		var err error
-		if module.Bytes, err = textfile.ReadBytes(p.Name, maxModule); err != nil {
-			return Module{}, err
-		}
-		pin, err = textfile.ReadBytes(p.Name+pinSuffix, 1<<20)
-		module.Pinned = err == nil
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return Module{}, err
-		}
+	if p.IsBuiltin() {
+		return newModule(builtin.Module(p.builtin)), nil
 	}
-	sum := sha256.Sum256(module.Bytes)
-	module.SHA256 = hex.EncodeToString(sum[:])
+	content, err := textfile.ReadBytes(p.Name, maxModule)
+	if err != nil {
+		return Module{}, err
+	}
+	module := newModule(content)
+	pin, err := textfile.ReadBytes(p.Name+pinSuffix, 1<<20)
+	if errors.Is(err, fs.ErrNotExist) {
+		return module, nil
+	}
+	if err != nil {
+		return Module{}, err
+	}
 	words := strings.Fields(string(textfile.Decode(pin)))
-	if module.Pinned && (len(words) == 0 || !strings.EqualFold(words[0], module.SHA256)) {
-		return Module{}, fmt.Errorf("its SHA-256 is %s, which is not what %s holds", module.SHA256, filepath.Base(p.Name)+pinSuffix)
+	if len(words) == 0 || !strings.EqualFold(words[0], module.SHA256) {
+		pinFile := filepath.Base(p.Name) + pinSuffix
+		return Module{}, fmt.Errorf("its SHA-256 is %s, which is not what %s holds", module.SHA256, pinFile)
 	}
+	module.Pinned = true
 	return module, nil
+}
+
+func newModule(content []byte) Module {
+	sum := sha256.Sum256(content)
+	return Module{Bytes: content, SHA256: hex.EncodeToString(sum[:])}
 }
 
 // send writes the first two frames that a host reads.
@@ -125,7 +136,8 @@ func (p Plugin) send(to io.Writer) error {
 	var module Module
 	if !p.IsBuiltin() {
 		var err error
-		if module, err = p.Read(); err != nil {
+		module, err = p.Read()
+		if err != nil {
 			return err
 		}
 	}

@@ -62,9 +62,9 @@ func (s *Session) Parse(requests []sdk.Request) []Reading {
 	return readings
 }
 
-// contest holds the best reply to one request. Replies are read under its lock, so that memory
+// bestReply holds the best reply to one request. Replies are read under its lock, so that memory
 // does not grow with the number of plugins.
-type contest struct {
+type bestReply struct {
 	sync.Mutex
 	best Reading
 	size textfile.Size
@@ -77,14 +77,14 @@ type contest struct {
 func (s *Session) parse(request sdk.Request) Reading {
 	request.ABI = sdk.ABI
 	encoded, _ := json.Marshal(request) // it holds only strings and numbers
-	var replies contest
+	var replies bestReply
 	for depth := range request.Path {
 		replies.inherited += s.options[strings.Join(request.Path[:depth], " ")]
 	}
 	errs := make([]error, len(s.children))
 	var asking sync.WaitGroup
 	for rank := range s.children {
-		asking.Go(func() { errs[rank] = s.enter(&replies, rank, encoded) })
+		asking.Go(func() { errs[rank] = s.askPlugin(&replies, rank, encoded) })
 	}
 	asking.Wait()
 	s.dropFailed(errs)
@@ -94,10 +94,10 @@ func (s *Session) parse(request sdk.Request) Reading {
 	return replies.best
 }
 
-// enter asks one plugin, and keeps its reply if that is the best so far.
-func (s *Session) enter(replies *contest, rank int, request []byte) error {
+// askPlugin asks one plugin, and keeps its reply if that is the best so far.
+func (s *Session) askPlugin(replies *bestReply, rank int, request []byte) error {
 	c := s.children[rank]
-	header, err := c.ask(request, s.asked > compileWorth)
+	header, err := c.ask(request, s.asked > compileThreshold)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (s *Session) enter(replies *contest, rank int, request []byte) error {
 	return nil
 }
 
-// dropFailed takes an error or nil for each child.
+// dropFailed reports and ends each child whose place in errs is not nil.
 func (s *Session) dropFailed(errs []error) {
 	var working []*child
 	for i, c := range s.children {

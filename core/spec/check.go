@@ -34,13 +34,19 @@ func (c *Command) check(depth int) error {
 		return errors.New("fullHelp must be a help flag and at most two plain words")
 	}
 	for i := range c.Options {
-		if problem := c.Options[i].problem(); problem != "" {
-			return errors.New("option " + strconv.Itoa(i+1) + " (" + quoted(strings.Join(c.Options[i].Names, " ")) + ") " + problem)
+		option := &c.Options[i]
+		if option.Value == "" {
+			option.Value = NoValue
+		}
+		if problem := option.problem(); problem != "" {
+			names := quoted(strings.Join(option.Names, " "))
+			return errors.New("option " + strconv.Itoa(i+1) + " (" + names + ") " + problem)
 		}
 	}
 	for i := range c.Subcommands {
 		sub := &c.Subcommands[i]
-		if !IsSubcommandName(sub.Name) || slices.ContainsFunc(sub.Aliases, func(alias string) bool { return !isWord(alias) }) {
+		hasBadAlias := slices.ContainsFunc(sub.Aliases, func(alias string) bool { return !isWord(alias) })
+		if !IsSubcommandName(sub.Name) || hasBadAlias {
 			return errors.New("subcommand " + quoted(sub.Name) + " needs a name that is one word and not a flag")
 		}
 		if err := sub.check(depth + 1); err != nil {
@@ -50,10 +56,8 @@ func (c *Command) check(depth int) error {
 	return nil
 }
 
+// problem says what is wrong with the option, as the rest of a sentence about it, or returns "".
 func (o *Option) problem() string {
-	if o.Value == "" {
-		o.Value = NoValue
-	}
 	switch {
 	case len(o.Names) == 0:
 		return "has no names"
@@ -87,14 +91,19 @@ func isFlag(name string) bool {
 }
 
 func isWord(text string) bool {
-	return text != "" && len(text) <= maxWord && !strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || unicode.IsControl(r) })
+	return text != "" && len(text) <= maxWord && !strings.ContainsFunc(text, breaksWord)
 }
 
+func breaksWord(r rune) bool {
+	return r == ' ' || unicode.IsControl(r)
+}
+
+// asksForHelp reports whether args, which is not empty, is a help flag and at most two words that name no path.
 func asksForHelp(args []string) bool {
-	isPlain := func(word string) bool { return isWord(word) && !strings.Contains(word, "/") }
 	first := strings.ToLower(args[0])
-	return len(args) <= 3 && (first == "-h" || first == "-hh" || first == "-?" || strings.Contains(first, "help")) &&
-		!slices.ContainsFunc(args, func(word string) bool { return !isPlain(word) })
+	isHelpFlag := first == "-h" || first == "-hh" || first == "-?" || strings.Contains(first, "help")
+	isUnsafe := func(word string) bool { return !isWord(word) || strings.Contains(word, "/") }
+	return isHelpFlag && len(args) <= 3 && !slices.ContainsFunc(args, isUnsafe)
 }
 
 func quoted(text string) string { return strconv.Quote(text[:min(len(text), 80)]) }

@@ -1,5 +1,8 @@
 // Package spec is the command model: what a command-line program accepts, as plain data.
 // Plugins produce it, `inspect --json` prints it, and tools are built from it.
+//
+// Its exported names and JSON keys are a promised API: they may be added to, and do not change.
+// A Command from outside must pass Check before it is used.
 package spec
 
 // Command describes a program or one of its subcommands.

@@ -1,4 +1,4 @@
-// Command help is the built-in plugin that reads help text.
+// Command help is the built-in plugin that reads help text. It declines every other kind of request.
 package main
 
 import (

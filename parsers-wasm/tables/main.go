@@ -1,4 +1,5 @@
-// Command tables is the plugin that reads getopt and argp tables.
+// Command tables is the built-in plugin that reads getopt and argp tables, from a linked program or
+// from a preprocessed source. It declines every other kind of request.
 package main
 
 import (

@@ -54,7 +54,10 @@ var samples = rapid.Custom(func(t *rapid.T) sample {
 		call = "argp_parse(&p, argc, argv, 0, 0, 0)"
 	}
 	table := fmt.Sprintf("enum {%s};\nstatic const struct %s all[] = {\n%s{0}};\n%s\n", &enums, tag, &rows, parser)
-	layout := pick("%sint main(int argc, char **argv) { return %s; }\n", "int main(int argc, char **argv) {\n%sreturn %s; }\n")
+	layout := pick(
+		"%sint main(int argc, char **argv) { return %s; }\n",
+		"int main(int argc, char **argv) {\n%sreturn %s; }\n",
+	)
 	return sample{fmt.Sprintf(layout, table, call), format + want.String()}
 })
 

@@ -41,7 +41,8 @@ var snippets = []struct{ name, source, want string }{
 	{"two exported", `struct option a[] = {{"a"}, {0}}, b[] = {{"b"}, {0}};`, "nothing"},
 	{"not exported", `static struct option all[] = {{"a", 1, 0, 'a'}, {0}};`, "nothing"},
 	{"another type", `struct word all[] = {{"a", 1, 0, 'a'}, {0}};`, "nothing"},
-	{"another struct option", `struct option { char *word; int a; int *b; int c; }; struct option all[] = {{"a", 1}, {0}};`, "nothing"},
+	{"another struct option", `struct option { char *word; int a; int *b; int c; };
+		struct option all[] = {{"a", 1}, {0}};`, "nothing"},
 	{"pjlib", `int parse(int n, char **v) {
 		enum { LOG = 127 }; struct pj_getopt_option all[] = {{"log", required_argument, 0, LOG}, {((void *)0)}};
 		return pj_getopt_long(n, v, "", all, 0); }`, "getopt_long --log="},
@@ -49,17 +50,21 @@ var snippets = []struct{ name, source, want string }{
 	{"gettext and assigned members", `int main(int n, char **v) {
 		struct argp_option all[] = {{"a", 1, dcgettext(((void *)0), "N", 5), 1, gettext("Doc")}, {0}};
 		struct argp p = {0}; p.options = all; return argp_parse(&p, n, v, 0, 0, 0); }`, "argp --a[=]"},
-	{"compound literal", `int main(int n, char **v) { return getopt_long(n, v, "a", (struct option[]){{"a", 0, 0, 97}, {0}}, 0); }`,
-		"getopt_long -a,--a"},
+	{"compound literal", `int main(int n, char **v) {
+		return getopt_long(n, v, "a", (struct option[]){{"a", 0, 0, 97}, {0}}, 0); }`, "getopt_long -a,--a"},
 	{"shadowed", `static struct option all[] = {{"outer"}, {0}};
 		int main(int n, char **v) { struct option *all = build(); return getopt_long(n, v, "", all, 0); }`, "nothing"},
 	{"first pass", `static struct option early[] = {{"config", 1}, {0}}, all[] = {{"config", 1}, {"b"}, {0}};
-		int main(int n, char **v) { getopt_long(n, v, "", early, 0); return getopt_long(n, v, "", all, 0); }`, "getopt_long --config= --b"},
+		int main(int n, char **v) { getopt_long(n, v, "", early, 0); return getopt_long(n, v, "", all, 0); }`,
+		"getopt_long --config= --b"},
 	{"two modes", `static struct option few[] = {{"help"}, {0}}, all[] = {{"help"}, {"b"}, {0}};
-		int main(int n, char **v) { return mode ? getopt_long(n, v, "", few, 0) : getopt_long(n, v, "", all, 0); }`, "nothing"},
-	{"rivals", `static int a(int n, char **v) { return getopt(n, v, "a"); } static int b(int n, char **v) { return getopt(n, v, "b"); }
+		int main(int n, char **v) { return mode ? getopt_long(n, v, "", few, 0) : getopt_long(n, v, "", all, 0); }`,
+		"nothing"},
+	{"rivals", `static int a(int n, char **v) { return getopt(n, v, "a"); }
+		static int b(int n, char **v) { return getopt(n, v, "b"); }
 		int main(int n, char **v) { return v[1][0] ? a(n, v) : b(n, v); }`, "nothing"},
-	{"dispatch table", `static int a(int n, char **v) { return getopt(n, v, "a"); } struct command all[] = {{"a", a}};`, "nothing"},
+	{"dispatch table", `static int a(int n, char **v) { return getopt(n, v, "a"); }
+		struct command all[] = {{"a", a}};`, "nothing"},
 	{"method", `int main(int n, char **v) { return parser.getopt(n, v, "a"); }`, "nothing"},
 	{"cut short", `struct option all[] = {{"a", 1, 0, 'a'},`, "nothing"},
 }

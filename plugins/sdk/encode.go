@@ -92,8 +92,11 @@ func (w *writer) list(key string, length int, item func(i int)) {
 		return
 	}
 	w.key(key)
-	for i, separator := 0, byte('['); i < length; i, separator = i+1, ',' {
-		*w = append(*w, separator)
+	*w = append(*w, '[')
+	for i := range length {
+		if i > 0 {
+			*w = append(*w, ',')
+		}
 		item(i)
 	}
 	*w = append(*w, ']')

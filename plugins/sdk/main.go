@@ -18,15 +18,9 @@ func Main(parse func(Request) Reply) {
 }
 
 func answer(parse func(Request) Reply) error {
-	var input []byte
-	for n := -1; n != 0; input = input[:len(input)+n] {
-		if len(input) == cap(input) {
-			input = slices.Grow(input, max(3*len(input), 128<<10))
-		}
-		var err error
-		if n, err = syscall.Read(syscall.Stdin, input[len(input):cap(input)]); err != nil {
-			return err
-		}
+	input, err := readStdin()
+	if err != nil {
+		return err
 	}
 	request, err := decodeRequest(input)
 	if err != nil {
@@ -43,4 +37,22 @@ func answer(parse func(Request) Reply) error {
 		output = output[max(n, 0):]
 	}
 	return err
+}
+
+// readStdin reads to the end of the input. The buffer grows fourfold, since copying is slow in an interpreter.
+func readStdin() ([]byte, error) {
+	var input []byte
+	for {
+		if len(input) == cap(input) {
+			input = slices.Grow(input, max(3*len(input), 128<<10))
+		}
+		n, err := syscall.Read(syscall.Stdin, input[len(input):cap(input)])
+		if err != nil {
+			return nil, err
+		}
+		if n == 0 {
+			return input, nil
+		}
+		input = input[:len(input)+n]
+	}
 }

@@ -100,11 +100,15 @@ type boxCell []string
 
 // extend adds a piece that is the rest of a flag, which was broken where it filled the cell's width.
 func (c boxCell) extend(piece string, width int) bool {
-	broken := len(c) == 1 && len(c[0]) == width && isLong(c[0]) && !startsWith(piece, "--") && !isShort(strings.TrimSuffix(firstWord(piece), ","))
-	if broken {
-		c[0] += piece
+	fillsWidth := len(c) == 1 && len(c[0]) == width && isLong(c[0])
+	if !fillsWidth {
+		return false
 	}
-	return broken
+	if startsWith(piece, "--") || isShort(strings.TrimSuffix(firstWord(piece), ",")) {
+		return false // The piece is another flag.
+	}
+	c[0] += piece
+	return true
 }
 
 // unwrapRows cuts the rows into cells. A row with a blank first cell goes on from the one above.
@@ -131,7 +135,8 @@ func unwrapRows(rows []string) [][]boxCell {
 				continue
 			}
 			// A flag that has only a short spelling leaves the first cell blank too.
-			if table == nil || i == 0 || i == 1 && len(starts) > 2 && startsFlag(piece) && row[starts[0]] == ' ' {
+			onlyShort := i == 1 && len(starts) > 2 && startsFlag(piece) && row[starts[0]] == ' '
+			if table == nil || i == 0 || onlyShort {
 				table = append(table, make([]boxCell, len(starts)))
 			}
 			cells := table[len(table)-1]
@@ -195,5 +200,9 @@ func addBoxFlags(on, off []string, cell string) (newOn, newOff []string) {
 // isTypeCell tells a type from a description, which is the last cell if there is one.
 func isTypeCell(text string, last bool) bool {
 	name, _, _ := strings.Cut(text, " [")
-	return !last && (!strings.Contains(name, " ") || name[0] == '<') || isCaps(name) && !isTag(name) || isWrapped(text, '[') && strings.Contains(text, "|")
+	if !last && (!strings.Contains(name, " ") || name[0] == '<') {
+		return true
+	}
+	listsChoices := isWrapped(text, '[') && strings.Contains(text, "|")
+	return listsChoices || isCaps(name) && !isTag(name)
 }

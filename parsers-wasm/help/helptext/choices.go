@@ -12,6 +12,7 @@ import (
 // maxTries bounds the lists that are attempted in one description.
 const maxTries = 8
 
+// readChoicesAfter takes the list that follows, if text starts with one of the cues and no list is known yet.
 func (n *notes) readChoicesAfter(text string, cues ...string) {
 	if n.choices != nil || n.listTries == maxTries {
 		return
@@ -61,6 +62,7 @@ func readProseList(text string) []string {
 	}
 }
 
+// cutItem takes the word that starts text, without its quotes. The item is empty where that cannot be a choice.
 func cutItem(text string, quoted bool) (item, rest string) {
 	if quoted {
 		end := span(text, 1, func(c byte) bool { return !isQuote(c) && !isSpace(c) })
@@ -82,20 +84,23 @@ func cutItem(text string, quoted bool) (item, rest string) {
 
 // readUncuedList takes a list that no phrase announces: three or more words after a colon, or words between bars.
 func (n *notes) readUncuedList(before, text string) {
-	if n.asides != nil || n.asideTries == maxTries || introducesExamples(before) {
+	if n.uncued != nil || n.uncuedTries == maxTries || introducesExamples(before) {
 		return
 	}
-	n.asideTries++
+	n.uncuedTries++
 	text = text[:min(len(text), maxDescription)]
 	list := readProseList(text)
-	if (len(list) > 2 || len(list) == 2 && startsWithAny(text[len(list[0]):], "|", " | ")) && !containsAny(strings.Join(list, ""), "/", ".") {
-		n.asides = list
+	barredPair := len(list) == 2 && startsWithAny(text[len(list[0]):], "|", " | ")
+	if (len(list) > 2 || barredPair) && !containsAny(strings.Join(list, ""), "/", ".") {
+		n.uncued = list
 	}
 }
 
 // introducesExamples reports whether a list after this text would be of something other than a value's choices.
 func introducesExamples(before string) bool {
-	return endsInExampleCue(before) || containsAny(before[max(0, len(before)-cueReach):], "efault", "uffix", "nits", "vars", "ariables", "keys")
+	nearby := before[max(0, len(before)-cueReach):]
+	// Some words lack their first letter, so that they match in either case.
+	return endsInExampleCue(before) || containsAny(nearby, "efault", "uffix", "nits", "vars", "ariables", "keys")
 }
 
 // cueReach is how far before a list a word may stand and still introduce it.
@@ -120,15 +125,16 @@ func (n *notes) noteQuoted(before, text string) {
 	}
 }
 
-// settleChoices falls back on weaker signs where no phrase gave the choices. A list that holds the default is likely them.
+// settleChoices falls back on weaker signs where no phrase gave the choices.
+// A list that holds the default is likely to be them.
 func (n *notes) settleChoices(body []line) {
 	if n.choices == nil {
 		n.choices = readChoiceRows(body)
 	}
 	switch {
 	case n.choices != nil:
-	case n.asides != nil:
-		n.choices = n.asides
+	case n.uncued != nil:
+		n.choices = n.uncued
 	case slices.Contains(n.pair, n.defaultValue):
 		n.choices = n.pair
 	case len(n.quoted) > 1 && !n.hasExamples && slices.Contains(n.quoted, n.defaultValue):
@@ -166,15 +172,20 @@ func readChoiceRows(body []line) []string {
 	return names
 }
 
+// choiceRowName returns the choice that a row of such a table names, or "" for any other line.
 func choiceRowName(text string) string {
 	text, bullet := cutAny(text, "- ", "* ", "• ")
 	name, rest := cutItem(text, isQuote(at(text, 0)))
 	rest, _ = cutAny(rest, " (default)", " [default]")
-	if isCapitalised(name) || name == "default" && at(rest, 0) == ':' ||
-		!startsWithAny(rest, "  ", "\t", ": ", " - ", " -- ", " : ", " = ") && (!bullet || rest != "" && !startsWith(rest, " (")) {
+	if isCapitalised(name) || name == "default" && at(rest, 0) == ':' {
 		return ""
 	}
-	return name
+	explained := startsWithAny(rest, "  ", "\t", ": ", " - ", " -- ", " : ", " = ")
+	aloneOnBullet := bullet && (rest == "" || startsWith(rest, " ("))
+	if explained || aloneOnBullet {
+		return name
+	}
+	return ""
 }
 
 // barListStart returns where the word before the first bar starts, or -1.
@@ -188,8 +199,11 @@ func barListStart(text string) int {
 
 // opensList reports whether the word at i follows a colon or a semicolon, or is the first in quotes after a comma.
 func opensList(text string, i int) bool {
+	if at(text, i-1) != ' ' {
+		return false
+	}
 	mark := at(text, i-2)
-	return at(text, i-1) == ' ' && (mark == ':' || mark == ';' || mark == ',' && isQuote(text[i]) && isLetter(at(text, i-3)))
+	return mark == ':' || mark == ';' || mark == ',' && isQuote(text[i]) && isLetter(at(text, i-3))
 }
 
 // fitsValue reports whether words from prose can be values of the type, not operators or patterns within one.

@@ -41,8 +41,10 @@ func (c *commandList) addCommands(names []string) {
 	}
 }
 
+// isCommandName accepts a lower-case word such as "fire", "shelf:add" or "3d".
 func isCommandName(s string) bool {
-	return (isLower(at(s, 0)) || isDigit(at(s, 0)) && isLower(lastByte(s))) && isAlnum(lastByte(s)) && len(s) <= maxName &&
+	startsWell := isLower(at(s, 0)) || isDigit(at(s, 0)) && isLower(lastByte(s))
+	return startsWell && isAlnum(lastByte(s)) && len(s) <= maxName &&
 		consistsOf(s, func(c byte) bool { return isNameByte(c) || c == ':' })
 }
 
@@ -65,11 +67,15 @@ func (r *reader) expectsCommands() bool {
 		if len(r.entries) > 0 {
 			return false
 		}
-		return len(r.commands) > 0 || slices.ContainsFunc(r.usage[:min(len(r.usage), 3)], func(form string) bool {
-			return strings.HasSuffix(form, " [command]") || containsAny(form[:min(len(form), maxDescription)], " <command>", " [command] [")
-		})
+		return len(r.commands) > 0 || slices.ContainsFunc(r.usage[:min(len(r.usage), 3)], takesCommand)
 	}
 	return false
+}
+
+// takesCommand reports whether a usage form has a place for a subcommand.
+func takesCommand(form string) bool {
+	start := form[:min(len(form), maxDescription)]
+	return strings.HasSuffix(form, " [command]") || containsAny(start, " <command>", " [command] [")
 }
 
 // readCommand takes a row such as "build, b   Compile" with the lines that describe it.
@@ -97,29 +103,55 @@ func (r *reader) readCommand(l line) bool {
 	if isSentence(cell) && !prefixed && (rest != "" || bare) && !r.standsApart(l) {
 		return false
 	}
-	if bare && (rest != "" && !isPlaceholder(firstWord(rest)) || prefixed && below.text != "" && !r.isProgram(firstWord(below.text)) || r.section.kind != commandSection) {
-		return false
+	if bare {
+		// With no summary to vouch for it, the row must look like nothing else.
+		proseFollows := rest != "" && !isPlaceholder(firstWord(rest))
+		loneInvocation := prefixed && below.text != "" && !r.isProgram(firstWord(below.text))
+		if proseFollows || loneInvocation || r.section.kind != commandSection {
+			return false
+		}
 	}
-	e := entry{head: head{inline: inline}, indent: l.indent}
-	if len(names) == 2 && len(names[0]) < len(names[1]) && (len(names[0]) == 1 || inline != "" && r.hangsLeft(l, names[0])) {
+	r.addRow(l, commandRow{cell: cell, names: names, arguments: rest, summary: inline})
+	return true
+}
+
+// commandRow is the first line of a subcommand's entry.
+type commandRow struct {
+	// cell holds the names and the arguments, as written.
+	cell      string
+	names     []string
+	arguments string
+	summary   string
+}
+
+// addRow reads the lines that describe a row, and adds its subcommand.
+func (r *reader) addRow(l line, row commandRow) {
+	names := row.names
+	e := entry{head: head{inline: row.summary}, indent: l.indent}
+	shorterFirst := len(names) == 2 && len(names[0]) < len(names[1])
+	if shorterFirst && (len(names[0]) == 1 || row.summary != "" && r.hangsLeft(l, names[0])) {
+		// The first name is an alias, as in "f, fire".
 		e.indent += len(names[0]) + len(", ")
 		names[0], names[1] = names[1], names[0]
 	}
 	r.readBody(l, &e)
 	n := readNotes(&e, false)
 	r.rowIndent = e.indent
-	if inline != "" && (r.summaryColumn == 0 || e.column < r.summaryColumn) {
+	if row.summary != "" && (r.summaryColumn == 0 || e.column < r.summaryColumn) {
 		r.summaryColumn = e.column
 	}
-	if cell == "help [command]" {
-		return true // A library's own row, not a command of the program.
+	if row.cell == "help [command]" {
+		return // A library's own row, not a command of the program.
 	}
-	if i, known := r.position[names[0]]; known && isCommandName(firstWord(rest)) {
+	if i, known := r.position[names[0]]; known && isCommandName(firstWord(row.arguments)) {
 		r.commands[i].Summary = "" // Rows such as "shelf add" and "shelf list" do not describe "shelf".
-		return true
+		return
 	}
-	r.addCommand(spec.Command{Name: names[0], Aliases: commandNames(append(names[1:], n.aliases...)), Summary: firstSentence(n.description)})
-	return true
+	r.addCommand(spec.Command{
+		Name:    names[0],
+		Aliases: commandNames(append(names[1:], n.aliases...)),
+		Summary: firstSentence(n.description),
+	})
 }
 
 // standsAsRow reports whether l is placed as the rows of the current section are.
@@ -131,9 +163,12 @@ func (r *reader) standsAsRow(l line) bool {
 		return false
 	}
 	// At the heading's own margin, a row has its summary beside it or below it.
+	if r.inGrid || strings.Contains(l.text, "  ") {
+		return true
+	}
 	below := r.peek(0)
-	return r.inGrid || strings.Contains(l.text, "  ") ||
-		r.rowIndent <= l.indent && lastByte(l.text) != ':' && below.indent > l.indent && isCapitalised(below.text) && !strings.Contains(below.text, "  ")
+	summaryBelow := below.indent > l.indent && isCapitalised(below.text) && !strings.Contains(below.text, "  ")
+	return summaryBelow && r.rowIndent <= l.indent && lastByte(l.text) != ':'
 }
 
 // namesCommand rules out a lone letter, the "or" of a usage form, and a file's name outside a list of commands.
@@ -144,16 +179,22 @@ func (r *reader) namesCommand(names []string) bool {
 	return r.section.kind == commandSection || !strings.Contains(names[0], ".")
 }
 
-// standsApart reports whether l is set above its summary like the other rows, though bare operands make it read as a sentence.
+// standsApart reports whether l is set above its summary like the other rows,
+// though bare operands make it read as a sentence.
 func (r *reader) standsApart(l line) bool {
-	return l.indent > 0 && l.indent == r.rowIndent && r.peek(0).indent > l.indent && r.peek(-2).text == "" && isAlnum(lastByte(l.text))
+	aligned := l.indent > 0 && l.indent == r.rowIndent
+	return aligned && r.peek(0).indent > l.indent && r.peek(-2).text == "" && isAlnum(lastByte(l.text))
 }
 
 // isCategory reports whether l is a title such as "upkeep:" above deeper rows.
 func (r *reader) isCategory(l line) bool {
+	isTitle := lastByte(l.text) == ':' && !strings.Contains(l.text, "  ")
+	if !isTitle || r.peek(0).indent <= l.indent {
+		return false
+	}
 	name, summary := cutGap(r.peek(0).text)
 	names, rest := cutCommandNames(name)
-	return lastByte(l.text) == ':' && !strings.Contains(l.text, "  ") && r.peek(0).indent > l.indent && names != nil && rest == "" && summary != ""
+	return names != nil && rest == "" && summary != ""
 }
 
 // hangsLeft reports whether an alias stands to the left of the column of names, as "rm, " does in "rm, remove".

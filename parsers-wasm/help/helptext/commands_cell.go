@@ -13,8 +13,12 @@ func cutCommandCell(text string, column int) (cell, inline string) {
 		return name[:len(name)-1], text[skipSpace(text, len(name)):]
 	}
 	if name := firstWord(cell); inline == "" && name != text && lastByte(name) != ',' {
-		if rest := text[len(name)+1:]; len(name) > 12 && isCapitalised(rest) ||
-			column > 0 && len(name)+1 >= column && strings.Contains(rest, " ") && !isPlaceholder(firstWord(rest)) {
+		rest := text[len(name)+1:]
+		if len(name) > 12 && isCapitalised(rest) {
+			return name, rest
+		}
+		fillsColumn := column > 0 && len(name)+1 >= column
+		if fillsColumn && strings.Contains(rest, " ") && !isPlaceholder(firstWord(rest)) {
 			return name, rest
 		}
 	}

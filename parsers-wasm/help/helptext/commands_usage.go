@@ -13,15 +13,7 @@ func (p *page) addUsageCommands(path []string) {
 	if len(p.commands) > 0 || len(p.usage) == 0 {
 		return
 	}
-	shared, _ := cutPath(p.usage[0])
-	for _, form := range p.usage[1:] {
-		words, _ := cutPath(form)
-		same := 0
-		for same < min(len(shared), len(words)) && shared[same] == words[same] {
-			same++
-		}
-		shared = shared[:same]
-	}
+	shared := sharedPath(p.usage)
 	names := make([]string, len(p.usage))
 	implied := make([]bool, len(p.usage))
 	for i, form := range p.usage {
@@ -43,7 +35,7 @@ func (p *page) addUsageCommands(path []string) {
 	}
 	for i, form := range p.usage {
 		if names[i] == own || own == "" && implied[i] {
-			p.ownForms = append(p.ownForms, strings.Replace(form, "] "+own+" ", "] ", min(len(own), 1)))
+			p.ownForms = append(p.ownForms, withoutCommand(form, own))
 		}
 	}
 	p.splitUsage = true
@@ -112,4 +104,26 @@ func (r *reader) invocationWords() []string {
 		r.invocation = append([]string{firstWord(r.usage[0])}, path[:min(len(path), deepest)]...)
 	}
 	return r.invocation
+}
+
+// sharedPath returns the subcommands with which all the forms start. There is at least one form.
+func sharedPath(forms []string) []string {
+	shared, _ := cutPath(forms[0])
+	for _, form := range forms[1:] {
+		words, _ := cutPath(form)
+		same := 0
+		for same < min(len(shared), len(words)) && shared[same] == words[same] {
+			same++
+		}
+		shared = shared[:same]
+	}
+	return shared
+}
+
+// withoutCommand removes a subcommand that stands behind flags, where it would be read as an operand.
+func withoutCommand(form, name string) string {
+	if name == "" {
+		return form
+	}
+	return strings.Replace(form, "] "+name+" ", "] ", 1)
 }

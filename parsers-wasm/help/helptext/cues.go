@@ -16,7 +16,8 @@ func (n *notes) readCues(text string) {
 			n.readUncuedList(text[:i], text[i:])
 		}
 		// Two letters rule out most words cheaply.
-		switch rest := text[i:]; uint16(text[i]|0x20)<<8 | uint16(at(text, i+1)) {
+		rest := text[i:]
+		switch uint16(text[i]|0x20)<<8 | uint16(at(text, i+1)) {
 		case 'm'<<8 | 'u', 'm'<<8 | 'o', 'r'<<8 | 'e', 's'<<8 | 'e':
 			n.repeat = n.repeat || saysRepeat(text[:i], rest)
 			n.readChoicesAfter(rest, "must be ")
@@ -25,7 +26,8 @@ func (n *notes) readCues(text string) {
 		case 'c'<<8 | 'o':
 			n.commaList = n.commaList || startsWithAny(rest, "comma-", "comma ", "commas")
 		case 'd'<<8 | 'e':
-			if value, ok := cutAny(rest, "default: ", "defaults to ", "default is to ", "default is ", "default value is "); ok && n.defaultValue == "" {
+			value, ok := cutAny(rest, "default: ", "defaults to ", "default is to ", "default is ", "default value is ")
+			if ok && n.defaultValue == "" {
 				n.readProseDefault(value)
 			}
 		case 'o'<<8 | 'n':
@@ -56,10 +58,11 @@ func (n *notes) readCues(text string) {
 
 // saysRepeat reports whether the phrase at the start of rest allows a flag to be given again.
 func saysRepeat(before, rest string) bool {
-	if startsWith(rest, "multiple ") && containsAny(rest[:min(len(rest), 48)], "flags may", "flags can", "options may", "options can") {
+	nearby := rest[:min(len(rest), 48)]
+	if startsWith(rest, "multiple ") && containsAny(nearby, "flags may", "flags can", "options may", "options can") {
 		return true
 	}
-	if !startsWithAny(rest, "multiple times", "more than once", "several times", "repeatable", "repeated", "repeatedly", "multiple allowed", "multiple values allowed") {
+	if !startsWithAny(rest, repeatPhrases...) {
 		return false
 	}
 	before = before[max(0, len(before)-32):]
@@ -80,4 +83,9 @@ func (n *notes) readProseDefault(text string) {
 	if value != unquote(value) || ends && (isDigit(at(value, 0)) || isChoice(value)) {
 		n.setDefault(value)
 	}
+}
+
+var repeatPhrases = []string{
+	"multiple times", "more than once", "several times", "repeatable", "repeated", "repeatedly",
+	"multiple allowed", "multiple values allowed",
 }

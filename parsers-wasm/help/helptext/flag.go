@@ -46,8 +46,11 @@ func startsFlag(text string) bool {
 		c = at(text, 2)
 		return isAlnum(c) || c == '[' || c == '('
 	}
-	return isAlnum(c) || c == '[' && startsWith(text[2:], "no") || c == '#' ||
-		strings.IndexByte("?@.:$%!*_^~/+=", c) >= 0 && !isAlnum(at(text, 2)) && at(text, 2) != c
+	if isAlnum(c) || c == '#' || c == '[' && startsWith(text[2:], "no") {
+		return true
+	}
+	// A mark counts only on its own, as in "-?".
+	return strings.IndexByte("?@.:$%!*_^~/+=", c) >= 0 && !isAlnum(at(text, 2)) && at(text, 2) != c
 }
 
 // readFlag reads the spelling that starts word, and returns what is left of the word:
@@ -65,17 +68,17 @@ func readFlag(word string) (f flag, rest string) {
 		f.negation = dashes + word[len(dashes)+1:len(word)-len(stem)-1] + stem[:end]
 	}
 	suffix := stem[end:]
-	if shut := span(suffix, 1, isLower); at(suffix, 0) == '[' && shut > 1 && at(suffix, shut) == ']' && isNameByte(at(suffix, shut+1)) && isLong(word) {
-		// Optional letters, as in "--colo[u]r".
+	if shut := optionalLettersEnd(suffix); shut > 0 && isLong(word) {
 		end = span(suffix, shut+1, isNameByte)
-		f.name = f.name + suffix[shut+1:end]
+		f.name += suffix[shut+1 : end]
 		suffix = suffix[end:]
 	}
 	if at(suffix, 0) == '(' && isLower(at(suffix, 1)) && at(suffix, 2) == ')' && isLong(word) {
 		suffix = suffix[3:] // An optional last letter, as in "--pot(s)".
 	}
 	if cut := nextSpelling(suffix); cut >= 0 {
-		suffix, rest = suffix[:cut], suffix[cut:]
+		rest = suffix[cut:]
+		suffix = suffix[:cut]
 	}
 	suffix, f.colon = strings.CutSuffix(suffix, ":")
 	f.readSuffix(suffix)
@@ -83,6 +86,24 @@ func readFlag(word string) (f flag, rest string) {
 	return f, rest
 }
 
+// optionalLettersEnd returns the index of the "]" in the "[u]r" of "--colo[u]r", or 0 for any other suffix.
+func optionalLettersEnd(suffix string) int {
+	if at(suffix, 0) != '[' {
+		return 0
+	}
+	shut := span(suffix, 1, isLower)
+	if shut > 1 && at(suffix, shut) == ']' && isNameByte(at(suffix, shut+1)) {
+		return shut
+	}
+	return 0
+}
+
+// repeatsLetter reports whether a suffix doubles a short flag's letter, as the "|vv" of "-v|vv" does.
+func repeatsLetter(name, suffix string) bool {
+	return isShort(name) && suffix[0] == '|' && at(suffix, 1) == name[1] && at(suffix, 2) == name[1]
+}
+
+// nameEnd returns the length of the name that starts stem, which is a flag without its dashes.
 func nameEnd(stem string) int {
 	if stem != "" && !isAlnum(stem[0]) {
 		return span(stem, 1, func(c byte) bool { return c == '#' })
@@ -123,7 +144,7 @@ func (f *flag) readSuffix(suffix string) {
 		// Siblings that share the dashes, as in "--min/max".
 	case suffix == "{false}" || suffix == "{true}":
 		// What a switch sets, not a value to give.
-	case suffix == "..." || suffix == "*" || suffix == "+" || isShort(f.name) && suffix[0] == '|' && at(suffix, 1) == f.name[1] && at(suffix, 2) == f.name[1]:
+	case suffix == "..." || suffix == "*" || suffix == "+" || repeatsLetter(f.name, suffix):
 		f.repeat = true
 	case suffix[0] == '=':
 		f.value = suffix[1:]
@@ -150,7 +171,7 @@ func (f *flag) readSuffix(suffix string) {
 			*f = flag{name: f.name + f.value} // The brackets show an abbreviation.
 		}
 	case suffix[0] == ',' || suffix[0] == ':' && !isLong(f.name):
-		f.name = f.name + suffix[:1]
+		f.name += suffix[:1]
 		f.value = suffix[1:]
 		f.join = spec.JoinAttached
 	case startsWith(suffix, "[=]"):
@@ -173,7 +194,8 @@ func (f *flag) isNotation() bool {
 	if stem, negative := strings.CutPrefix(f.name, "--no-"); negative && len(stem) > 4 && isCaps(stem) {
 		return true
 	}
-	if first, rest, _ := strings.Cut(strings.TrimLeft(f.name, "-"), "-"); len(first) > 4 && isCaps(first) && isLower(at(rest, 0)) {
+	first, rest, _ := strings.Cut(strings.TrimLeft(f.name, "-"), "-")
+	if len(first) > 4 && isCaps(first) && isLower(at(rest, 0)) {
 		return true
 	}
 	return isLong(f.name) && !isAlnum(at(f.name, 2)) || lastByte(f.name) == '-' && (isLong(f.name) || f.repeat)
@@ -198,6 +220,8 @@ func (e *entry) splitQuotedValue() {
 // splitGluedValue reads "-Idirectory" as the flag -I with its value's name written against it.
 func (f *flag) splitGluedValue() {
 	if isWord(f.name) && f.value == "" && isUpper(at(f.name, 1)) && len(f.name) > 4 && isValueName(f.name[2:]) {
-		f.name, f.value, f.join = f.name[:2], f.name[2:], spec.JoinAttached
+		f.value = f.name[2:]
+		f.name = f.name[:2]
+		f.join = spec.JoinAttached
 	}
 }

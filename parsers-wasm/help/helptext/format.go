@@ -44,21 +44,46 @@ type format struct {
 const either = spec.JoinEither
 
 var (
-	argp        = format{name: "argp", framework: true, join: either, oneValue: true}
-	argparse    = format{name: "argparse", framework: true, join: either, exactChoices: true, listsOnce: true, exactUsage: true}
-	clap        = format{name: "clap", framework: true, join: either, exactChoices: true, dotsRepeat: true, listsOnce: true, exactEquals: true}
-	click       = format{name: "click", framework: true, join: either, exactChoices: true, typeNames: true, bracketsRequire: true, oneValue: true, listsOnce: true}
-	cobra       = format{name: "cobra", framework: true, join: either, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true, listsOnce: true, literalDefaults: true}
+	argp     = format{name: "argp", framework: true, join: either, oneValue: true}
+	argparse = format{
+		name: "argparse", framework: true, join: either,
+		exactChoices: true, listsOnce: true, exactUsage: true,
+	}
+	clap = format{
+		name: "clap", framework: true, join: either,
+		exactChoices: true, dotsRepeat: true, listsOnce: true, exactEquals: true,
+	}
+	click = format{
+		name: "click", framework: true, join: either,
+		exactChoices: true, typeNames: true, bracketsRequire: true, oneValue: true, listsOnce: true,
+	}
+	cobra = format{
+		name: "cobra", framework: true, join: either,
+		oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true, listsOnce: true,
+		literalDefaults: true,
+	}
 	commander   = format{name: "commander", framework: true, join: either, exactChoices: true, oneValue: true}
 	commandLine = format{name: "System.CommandLine", framework: true, join: either, exactChoices: true, oneValue: true}
 	getopt      = format{name: "getopt", framework: true, join: either, dotsRepeat: true}
 	git         = format{name: "git", framework: true, join: either, oneValue: true}
-	goFlag      = format{name: "goflag", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true}
+	goFlag      = format{
+		name: "goflag", framework: true, join: spec.JoinSeparate,
+		oneValue: true, typeNames: true, bracketsRequire: true, equalsFalse: true,
+	}
 	// This layout hides which values are optional, and only "=" joins those.
-	kubectl = format{name: "cobra", framework: true, join: spec.JoinEquals, oneValue: true, defaultValues: true, equalsFalse: true}
-	kong    = format{name: "kong", framework: true, join: either, oneValue: true, dotsRepeat: true, literalDefaults: true, exactUsage: true}
+	kubectl = format{
+		name: "cobra", framework: true, join: spec.JoinEquals,
+		oneValue: true, defaultValues: true, equalsFalse: true,
+	}
+	kong = format{
+		name: "kong", framework: true, join: either,
+		oneValue: true, dotsRepeat: true, literalDefaults: true, exactUsage: true,
+	}
 	picocli = format{name: "picocli", framework: true, join: either, dotsRepeat: true, exactUsage: true}
-	urfave  = format{name: "urfave/cli", framework: true, join: spec.JoinSeparate, oneValue: true, typeNames: true, equalsFalse: true}
+	urfave  = format{
+		name: "urfave/cli", framework: true, join: spec.JoinSeparate,
+		oneValue: true, typeNames: true, equalsFalse: true,
+	}
 	// Under cobra any flag takes "=value", so that is safe where the layout hides which ones need it.
 	fang     = format{name: "cobra", framework: true, join: spec.JoinEquals, equalsFalse: true, untyped: true}
 	optparse = format{name: "optparse", framework: true, join: either, oneValue: true, bracketsRequire: true}
@@ -79,7 +104,7 @@ func recognise(p *page) *format {
 		return &bsd
 	case c.typeTags > 0 && c.values <= half:
 		return &yargs
-	case c.values == 0 && p.usageLabel == "USAGE" && strings.HasPrefix(c.help, "Help for ") && strings.Contains(p.usageText(), "[--flags]"):
+	case c.values == 0 && p.hasFangWording(c.help):
 		return &fang
 	case c.colonDefaults > half:
 		return &kubectl
@@ -117,7 +142,7 @@ func formatByHelpFlag(p *page, help string) *format {
 		return &urfave
 	case startsWith(help, "show this help message and exit") && !lowerLabel:
 		return &optparse
-	case startsWith(help, "show this help message and exit"), lowerLabel && len(p.usage) > 0 && strings.Contains(p.usage[0], " [-h] ") && p.hasOptionsHeading:
+	case startsWith(help, "show this help message and exit"), lowerLabel && p.hasArgparseUsage():
 		return &argparse
 	case help == "Show this message and exit.":
 		return &click
@@ -139,9 +164,24 @@ func formatByHelpFlag(p *page, help string) *format {
 	return nil
 }
 
-// hasPicocliNotation tells picocli from the Python libraries that have its wording: it writes "=<value>", or bundles "-hV".
+// hasFangWording takes the description of the page's own help flag.
+func (p *page) hasFangWording(help string) bool {
+	return p.usageLabel == "USAGE" && strings.HasPrefix(help, "Help for ") &&
+		strings.Contains(p.usageText(), "[--flags]")
+}
+
+// hasArgparseUsage recognises argparse where the program has reworded the help flag.
+func (p *page) hasArgparseUsage() bool {
+	return p.hasOptionsHeading && len(p.usage) > 0 && strings.Contains(p.usage[0], " [-h] ")
+}
+
+// hasPicocliNotation tells picocli from the Python libraries that have its wording:
+// it writes "=<value>", or bundles "-hV".
 func (p *page) hasPicocliNotation() bool {
-	return len(p.usage) > 0 && containsAny(p.usage[0], "=<", "hV]", "hvV]") || slices.ContainsFunc(p.entries, func(e entry) bool {
+	if len(p.usage) > 0 && containsAny(p.usage[0], "=<", "hV]", "hvV]") {
+		return true
+	}
+	return slices.ContainsFunc(p.entries, func(e entry) bool {
 		return e.flags[0].join == spec.JoinEquals && isShort(e.flags[0].name)
 	})
 }
@@ -189,7 +229,8 @@ func gatherClues(p *page) clues {
 		count(&c.clapTags, lastByte(ending) == ']' && containsAny(ending, "[possible values: ", "[env: "))
 		count(&c.goTypes, f.join == spec.JoinSeparate && isGoType(f.value))
 		count(&c.colonDefaults, f.join == spec.JoinEquals && f.colon && e.inline == "")
-		count(&c.goFlagRows, e.indent == 2 && len(e.flags) == 1 && !isLong(f.name) && e.column == 8 && (tabbedBelow || isShort(f.name)))
+		goFlagColumns := e.indent == 2 && e.column == 8
+		count(&c.goFlagRows, goFlagColumns && len(e.flags) == 1 && !isLong(f.name) && (tabbedBelow || isShort(f.name)))
 		count(&c.gitRows, e.indent == 4 && e.column == 26)
 		count(&c.podRows, e.indent == 4 && e.inline == "" && e.described())
 		if c.help == "" && (f.name == "--help" || e.flags[0].name == "--help" || f.name == "-h") {

@@ -61,7 +61,8 @@ func TestSubcommandThatPrintsItsParentsPage(t *testing.T) {
 		"show":  "--verbose\n-n\noperand name needed",
 		"clear": "--every\noperand name needed repeat",
 	} {
-		reply := helptext.Parse(sdk.Request{ABI: sdk.ABI, Kind: sdk.Help, Name: "kiln", Path: []string{"shelf", name}, Input: page})
+		path := []string{"shelf", name}
+		reply := helptext.Parse(sdk.Request{ABI: sdk.ABI, Kind: sdk.Help, Name: "kiln", Path: path, Input: page})
 		if got := outline(reply.Command); got != want {
 			t.Errorf("%s: got\n%s\n\nwant\n%s", name, got, want)
 		}
@@ -71,7 +72,8 @@ func TestSubcommandThatPrintsItsParentsPage(t *testing.T) {
 func TestProgramThatItsHostRunsAsASubcommand(t *testing.T) {
 	const page = "kiln glaze <command>\n\nkiln glaze mix:\n  Stir a batch.\n"
 	reply := helptext.Parse(sdk.Request{ABI: sdk.ABI, Kind: sdk.Help, Name: "kiln-glaze", Input: page})
-	if got, want := outline(reply.Command), `command mix "Stir a batch."`; got != want {
+	const want = `command mix "Stir a batch."`
+	if got := outline(reply.Command); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -2,13 +2,17 @@ package helptext
 
 import "strings"
 
+// completePagePhrases are how an abridged page speaks of the complete one.
+var completePagePhrases = []string{
+	"all options", "more options", "full help", "all the options", "long help", "all available", "advanced options",
+	"complete list of options", "full list of options", "all possible", "all flags",
+}
+
 // fullHelp returns the arguments that an abridged page names for a complete list of options.
 func fullHelp(p *page) []string {
 	var best []string
 	consider := func(args []string, context string) {
-		context = strings.ToLower(context)
-		if args == nil || !containsAny(context, "all options", "more options", "full help", "all the options", "long help",
-			"all available", "advanced options", "complete list of options", "full list of options", "all possible", "all flags") {
+		if args == nil || !containsAny(strings.ToLower(context), completePagePhrases...) {
 			return
 		}
 		// Of two pointers the first is the smaller page.

@@ -94,7 +94,7 @@ func valueWords(text string, w word, column int, hasValue bool) []word {
 		c := lastByte(w.text)
 		closed = w.last || c == ':' && len(words) == 1 || c == ',' && startsFlag(text[w.next:])
 	}
-	marked := 0
+	marked := 0 // the words at the start that are plainly placeholders
 	for marked < len(words) && isPlaceholder(words[marked].text) {
 		marked++
 	}
@@ -126,9 +126,17 @@ func isValueCell(text string, words []word, marked int, hasValue bool) bool {
 	if end.next < len(text) {
 		return len(words) <= 3 || marked > 0 && isPlaceholder(end.text)
 	}
-	return len(words) == 1 && !hasValue || len(words) == 2 && startsWith(end.text, "(=") || len(words) > 1 && !slices.ContainsFunc(words, func(w word) bool { return w.text != end.text }) ||
-		len(words) == 3 && words[1].text == "|" ||
-		len(words) == 2 && words[1].text[0] == '[' && !isTag(words[1].text)
+	if len(words) == 1 {
+		return !hasValue
+	}
+	if len(words) == 2 && (startsWith(end.text, "(=") || end.text[0] == '[' && !isTag(end.text)) {
+		return true // A value and its default, or its optional part.
+	}
+	if len(words) == 3 && words[1].text == "|" {
+		return true
+	}
+	// One name, once for each value.
+	return !slices.ContainsFunc(words, func(w word) bool { return w.text != end.text })
 }
 
 // crowdedValues picks the values from words that run into the description.
@@ -139,29 +147,47 @@ func crowdedValues(words []word, marked, column int, hasValue bool) []word {
 		}
 	}
 	if marked == 0 {
-		if len(words) > 1 && !hasValue && isLower(words[0].text[0]) && isCapitalised(words[1].text) && words[0].start < column {
+		lowerThenSentence := len(words) > 1 && isLower(words[0].text[0]) && isCapitalised(words[1].text)
+		if lowerThenSentence && !hasValue && words[0].start < column {
 			return words[:1]
 		}
 		return nil
 	}
 	// Capitals after a bracketed value, or a lone "A", open the description.
-	taken := 1
-	if first := words[0].text; hasValue && !isOpener(first[0]) || first == "A" || first[0] == '(' && !strings.Contains(first, "|") {
+	first := words[0].text
+	isAside := first[0] == '(' && !strings.Contains(first, "|")
+	if hasValue && !isOpener(first[0]) || first == "A" || isAside {
 		return nil
 	}
-	for taken < marked && words[taken].text[0] != '(' &&
-		(words[taken].text[0] == '<' || isCaps(words[0].text) && !isOpener(words[0].text[0]) && len(words[taken].text) > 1 && words[taken].start < column) {
+	taken := 1
+	for taken < marked && isFurtherValue(first, words[taken], column) {
 		taken++
 	}
 	return words[:taken]
 }
 
+// isFurtherValue reports whether w is one more value after first, and not the start of the description at column.
+func isFurtherValue(first string, w word, column int) bool {
+	switch w.text[0] {
+	case '(':
+		return false
+	case '<':
+		return true
+	}
+	return isCaps(first) && !isOpener(first[0]) && len(w.text) > 1 && w.start < column
+}
+
 // valueColumn returns the placeholder that has a column of its own, between the flags and the description.
 func valueColumn(text string, w word, hasValue bool) []word {
 	cell := wordAt(text, w.next)
-	if hasValue || !cell.last || !isPlaceholder(cell.text) || cell.text[0] == '(' || endsValues(text, cell) ||
-		cell.next == len(text) && cell.text[0] != '<' || isTag(cell.text) {
+	if hasValue || !cell.last || !isPlaceholder(cell.text) {
 		return nil
+	}
+	if cell.text[0] == '(' || endsValues(text, cell) || isTag(cell.text) {
+		return nil
+	}
+	if cell.next == len(text) && cell.text[0] != '<' {
+		return nil // At the end of the line, it is more likely the description.
 	}
 	return []word{cell}
 }

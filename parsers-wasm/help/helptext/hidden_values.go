@@ -24,7 +24,12 @@ func (t *table) impliesValue(name string, n *notes) bool {
 		return false
 	}
 	return n.typeTag != "" || n.suggestsValue() || isNamedForValue(name, n.description) ||
-		containsAny(n.description, "this many", "this string", "this file", "this pattern", "the given ", "the specified ", "file(s)", "(<")
+		containsAny(n.description, valuePhrases...)
+}
+
+// valuePhrases are how a description refers to a value that the flag's own line does not show.
+var valuePhrases = []string{
+	"this many", "this string", "this file", "this pattern", "the given ", "the specified ", "file(s)", "(<",
 }
 
 // suggestsValue reports whether the notes are those of a flag with a value, on a page that shows no placeholders.
@@ -45,11 +50,13 @@ func (n *notes) namesValue() bool {
 		containsAny(n.description, "akes an argument", "be comma-separated") || strings.Contains(n.defaultValue, "/")
 }
 
-// isNamedForValue reports whether a flag is named after what it is given, as "--glaze-file" is and "--show-file" is not.
+// isNamedForValue reports whether a flag is named after what it is given,
+// as "--glaze-file" is and "--show-file" is not.
 func isNamedForValue(name, description string) bool {
 	name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
 	noun := name[strings.LastIndexByte(name, '-')+1:]
-	if object, ok := cutAny(description, "output ", "write ", "use "); ok && !startsWith(object, noun) && !startsWithAny(object, "to ", "this ") {
+	object, hasVerb := cutAny(description, "output ", "write ", "use ")
+	if hasVerb && !startsWith(object, noun) && !startsWithAny(object, "to ", "this ") {
 		return false // "Output file" is a thing, and "Output JSON" an action.
 	}
 	switch noun {
@@ -64,10 +71,15 @@ func isNamedForValue(name, description string) bool {
 	return description != "" && !startsWithVerb(name) && !startsWithVerb(description)
 }
 
-// startsWithVerb knows the words with which switches are named and described.
+// switchVerbs are the words with which switches are named and described.
+var switchVerbs = []string{
+	"no-", "with", "show", "print", "list", "display", "dump", "report", "ignore", "skip", "keep", "strip", "preserve",
+	"disable", "enable", "do ", "don", "check", "sort", "only", "force", "follow", "remove", "include", "export",
+	"update", "use-", "auto", "if ", "whether",
+}
+
 func startsWithVerb(text string) bool {
-	return startsWithAny(text, "no-", "with", "show", "print", "list", "display", "dump", "report", "ignore", "skip", "keep", "strip", "preserve",
-		"disable", "enable", "do ", "don", "check", "sort", "only", "force", "follow", "remove", "include", "export", "update", "use-", "auto", "if ", "whether")
+	return startsWithAny(text, switchVerbs...)
 }
 
 // guessArity leaves the value optional unless the description decides, so that either use can be written.

@@ -52,7 +52,11 @@ func (p *page) plainEntries() int {
 	count := 0
 	for i := range p.entries {
 		e := &p.entries[i]
-		if name := e.flags[0].name; e.described() && (isLong(name) || isShort(name) || !e.crowded && !strings.Contains(name[1:], "-")) {
+		if !e.described() {
+			continue
+		}
+		name := e.flags[0].name
+		if isLong(name) || isShort(name) || !e.crowded && !strings.Contains(name[1:], "-") {
 			count++
 		}
 	}
@@ -79,16 +83,31 @@ func readPage(program, text string) *page {
 	for r.next < len(r.lines) {
 		l := r.lines[r.next]
 		r.next++
-		if l.text == "" || isRule(l.text) || r.readUsage(l) || r.readDefinition(l) || r.readFlagGroups(l) ||
-			r.readGridRow(l) || r.readOption(l) || r.readInvocation(l) || r.readRow(l) || r.readHeading(l) {
+		if l.text == "" || isRule(l.text) {
 			continue
 		}
-		r.readProse(l)
+		if !r.readStructure(l) {
+			r.readProse(l)
+		}
 	}
 	return r.page
 }
 
-// peek returns the line at the given offset from the next one; outside the page it is blank.
+// readStructure offers l to each kind of line in turn, and reports whether one took it.
+// The one that does also moves r.next past the lines that belong with l.
+func (r *reader) readStructure(l line) bool {
+	return r.readUsage(l) ||
+		r.readDefinition(l) ||
+		r.readFlagGroups(l) ||
+		r.readGridRow(l) ||
+		r.readOption(l) ||
+		r.readInvocation(l) ||
+		r.readRow(l) ||
+		r.readHeading(l)
+}
+
+// peek returns the line at the given offset from the next one: 0 is below the line being read, and -2 above it.
+// Outside the page it is blank.
 func (r *reader) peek(offset int) line {
 	if i := r.next + offset; i >= 0 && i < len(r.lines) {
 		return r.lines[i]
@@ -96,12 +115,15 @@ func (r *reader) peek(offset int) line {
 	return line{}
 }
 
+// readProse files a line that belongs to no list.
 func (r *reader) readProse(l line) {
 	r.prose = append(r.prose, r.next-1)
-	switch {
-	case r.readAliasLine(l):
-	case r.section.kind == aboutSection, len(r.entries)+len(r.commands) == 0 &&
-		(r.section.kind == noSection || r.section.kind == groupSection && l.indent == 0):
+	if r.readAliasLine(l) {
+		return
+	}
+	beforeLists := len(r.entries)+len(r.commands) == 0
+	outsideSections := r.section.kind == noSection || r.section.kind == groupSection && l.indent == 0
+	if r.section.kind == aboutSection || beforeLists && outsideSections {
 		r.intro = append(r.intro, r.next-1)
 	}
 }

@@ -9,7 +9,11 @@ import (
 // readGridRow takes a line of several terse entries: "-a all pots   -c c  cone c   -q be quiet".
 func (r *reader) readGridRow(l line) bool {
 	first := firstWord(l.text)
-	if !isGridFlag(first) || isSpace(at(l.text, len(first)+1)) && !startsWith(first, "+") || at(l.text, len(first)) != ' ' {
+	if !isGridFlag(first) || at(l.text, len(first)) != ' ' {
+		return false
+	}
+	gapFollows := isSpace(at(l.text, len(first)+1))
+	if gapFollows && !startsWith(first, "+") {
 		return false
 	}
 	var cells []string
@@ -20,8 +24,12 @@ func (r *reader) readGridRow(l line) bool {
 			start = i
 		}
 	}
-	if cells == nil || isPlaceholder(strings.TrimSpace(cells[0][len(first):])) && !strings.Contains(cells[0][len(first)+1:], " ") {
+	if cells == nil {
 		return false
+	}
+	afterFlag := cells[0][len(first):]
+	if isPlaceholder(strings.TrimSpace(afterFlag)) && !strings.Contains(afterFlag[1:], " ") {
+		return false // "-c CONE  --cone CONE" spells one option twice.
 	}
 	for _, cell := range append(cells, l.text[start:]) {
 		if h := readGridCell(cell); h.flags != nil {

@@ -26,8 +26,14 @@ func (r *reader) readOption(l line) bool {
 	if !ok || r.isMention(l, &h) {
 		return false
 	}
-	e := entry{head: h, indent: l.indent, defaultValue: cmp.Or(defaultValue, h.preset), inherited: r.section.inherited, takesValue: r.section.takesValues}
-	e.heading = r.section.title
+	e := entry{
+		head:         h,
+		indent:       l.indent,
+		defaultValue: cmp.Or(defaultValue, h.preset),
+		inherited:    r.section.inherited,
+		takesValue:   r.section.takesValues,
+		heading:      r.section.title,
+	}
 	if r.section.kind == exampleSection {
 		r.section.kind = groupSection
 	}
@@ -71,8 +77,8 @@ func (r *reader) cutDefaultCell(text string, indent int) (rest, value string) {
 	return text[:start] + strings.Repeat(" ", len(value)) + text[start+len(value):], value
 }
 
-// flagText returns the line without what stands before its first flag:
-// a bullet, the star of a required flag, the brackets of "[-x VALUE]" and "{-x|-y}", or the old spelling in "+N, --from=N".
+// flagText returns the line without what stands before its first flag: a bullet, the star of a required flag,
+// the brackets of "[-x VALUE]" and "{-x|-y}", or the old spelling in "+N, --from=N".
 func (r *reader) flagText(l line) string {
 	switch l.text[0] {
 	case '[', '-':
@@ -89,7 +95,9 @@ func (r *reader) flagText(l line) string {
 	case "•"[0]:
 		return strings.TrimPrefix(l.text, "• ")
 	case '*':
-		if rest := l.text[skipSpace(l.text, 1):]; l.indent == 0 && len(rest) < len(l.text)-1 && startsFlag(rest) && strings.Contains(rest, "=<") {
+		rest := l.text[skipSpace(l.text, 1):]
+		starInMargin := l.indent == 0 && len(rest) < len(l.text)-1
+		if starInMargin && startsFlag(rest) && strings.Contains(rest, "=<") {
 			return rest
 		}
 	case '+', '/':

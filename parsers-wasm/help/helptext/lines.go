@@ -45,7 +45,7 @@ func splitLines(text string) []line {
 func advance(column int, s string) int {
 	for i := range len(s) {
 		if s[i] == '\t' {
-			column |= 7
+			column |= 7 // the last column before a tab stop
 		}
 		column++
 	}

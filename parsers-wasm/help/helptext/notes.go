@@ -16,8 +16,8 @@ type notes struct {
 	// inverse is the flag that the description names as this one's opposite.
 	inverse string
 	choices []string
-	// asides is a bracketed list in the prose, which serves as the choices if nothing else does.
-	asides []string
+	// uncued is a list that no phrase announces, which serves as the choices if nothing else does.
+	uncued []string
 	// pair is such a list of only two, and quoted holds the words in quotes. Both need the default among them.
 	pair, quoted []string
 	hasExamples  bool
@@ -30,8 +30,8 @@ type notes struct {
 	repeat   bool
 	// commaList is set where one value may hold several choices.
 	commaList bool
-	// listTries and asideTries count the attempts to read choices from prose.
-	listTries, asideTries int
+	// listTries and uncuedTries count the attempts to read choices from prose.
+	listTries, uncuedTries int
 }
 
 // readNotes reads an entry's description. Prose past the first paragraph is searched only if deep is set.
@@ -112,7 +112,7 @@ func (n *notes) cutAnnotations(text string) string {
 	from := 0
 	unclosed := 0
 	for i := 0; i < len(text) && unclosed < 4; i++ {
-		if c := text[i]; c != '[' && (c != '(' || i > 0 && !isSpace(text[i-1])) || !isLetter(at(text, i+1)) && at(text, i+1) != '$' {
+		if text[i] != '[' && text[i] != '(' || !opensAnnotation(text, i) {
 			continue
 		}
 		end := closing(text, i, len(text))
@@ -169,11 +169,8 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		return true
 	}
 	if rest, ok := cutAny(text, "default:", "default=", "default is ", "defaults to ", "default "); ok {
-		rest, n.required = cutRequired(rest, n.required)
-		if startsWithAny(rest, "behavio", "mode", "action", "for ") {
-			return false
-		}
-		return n.setDefault(rest) || text[len("default")] == ':' && bracket == '['
+		isLibraryTag := bracket == '[' && text[len("default")] == ':'
+		return n.readDefaultNote(rest, isLibraryTag)
 	}
 	if alias, ok := cutAny(text, "aka "); ok && isLong(alias) && consistsOf(alias, isNameByte) {
 		n.aliases = append(n.aliases, alias)
@@ -184,19 +181,26 @@ func (n *notes) readAnnotation(text string, bracket byte) bool {
 		return true
 	}
 	if list := readProseList(text); n.choices == nil && (len(list) > 2 || strings.Contains(text, " (default)")) {
-		n.asides = list
+		n.uncued = list
 	} else if len(list) == 2 {
 		n.pair = list
 	}
 	return startsWithAny(text, "env:", "env var:") || at(text, 0) == '$' && isCaps(text) && !strings.Contains(text, "/")
 }
 
-func cutRequired(text string, required bool) (string, bool) {
-	text, rest, _ := strings.Cut(text, "; ")
-	return text, required || strings.HasSuffix(rest, "required")
+// readDefaultNote reads what follows "default" in brackets, and reports whether that makes an annotation.
+// A library's tag does even where its default is a phrase.
+func (n *notes) readDefaultNote(text string, isLibraryTag bool) bool {
+	value, remark, _ := strings.Cut(text, "; ")
+	n.required = n.required || strings.HasSuffix(remark, "required")
+	if startsWithAny(value, "behavio", "mode", "action", "for ") {
+		return false
+	}
+	isValue := n.setDefault(value)
+	return isValue || isLibraryTag
 }
 
-// setDefault records a default that is a value, not a phrase about one.
+// setDefault records a default, and reports whether it was a value. A phrase about one is not recorded.
 func (n *notes) setDefault(text string) bool {
 	text = strings.TrimSpace(text)
 	value := unquote(text)
@@ -247,7 +251,17 @@ func (n *notes) apply(a *spec.Argument, rules *format) {
 func mendWrapped(a *spec.Argument) {
 	for i, choice := range a.Choices {
 		if strings.Contains(choice, " ") {
-			a.Choices[i], a.Exhaustive = strings.ReplaceAll(choice, " ", ""), false
+			a.Choices[i] = strings.ReplaceAll(choice, " ", "")
+			a.Exhaustive = false
 		}
 	}
+}
+
+// opensAnnotation reports whether the bracket at i may start a note such as "[default: 3]" or "($KILN)".
+func opensAnnotation(text string, i int) bool {
+	if text[i] == '(' && i > 0 && !isSpace(text[i-1]) {
+		return false // As in "file(s)".
+	}
+	next := at(text, i+1)
+	return isLetter(next) || next == '$'
 }

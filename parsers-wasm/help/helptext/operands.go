@@ -8,36 +8,54 @@ import (
 
 // positionals lists the operands of the first usage form, described by the page's list of arguments.
 func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
-	var operands []spec.Positional
-	index := map[string]int{}
+	list := operandList{position: map[string]int{}}
 	if len(forms) > 0 {
-		for _, t := range forms[0] {
-			operand, ok := newOperand(t.value, t.bracketed, rules)
-			if t.name != "" || !ok || rules == &kong && at(t.value, 0) == '(' {
-				continue
-			}
-			key := strings.ToLower(operand.Placeholder)
-			if len(p.commands) > 0 && (operand.Choices != nil || isCommandWord(key) || rules == &argparse && t.repeat) {
-				break // The rest belongs to the subcommand.
-			}
-			if _, isCommand := p.position[key]; isCommand && p.splitUsage {
-				continue
-			}
-			i, known := index[key]
-			if !known {
-				i = len(operands)
-				index[key] = len(operands)
-				operands = append(operands, operand)
-			}
-			operands[i].Repeat = operands[i].Repeat || operand.Repeat || t.repeat
-		}
+		list.addUsage(p, forms[0], rules)
 	}
-	inUsage := len(operands)
+	list.addDescriptions(p, rules)
+	return list.operands
+}
+
+// operandList collects the operands of a page.
+type operandList struct {
+	operands []spec.Positional
+	// position finds an operand of the usage by its placeholder, in lower case.
+	position map[string]int
+}
+
+// addUsage adds the operands that a form shows before any subcommand.
+func (l *operandList) addUsage(p *page, form []term, rules *format) {
+	for _, t := range form {
+		operand, ok := newOperand(t.value, t.bracketed, rules)
+		if t.name != "" || !ok || rules == &kong && at(t.value, 0) == '(' {
+			continue
+		}
+		key := strings.ToLower(operand.Placeholder)
+		standsForCommand := operand.Choices != nil || isCommandWord(key) || rules == &argparse && t.repeat
+		if len(p.commands) > 0 && standsForCommand {
+			return
+		}
+		if _, isCommand := p.position[key]; isCommand && p.splitUsage {
+			continue
+		}
+		i, known := l.position[key]
+		if !known {
+			i = len(l.operands)
+			l.position[key] = i
+			l.operands = append(l.operands, operand)
+		}
+		l.operands[i].Repeat = l.operands[i].Repeat || operand.Repeat || t.repeat
+	}
+}
+
+// addDescriptions applies the page's list of arguments. That adds operands only where the usage showed none.
+func (l *operandList) addDescriptions(p *page, rules *format) {
+	inUsage := len(l.operands)
 	for i := range p.operands {
 		e := &p.operands[i]
 		operand, ok := newOperand(e.label, e.label[0] != '<', rules)
 		key := strings.ToLower(operand.Placeholder)
-		k, known := index[key]
+		k, known := l.position[key]
 		switch {
 		case !ok || len(p.commands) > 0 && isCommandWord(key):
 			continue
@@ -45,16 +63,15 @@ func positionals(p *page, forms synopsis, rules *format) []spec.Positional {
 		case inUsage == len(p.operands):
 			k = i // The list has other names for the same operands.
 		case inUsage == 0:
-			k = len(operands)
-			operands = append(operands, operand)
+			k = len(l.operands)
+			l.operands = append(l.operands, operand)
 		default:
 			continue
 		}
 		n := readNotes(e, false)
-		n.apply(&operands[k].Argument, rules)
-		operands[k].Repeat = operands[k].Repeat || operand.Repeat
+		n.apply(&l.operands[k].Argument, rules)
+		l.operands[k].Repeat = l.operands[k].Repeat || operand.Repeat
 	}
-	return operands
 }
 
 // newOperand reads a notation such as "[FILE]...". It fails where that stands for flags.
@@ -85,7 +102,11 @@ func newOperand(notation string, optional bool, rules *format) (spec.Positional,
 // isOptionsWord reports whether a word of the usage stands for the flags.
 func isOptionsWord(word string) bool {
 	word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "(s)"), "s")
-	return strings.HasSuffix(word, "option") || word == "flag" || strings.HasSuffix(word, " flag") || word == "opt" || word == "switche" || word == "global"
+	switch word {
+	case "flag", "opt", "switche", "global": // "switches" has lost its last letter.
+		return true
+	}
+	return strings.HasSuffix(word, "option") || strings.HasSuffix(word, " flag")
 }
 
 func isCommandWord(word string) bool {

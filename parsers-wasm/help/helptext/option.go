@@ -28,7 +28,10 @@ func newOption(flags []flag, rules *format) spec.Option {
 		return o
 	}
 	f := *valued
-	f.optional = f.optional || !rules.listsOnce && slices.ContainsFunc(flags, func(other flag) bool { return other.name == f.name && other.value == "" })
+	isBareSpelling := func(other flag) bool { return other.name == f.name && other.value == "" }
+	if !rules.listsOnce && slices.ContainsFunc(flags, isBareSpelling) {
+		f.optional = true
+	}
 	readValue(&o, &f, rules)
 	if o.Value != spec.NoValue {
 		o.Join = joinOf(&f, flags, rules)
@@ -65,15 +68,19 @@ func describe(o *spec.Option, n *notes, rules *format) {
 	n.apply(&o.Argument, rules)
 	for _, alias := range n.aliases {
 		if rules == &clap && isAlnum(alias[0]) {
-			alias = "--"[:min(len(alias), 2)] + alias // Early versions leave out the dashes.
+			alias = withDashes(alias) // Early versions leave them out.
 		}
 		if startsFlag(alias) && !slices.Contains(o.Names, alias) && len(o.Names) < maxSpellings {
 			o.Names = append(o.Names, alias)
 		}
 	}
-	if o.Value != spec.NoValue {
-		return
+	if o.Value == spec.NoValue {
+		settleSwitch(o, rules)
 	}
+}
+
+// settleSwitch drops what only a value can have, and gives a switch that is on by default its negation.
+func settleSwitch(o *spec.Option, rules *format) {
 	o.Choices = nil
 	o.Exhaustive = false
 	// Of a pair such as "--vent / --no-vent", the default is given by name.
@@ -135,7 +142,8 @@ func isCumulative(o *spec.Option) bool {
 		return true
 	}
 	switch strings.TrimLeft(mainName(o), "-") {
-	case "exclude", "include", "exclude-dir", "include-dir", "exclude-from", "include-from", "define", "regexp", "expression":
+	case "exclude", "include", "exclude-dir", "include-dir", "exclude-from", "include-from",
+		"define", "regexp", "expression":
 		return !containsAny(o.Description, "omma", "list of")
 	case "header":
 		return containsAny(strings.ToLower(o.Description+o.Placeholder), "http", "request", "header(s)", "custom", ":")
@@ -151,4 +159,11 @@ func isPair(placeholder string) bool {
 		found = startsWithAny(key, "key", "name") && startsWith(value, "val")
 	}
 	return found && consistsOf(strings.Trim(key, "<>["), isLetter) && consistsOf(strings.Trim(value, "<>]"), isLetter)
+}
+
+func withDashes(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }

@@ -3,6 +3,8 @@
 // One layout reader cuts the page into usage forms, option entries, operands and subcommands.
 // The framework that printed the page is then recognised, and settles what the layout leaves open.
 //
+// Any text is accepted: what is not understood is left out, and lowers the confidence at most.
+//
 // The package runs in a WASM interpreter while a user waits, so it avoids regexp and fmt, and
 // takes time linear in the size of the page.
 package helptext
@@ -44,7 +46,9 @@ func Parse(request sdk.Request) sdk.Reply {
 	}
 	command.OperandsFirst = table.operandsFirst(synopsis)
 	if command.OperandsFirst {
-		command.Positionals = slices.DeleteFunc(command.Positionals, func(p spec.Positional) bool { return isExpression(p.Placeholder) })
+		command.Positionals = slices.DeleteFunc(command.Positionals, func(p spec.Positional) bool {
+			return isExpression(p.Placeholder)
+		})
 	}
 	table.markPlaces(page, synopsis, &command)
 	confidence := rate(page, format, &command)

@@ -33,7 +33,8 @@ func TestOtherKindsAreNotAnswered(t *testing.T) {
 }
 
 func TestCommandIsNamedAfterThePath(t *testing.T) {
-	reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"shelf", "add"}, Input: "usage: kiln shelf add [-a]\n"})
+	const page = "usage: kiln shelf add [-a]\n"
+	reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"shelf", "add"}, Input: page})
 	if reply.Command.Name != "add" {
 		t.Errorf("name = %q", reply.Command.Name)
 	}

@@ -30,12 +30,30 @@ type layout struct {
 }
 
 var layouts = map[string]layout{
-	"getopt":    {preamble: "Usage: kiln [OPTION]...\n\n", required: "=%s", optional: "[=%s]", margin: 2, pad: 6, column: 28},
-	"argparse":  {preamble: "usage: kiln [-h]\n\noptions:\n  -h, --help            show this help message and exit\n", required: " %s", optional: " [%s]", valueTwice: true, margin: 2, pad: 2, column: 24},
-	"click":     {preamble: "Usage: kiln [OPTIONS]\n\nOptions:\n  --help                        Show this message and exit.\n", required: " %s", margin: 2, pad: 2, column: 32},
-	"clap":      {preamble: "Usage: kiln [OPTIONS]\n\nOptions:\n  -h, --help\n          Print help\n", required: " <%s>", optional: " [<%s>]", margin: 2, pad: 6, column: 10},
-	"commander": {preamble: "Usage: kiln [options]\n\nOptions:\n  -h, --help                  display help for command\n", required: " <%s>", optional: " [%s]", margin: 2, pad: 2, column: 30},
-	"git":       {preamble: "usage: kiln [<options>]\n\n", required: " <%s>", optional: "[=<%s>]", margin: 4, pad: 4, column: 26},
+	"getopt": {
+		preamble: "Usage: kiln [OPTION]...\n\n",
+		required: "=%s", optional: "[=%s]", margin: 2, pad: 6, column: 28,
+	},
+	"argparse": {
+		preamble: "usage: kiln [-h]\n\noptions:\n  -h, --help            show this help message and exit\n",
+		required: " %s", optional: " [%s]", valueTwice: true, margin: 2, pad: 2, column: 24,
+	},
+	"click": {
+		preamble: "Usage: kiln [OPTIONS]\n\nOptions:\n  --help                        Show this message and exit.\n",
+		required: " %s", margin: 2, pad: 2, column: 32,
+	},
+	"clap": {
+		preamble: "Usage: kiln [OPTIONS]\n\nOptions:\n  -h, --help\n          Print help\n",
+		required: " <%s>", optional: " [<%s>]", margin: 2, pad: 6, column: 10,
+	},
+	"commander": {
+		preamble: "Usage: kiln [options]\n\nOptions:\n  -h, --help                  display help for command\n",
+		required: " <%s>", optional: " [%s]", margin: 2, pad: 2, column: 30,
+	},
+	"git": {
+		preamble: "usage: kiln [<options>]\n\n",
+		required: " <%s>", optional: "[=<%s>]", margin: 4, pad: 4, column: 26,
+	},
 }
 
 func (l layout) print(r row) string {
@@ -72,7 +90,8 @@ func drawRows(t *rapid.T, l layout) []row {
 		arities = arities[:2]
 	}
 	prose := rapid.SampledFrom([]string{"heat", "the", "Kiln", "POT", "slowly,", "(twice)", "--other", "-z", "it."})
-	longs := rapid.SliceOfNDistinct(rapid.StringMatching(`--[a-g][a-z]{1,7}(-[a-z]{2,8})?`), 1, 12, rapid.ID).Draw(t, "longs")
+	longFlag := rapid.StringMatching(`--[a-g][a-z]{1,7}(-[a-z]{2,8})?`)
+	longs := rapid.SliceOfNDistinct(longFlag, 1, 12, rapid.ID).Draw(t, "longs")
 	rows := make([]row, len(longs))
 	for i, long := range longs {
 		rows[i] = row{

@@ -10,8 +10,10 @@ import (
 // shape is a page that grows by repeating a unit. A unit may hold "%d" for its number.
 type shape struct{ name, prefix, unit string }
 
+var manualParagraph = strings.Repeat("        Heat the kiln until the cone bends, then hold it there for a while.\n", 4)
+
 var shapes = []shape{
-	{"manual", "Usage: kiln [OPTIONS]\n\n", "    --heat-%d=CONE\n" + strings.Repeat(strings.Repeat("        Heat the kiln until the cone bends, then hold it there for a while.\n", 4)+"\n", 2)},
+	{"manual", "Usage: kiln [OPTIONS]\n\n", "    --heat-%d=CONE\n" + strings.Repeat(manualParagraph+"\n", 2)},
 	{"options", "Options:\n", "  -a, --heat-%d=CONE   heat up\n"},
 	{"same option", "Options:\n", "  --heat=cone%d   heat up\n"},
 	{"commands", "Commands:\n", "  fire%d   fire a pot\n"},
@@ -44,7 +46,8 @@ var shapes = []shape{
 func (s shape) page(size int) string {
 	var page strings.Builder
 	page.WriteString(s.prefix)
-	for i, numbered := 0, strings.Contains(s.unit, "%d"); page.Len() < size; i++ {
+	numbered := strings.Contains(s.unit, "%d")
+	for i := 0; page.Len() < size; i++ {
 		if numbered {
 			fmt.Fprintf(&page, s.unit, i)
 		} else {

@@ -45,14 +45,11 @@ func (r *reader) readHeading(l line) bool {
 		r.defaultColumn = l.indent
 		return true
 	}
-	labelled := isRule(r.peek(0).text) && len(r.usage)+len(r.intro) > 0 || lastByte(text) == ':' || isListTitle(text) || isCaps(text) && !strings.ContainsAny(text, "[<=.")
 	below := r.peek(0)
 	if below.text == "" {
 		below = r.peek(1)
 	}
-	// A heading with no colon is a short line on its own, above an indented list.
-	if !labelled && (r.peek(-2).text != "" || below.indent <= l.indent || lastByte(text) == '.' ||
-		len(r.entries)+len(r.commands) == 0 && !startsWithAny(text, "commands", "options", "subcommands")) {
+	if !r.isMarkedHeading(text) && !r.isPlainHeading(l, below) {
 		return false
 	}
 	title := strings.ToLower(strings.TrimSuffix(text, ":"))
@@ -68,26 +65,57 @@ func (r *reader) readHeading(l line) bool {
 			return false // An introduction may end in a colon.
 		}
 	}
-	r.section = section{kind: kind, title: title, indent: l.indent}
+	r.startSection(section{kind: kind, title: title, indent: l.indent}, text)
+	return true
+}
+
+// isMarkedHeading reports whether a colon, capitals, an underline or its wording make text a heading.
+func (r *reader) isMarkedHeading(text string) bool {
+	underlined := isRule(r.peek(0).text) && len(r.usage)+len(r.intro) > 0
+	return underlined || lastByte(text) == ':' || isListTitle(text) ||
+		isCaps(text) && !strings.ContainsAny(text, "[<=.")
+}
+
+// isPlainHeading reports whether l is a line on its own, above an indented list.
+// Before the first list, only the usual titles count.
+func (r *reader) isPlainHeading(l, below line) bool {
+	if r.peek(-2).text != "" || below.indent <= l.indent || lastByte(l.text) == '.' {
+		return false
+	}
+	return len(r.entries)+len(r.commands) > 0 || startsWithAny(l.text, "commands", "options", "subcommands")
+}
+
+// startSection forgets the columns of the last section, and notes what the heading, as written, says of the page.
+func (r *reader) startSection(s section, heading string) {
 	r.rowIndent = 0
 	r.summaryColumn = 0
 	r.defaultColumn = 0
-	r.hasArgparseHeading = r.hasArgparseHeading || text == "positional arguments:" || text == "optional arguments:"
-	if kind == optionSection {
-		r.hasOptionsHeading = true
-		r.section.takesValues = containsAny(title, "that take ", "that require ", "taking ", "requiring ", "with arg", "with value") &&
-			!strings.Contains(title, " no ")
-		r.hasFlagsHeading = r.hasFlagsHeading || strings.HasSuffix(text, "Flags:")
-		r.section.inherited = startsWithAny(title, "inherited ", "options inherited") ||
-			title == "global flags" || title == "global options" && r.isSubcommandPage()
+	if heading == "positional arguments:" || heading == "optional arguments:" {
+		r.hasArgparseHeading = true
 	}
-	return true
+	if s.kind == optionSection {
+		r.hasOptionsHeading = true
+		r.hasFlagsHeading = r.hasFlagsHeading || strings.HasSuffix(heading, "Flags:")
+		s.takesValues = announcesValues(s.title)
+		s.inherited = startsWithAny(s.title, "inherited ", "options inherited") ||
+			s.title == "global flags" || s.title == "global options" && r.isSubcommandPage()
+	}
+	r.section = s
 }
 
 // isListTitle reports whether text is a title such as "Firing Commands", which needs no colon.
 func isListTitle(text string) bool {
 	space := strings.LastIndexByte(text, ' ')
-	return space > 0 && isUpper(text[0]) && slices.Contains([]string{"commands", "Commands", "Flags"}, text[space+1:]) && strings.Count(text, " ") < 3
+	if space <= 0 || !isUpper(text[0]) || strings.Count(text, " ") > 2 {
+		return false
+	}
+	return slices.Contains([]string{"commands", "Commands", "Flags"}, text[space+1:])
+}
+
+// announcesValues reports whether a heading says that each option below it takes a value.
+func announcesValues(title string) bool {
+	return containsAny(title, "that take ", "that require ", "taking ", "requiring ", "with arg", "with value") &&
+		!strings.Contains(title, " no ")
 }
 
 func classify(title string) sectionKind {

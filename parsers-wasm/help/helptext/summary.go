@@ -19,7 +19,8 @@ func summarise(p *page) string {
 		text, _ = paragraph(text, p.lines[i+1:i+count])
 		text = firstSentence(trimDecoration(squeeze(text)))
 		heading := !titled && lastByte(text) != '.' && i+1 < len(p.lines) && startsFlag(p.lines[i+1].text)
-		if isBoilerplate(text) || isBanner(text) || heading || !strings.Contains(text, " ") || lastByte(text) == ':' || lastByte(text) == '-' {
+		isFragment := !strings.Contains(text, " ") || lastByte(text) == ':' || lastByte(text) == '-'
+		if heading || isFragment || isBoilerplate(text) || isBanner(text) {
 			continue
 		}
 		if p.isDetail(text) {
@@ -45,11 +46,12 @@ func trimDecoration(text string) string {
 func (p *page) isDetail(text string) bool {
 	subject := strings.Trim(firstWord(text), "[]<>'")
 	if len(p.usage) > 0 && len(subject) > 2 && !strings.EqualFold(subject, p.program) {
-		if _, operands := cutPath(p.usage[0]); containsAny(text, subject+" is ", subject+" may ", subject+" can ") && strings.Contains(operands, subject) {
+		_, operands := cutPath(p.usage[0])
+		if containsAny(text, subject+" is ", subject+" may ", subject+" can ") && strings.Contains(operands, subject) {
 			return true
 		}
 	}
-	return startsWithAny(text, "by default", "default ", "defaults ", "the default", "to ", "if ", "when ", "note", "arguments ", "given ", "the '")
+	return startsWithAny(text, detailOpenings...)
 }
 
 // proseRun counts the adjacent lines at the start of indexes that make one wrapped passage.
@@ -91,15 +93,41 @@ func (p *page) isNamed(title string) bool {
 		len(p.usage) > 0 && isCommandName(title) && strings.Contains(p.usage[0], " "+title+" ")
 }
 
+// isBoilerplate reports whether text is a credit, a complaint or a piece of syntax.
 func isBoilerplate(text string) bool {
-	return !isLetter(at(text, 0)) && !isLetter(at(text, 1)) || isOpener(text[0]) || text[0] == '-' || strings.HasSuffix(text, "(1)") ||
-		startsWithAny(text, "copyright", "error", "warn", "run \"", "run '", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
-			"try ", "see ", "use -", "use '", "use \"", "use `", "or ", "for more ", "report bugs", "written by", "maintained by", "original author", "by the ", "author", "license", "version", "mandatory arg",
-			"this is free", "you should have received", "this program is free", "web site", "homepage", "options", "where ", "usage", "or:",
-			"example", "built with", "compiled ") ||
-		containsAny(text, "://", "Copyright", "(C)", "(c)", "WARRANTY", "NO warranty", " | ", " [-", " [<", "www.", "option --", "option '") ||
-		strings.Contains(text, "@") && containsAny(text, "<", ".com", ".org")
+	startsLikeProse := (isLetter(at(text, 0)) || isLetter(at(text, 1))) && !isOpener(text[0]) && text[0] != '-'
+	if !startsLikeProse || strings.HasSuffix(text, "(1)") {
+		return true
+	}
+	if startsWithAny(text, boilerplateOpenings...) || containsAny(text, boilerplateMarks...) {
+		return true
+	}
+	return strings.Contains(text, "@") && containsAny(text, "<", ".com", ".org") // a mail address
 }
+
+// The words that show a sentence not to be a summary.
+var (
+	detailOpenings = []string{
+		"by default", "default ", "defaults ", "the default", "to ", "if ", "when ", "note", "arguments ", "given ",
+		"the '",
+	}
+	boilerplateOpenings = []string{
+		// Complaints.
+		"error", "warn", "invalid ", "unknown ", "unrecognized ", "unrecognised ", "illegal ",
+		// Pointers to more.
+		"run \"", "run '", "try ", "see ", "use -", "use '", "use \"", "use `", "for more ", "report bugs",
+		"web site", "homepage",
+		// Credits and licences.
+		"copyright", "written by", "maintained by", "original author", "by the ", "author", "license", "version",
+		"this is free", "you should have received", "this program is free", "built with", "compiled ",
+		// Parts of the usage.
+		"or ", "or:", "mandatory arg", "options", "where ", "usage", "example",
+	}
+	boilerplateMarks = []string{
+		"://", "www.", "Copyright", "(C)", "(c)", "WARRANTY", "NO warranty", " | ", " [-", " [<",
+		"option --", "option '",
+	}
+)
 
 // isBanner reports whether a line is mostly a name and a version number.
 func isBanner(text string) bool {

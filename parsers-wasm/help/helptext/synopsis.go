@@ -46,7 +46,8 @@ func cutPath(form string) (path []string, rest string) {
 	for {
 		w := wordAt(rest, 0)
 		following := rest[w.next:]
-		isOperand := (isValueName(w.text) || containsAny(w.text, "file", "dir", "path")) && !startsWithAny(following, "[opt", "[flag", "[<opt", "[-")
+		namesValue := isValueName(w.text) || containsAny(w.text, "file", "dir", "path")
+		isOperand := namesValue && !startsWithAny(following, "[opt", "[flag", "[<opt", "[-")
 		if !isCommandName(w.text) || isCommandWord(w.text) || isOperand || startsWith(following, "...") {
 			return path, rest
 		}
@@ -95,7 +96,8 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 			inValues = inValues || depth > 0 && strings.Contains(text, "=<")
 		case waiting >= 0 && takesWord(&terms[len(terms)-1], text):
 			for i := waiting; i < len(terms); i++ {
-				terms[i].value, terms[i].join = text, spec.JoinSeparate
+				terms[i].value = text
+				terms[i].join = spec.JoinSeparate
 			}
 			first = waiting
 			waiting = -1
@@ -107,7 +109,8 @@ func appendTerms(terms []term, group string, depth int, bracketed bool) []term {
 		case depth < maxNesting && isGroup(text):
 			terms = appendTerms(terms, text[1:len(text)-1], depth+1, bracketed || text[0] == '[')
 			waiting = -1
-			if text[0] != '[' && text[0] != '<' && len(terms) > first && !slices.ContainsFunc(terms[first:], func(t term) bool { return t.value != "" }) {
+			required := text[0] != '[' && text[0] != '<'
+			if required && len(terms) > first && !slices.ContainsFunc(terms[first:], term.hasValue) {
 				waiting = first // As in "{-p | --profile} file".
 			}
 		case !alternative:
@@ -179,3 +182,5 @@ func firstAlternative(text string) string {
 	}
 	return text
 }
+
+func (t term) hasValue() bool { return t.value != "" }

@@ -19,7 +19,8 @@ func (t *table) addSynopsis(forms synopsis) {
 		}
 	}
 	// Where the usage offers alternatives, no one flag is required.
-	exact := t.rules.exactUsage && len(forms) == 1 && !slices.ContainsFunc(forms[0], func(t term) bool { return t.loose && t.synonym })
+	isAlternative := func(t term) bool { return t.loose && t.synonym }
+	exact := t.rules.exactUsage && len(forms) == 1 && !slices.ContainsFunc(forms[0], isAlternative)
 	for _, form := range forms {
 		for i := 0; i < len(form); i++ {
 			flags := []flag{form[i].flag}
@@ -49,7 +50,16 @@ func (t *table) areSynonyms(terms []term) bool {
 	if isLong(a.name) {
 		a, b = b, a
 	}
-	return isShort(a.name) && isLong(b.name) && (a.name[1]|0x20 == b.name[2] || !terms[0].synonym && (len(terms) == 2 || !terms[2].synonym) && isLetter(a.name[1]) && strings.IndexByte(b.name, a.name[1]|0x20) > 0)
+	if !isShort(a.name) || !isLong(b.name) {
+		return false
+	}
+	letter := a.name[1] | 0x20 // in lower case
+	if letter == b.name[2] {
+		return true
+	}
+	// A letter from inside the long name counts only where there is no third alternative.
+	onlyPair := !terms[0].synonym && (len(terms) == 2 || !terms[2].synonym)
+	return onlyPair && isLetter(a.name[1]) && strings.IndexByte(b.name, letter) > 0
 }
 
 func (t *table) addTerm(flags []flag, loose bool) {
@@ -57,7 +67,9 @@ func (t *table) addTerm(flags []flag, loose bool) {
 	if i, known := t.index[f.name]; known {
 		o := &t.options[i]
 		o.Repeat = o.Repeat || f.repeat && o.Value != spec.NoValue && !o.Variadic && t.rules != &argparse
-		if o.Value == spec.NoValue && f.value != "" && (!t.rules.framework || t.rules.exactUsage) && (f.join == spec.JoinEquals || !loose) {
+		usageMayAddValue := !t.rules.framework || t.rules.exactUsage
+		showsValue := f.value != "" && (f.join == spec.JoinEquals || !loose)
+		if o.Value == spec.NoValue && usageMayAddValue && showsValue {
 			valued := newOption(flags, t.rules)
 			valued.Names = o.Names
 			valued.Description = o.Description
@@ -73,7 +85,9 @@ func (t *table) addTerm(flags []flag, loose bool) {
 	if isWord(f.name) && consistsOf(f.name[1:], t.takesList) {
 		return // As in "[-xi list]".
 	}
-	if isWord(f.name) && (f.value == "" || f.optional && f.join == spec.JoinAttached || loose) && !t.usesWords() && consistsOf(f.name[1:], isBundleByte) {
+	needsNoValue := f.value == "" || f.optional && f.join == spec.JoinAttached || loose
+	if isWord(f.name) && needsNoValue && !t.usesWords() && consistsOf(f.name[1:], isBundleByte) {
+		// A bundle of switches, as in "[-abc]".
 		for i := 1; i < len(f.name); i++ {
 			if name := "-" + f.name[i:i+1]; !t.has(name) && !t.rules.exactChoices {
 				t.add(spec.Option{Names: []string{name}, Value: spec.NoValue})

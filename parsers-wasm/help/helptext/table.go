@@ -40,7 +40,7 @@ func buildTable(p *page, rules *format) *table {
 		e := &p.entries[i]
 		// Spellings on lines of their own share the description below the last of them.
 		described := e
-		for j := i + 1; j < min(i+4, len(p.entries)) && !described.described() && (described.stacked || described.continued); j++ {
+		for j := i + 1; j < min(i+4, len(p.entries)) && described.awaitsDescription(); j++ {
 			described = &p.entries[j]
 		}
 		if described.inline != "" && !e.continued {
@@ -90,8 +90,8 @@ func (t *table) add(o spec.Option) {
 		t.merge(&t.options[i], &o)
 	}
 	// New spellings of a known flag may mean something narrower, so they stay apart.
-	if slices.ContainsFunc(o.Names, t.isTaken) {
-		o.Names = slices.DeleteFunc(slices.Clone(o.Names), t.isTaken)
+	if slices.ContainsFunc(o.Names, t.isUnusable) {
+		o.Names = slices.DeleteFunc(slices.Clone(o.Names), t.isUnusable)
 	}
 	if len(o.Names) == 0 || len(t.options) == spec.MaxOptions {
 		return
@@ -110,8 +110,8 @@ func (t *table) has(name string) bool {
 	return known
 }
 
-// isTaken reports whether a name is not free to be used.
-func (t *table) isTaken(name string) bool { return t.has(name) || !isSpelling(name) }
+// isUnusable reports whether a name belongs to another option, or cannot be passed as a flag.
+func (t *table) isUnusable(name string) bool { return t.has(name) || !isSpelling(name) }
 
 // merge adds a second entry to the first. A flag listed with and without a value has an optional one.
 func (t *table) merge(first, second *spec.Option) {
@@ -205,4 +205,9 @@ func (t *table) neverSeparates() bool {
 	return t.rules == &getopt && t.equals >= enough && !slices.ContainsFunc(t.options, func(o spec.Option) bool {
 		return o.Value == spec.RequiredValue && (o.Join != spec.JoinEquals || slices.ContainsFunc(o.Names, isShort))
 	})
+}
+
+// awaitsDescription reports whether the entry leaves its description to the next one.
+func (e *entry) awaitsDescription() bool {
+	return !e.described() && (e.stacked || e.continued)
 }

@@ -22,71 +22,73 @@ func (t *table) addEntry(e, described *entry) {
 	if t.bracketsAll() {
 		requireBracketed(flags)
 	}
-	add := func(flags []flag, negation string) {
-		if f := &flags[0]; !t.rules.framework && f.value == f.name[1:] && startsWithAny(n.description, "do not ", "don't ") {
-			f.value = "" // The name is only echoed where a value would stand.
-		}
-		o := newOption(flags, t.rules)
-		o.Inherited = e.inherited
-		if negation != "" {
-			o.Negation = negation
-		}
-		if o.Value == spec.NoValue && (e.takesValue || t.impliesValue(mainName(&o), &n)) {
-			o.Value = spec.RequiredValue
-		}
-		if !t.rules.framework && saysListFollows(n.description) {
-			o.Value = spec.RequiredValue
-			o.Variadic = true
-		}
-		describe(&o, &n, t.rules)
-		t.add(o)
-		if negation != "" {
-			t.addOpposite(negation, &o)
-		}
-	}
-	if t.startsWithBundle(flags) {
-		for _, letter := range flags[0].name[1:] {
-			add([]flag{{name: "-" + string(letter)}}, "")
-		}
-		for i := 1; i < len(flags); i++ {
-			add(flags[i:i+1], "")
-		}
-		return
-	}
-	if t.arePairs(flags) {
-		flags[2].value, flags[2].join, flags[2].optional = flags[3].value, flags[3].join, flags[3].optional
-		add([]flag{flags[0], flags[2]}, "")
-		add([]flag{flags[1], flags[3]}, "")
-		return
-	}
-	if t.areSiblings(flags) || !t.rules.listsOnce && areNumbered(flags) {
-		last := flags[len(flags)-1]
-		for _, f := range flags {
-			if f.value == "" {
-				f.value = last.value
-				f.join = last.join
-				f.optional = last.optional
-			}
-			add([]flag{f}, "")
-		}
-		return
-	}
-	if isFlagList(e, flags) {
-		requireBracketed(flags) // With no room for a description, brackets hold a set of letters.
+	add := func(spellings []flag) { t.addOption(e, &n, spellings, "") }
+	addEach := func(flags []flag) {
 		for i := range flags {
-			add(flags[i:i+1], "")
+			add(flags[i : i+1])
 		}
-		return
 	}
-	flags, negation := t.cutNegation(t.shorthandFirst(flags))
-	if switches := t.countShorthand(flags); switches > 0 {
-		add(flags[:switches], "")
-		for i := switches; i < len(flags); i++ {
-			add(flags[i:i+1], "")
+	switch {
+	case t.startsWithBundle(flags):
+		for _, letter := range flags[0].name[1:] {
+			add([]flag{{name: "-" + string(letter)}})
 		}
-		return
+		addEach(flags[1:])
+	case t.arePairs(flags):
+		flags[2].takeValueOf(flags[3])
+		add([]flag{flags[0], flags[2]})
+		add([]flag{flags[1], flags[3]})
+	case t.areSiblings(flags) || !t.rules.listsOnce && areNumbered(flags):
+		for i := range flags {
+			if flags[i].value == "" {
+				flags[i].takeValueOf(flags[len(flags)-1])
+			}
+		}
+		addEach(flags)
+	case isFlagList(e, flags):
+		requireBracketed(flags) // With no room for a description, brackets hold a set of letters.
+		addEach(flags)
+	default:
+		flags, negation := t.cutNegation(t.shorthandFirst(flags))
+		if switches := t.countShorthand(flags); switches > 0 {
+			add(flags[:switches])
+			addEach(flags[switches:])
+		} else {
+			t.addOption(e, &n, flags, cmp.Or(negation, n.inverse))
+		}
 	}
-	add(flags, cmp.Or(negation, n.inverse))
+}
+
+// addOption adds one option of an entry, and its negation unless that is empty.
+func (t *table) addOption(e *entry, n *notes, spellings []flag, negation string) {
+	first := &spellings[0]
+	echoesName := !t.rules.framework && first.value == first.name[1:]
+	if echoesName && startsWithAny(n.description, "do not ", "don't ") {
+		first.value = "" // The name only stands where a value would.
+	}
+	o := newOption(spellings, t.rules)
+	o.Inherited = e.inherited
+	if negation != "" {
+		o.Negation = negation
+	}
+	if o.Value == spec.NoValue && (e.takesValue || t.impliesValue(mainName(&o), n)) {
+		o.Value = spec.RequiredValue
+	}
+	if !t.rules.framework && saysListFollows(n.description) {
+		o.Value = spec.RequiredValue
+		o.Variadic = true
+	}
+	describe(&o, n, t.rules)
+	t.add(o)
+	if negation != "" {
+		t.addOpposite(negation, &o)
+	}
+}
+
+func (f *flag) takeValueOf(other flag) {
+	f.value = other.value
+	f.join = other.join
+	f.optional = other.optional
 }
 
 // requireBracketed reads the square brackets around each value as angles.
@@ -113,10 +115,17 @@ func isCommandLine(e *entry) bool {
 
 // areSiblings reports whether slashes part different flags of one style, which share the last one's value.
 func (t *table) areSiblings(flags []flag) bool {
-	return len(flags) > 1 && !t.rules.framework && !slices.ContainsFunc(flags[1:], func(f flag) bool {
-		return f.separator != '/' || isLong(f.name) != isLong(flags[0].name) || isShort(f.name) != isShort(flags[0].name) ||
-			startsWithAny(f.name, "--no", "-no")
-	})
+	if len(flags) < 2 || t.rules.framework {
+		return false
+	}
+	first := flags[0].name
+	for _, f := range flags[1:] {
+		sameStyle := isLong(f.name) == isLong(first) && isShort(f.name) == isShort(first)
+		if f.separator != '/' || !sameStyle || startsWithAny(f.name, "--no", "-no") {
+			return false
+		}
+	}
+	return true
 }
 
 // startsWithBundle reports whether a line lists a run of switches and then letters with values: "-aeX or -o name".
@@ -144,7 +153,8 @@ func areNumbered(flags []flag) bool {
 	const digits = "0123456789"
 	a := flags[0].name
 	b := flags[1].name
-	return a != b && isDigit(lastByte(a)) && isDigit(lastByte(b)) && strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
+	bothNumbered := isDigit(lastByte(a)) && isDigit(lastByte(b))
+	return bothNumbered && a != b && strings.TrimRight(a, digits) == strings.TrimRight(b, digits)
 }
 
 // isFlagList reports whether a line lists different flags, not the spellings of one.
@@ -152,7 +162,9 @@ func isFlagList(e *entry, flags []flag) bool {
 	if len(flags) < 2 {
 		return false
 	}
-	if isDigit(flags[0].name[1]) && isDigit(flags[1].name[1]) || len(flags) > 2 && flags[1].separator == '/' && flags[2].separator == '/' {
+	digits := isDigit(flags[0].name[1]) && isDigit(flags[1].name[1])
+	slashed := len(flags) > 2 && flags[1].separator == '/' && flags[2].separator == '/'
+	if digits || slashed {
 		return true
 	}
 	return !e.described() && !slices.ContainsFunc(flags[1:], func(f flag) bool { return f.separator != ' ' }) &&
@@ -167,7 +179,8 @@ func (t *table) cutNegation(flags []flag) ([]flag, string) {
 			return flags[:i], mainName(&off)
 		}
 		stem, negative := cutAny(strings.TrimLeft(f.name, "-"), "no-", "no")
-		if negative && slices.ContainsFunc(flags, func(on flag) bool { return len(on.name) > 2 && strings.TrimLeft(on.name, "-") == stem }) {
+		isPositive := func(on flag) bool { return len(on.name) > 2 && strings.TrimLeft(on.name, "-") == stem }
+		if negative && slices.ContainsFunc(flags, isPositive) {
 			return slices.Delete(flags, i, i+1), f.name
 		}
 	}

@@ -14,11 +14,12 @@ func (t *table) shorthandFirst(flags []flag) []flag {
 	if t.rules.listsOnce || last == 0 || !isLiteral(first.value) || first.optional || flags[last].value != "" {
 		return flags
 	}
-	if isShort(first.name) && t.has(first.name) && !slices.ContainsFunc(flags[1:], func(f flag) bool { return f.value != "" || t.has(f.name) }) {
+	valuedOrKnown := func(f flag) bool { return f.value != "" || t.has(f.name) }
+	if isShort(first.name) && t.has(first.name) && !slices.ContainsFunc(flags[1:], valuedOrKnown) {
 		return flags[1:]
 	}
 	if first.join == spec.JoinEquals && t.uses[first.name] > 1 {
-		flags[0], flags[last] = flags[last], first
+		flags[0], flags[last] = flags[last], flags[0]
 	}
 	return flags
 }

@@ -108,7 +108,10 @@ func closing(s string, open, reach int) int {
 		case s[open] != '<' && (isOpener(c) || isCloser(c)):
 			if isOpener(c) {
 				depth++
-			} else if depth--; depth == 0 {
+				continue
+			}
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

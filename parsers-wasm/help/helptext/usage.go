@@ -117,19 +117,29 @@ func (r *reader) readForms(first string, indent int) {
 	}
 }
 
+// addForm joins the lines of one form. Forms past maxUsage are dropped.
 func (r *reader) addForm(parts []string) {
 	if len(parts) == 1 {
-		// A form may have a comment beside it.
-		if form, comment := cutGap(parts[0]); isSentence(comment) || at(comment, 0) == '#' ||
-			len(form) > len(firstWord(form)) && consistsOf(firstWord(comment), isLetter) && !isCaps(firstWord(comment)) {
-			parts[0] = form
-		}
+		parts[0] = withoutComment(parts[0])
 	}
 	form := squeeze(strings.Join(parts, " "))
 	r.usageSize += len(form) + 1
 	if r.usageSize <= maxUsage {
 		r.usage = append(r.usage, form)
 	}
+}
+
+// withoutComment removes the words that stand beside a form, past a gap.
+func withoutComment(text string) string {
+	form, comment := cutGap(text)
+	if isSentence(comment) || at(comment, 0) == '#' {
+		return form
+	}
+	hasArguments := len(form) > len(firstWord(form))
+	if word := firstWord(comment); hasArguments && consistsOf(word, isLetter) && !isCaps(word) {
+		return form
+	}
+	return text
 }
 
 // startsForm reports whether a line that opens with the program's name is another form, not prose about it.

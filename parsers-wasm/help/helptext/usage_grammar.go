@@ -4,7 +4,10 @@ import "strings"
 
 // readFlagGroups takes a line of a synopsis that stands under a heading of options: "[-a] [--cone <n>]".
 func (r *reader) readFlagGroups(l line) bool {
-	if r.section.kind != optionSection || !startsWithAny(l.text, "[-", "[ -") || lastByte(l.text) != ']' || r.peek(0).indent > l.indent {
+	if r.section.kind != optionSection || r.peek(0).indent > l.indent {
+		return false
+	}
+	if !startsWithAny(l.text, "[-", "[ -") || lastByte(l.text) != ']' {
 		return false
 	}
 	if _, description := cutGap(l.text); description != "" {
@@ -42,7 +45,8 @@ func (r *reader) readDefinition(l line) bool {
 	case isOptionsWord(name):
 		r.addFlagGroup("[" + spellOut(body[1:len(body)-1]) + "]")
 	case splitChoices(body[1:len(body)-1], '{') != nil:
-		r.operands = append(r.operands, entry{head: head{label: name, inline: "One of " + strings.TrimSpace(body[1:len(body)-1])}})
+		description := "One of " + strings.TrimSpace(body[1:len(body)-1])
+		r.operands = append(r.operands, entry{head: head{label: name, inline: description}})
 	}
 	return true
 }

@@ -7,33 +7,57 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
-// readValue fills in what the notation beside a flag says about its value.
+// readValue fills in what the notation beside a flag says about its value. It may set f.optional.
 func readValue(o *spec.Option, f *flag, rules *format) {
-	value := f.value
 	o.Value = spec.RequiredValue
-	if rules.defaultValues {
-		readDefaultValue(o, value, rules)
+	showsDefault := rules.literalDefaults && f.join == spec.JoinEquals && isLiteralDefault(f.value, f.optional)
+	if rules.defaultValues || showsDefault {
+		readDefaultValue(o, f.value, rules)
 		return
 	}
-	if rules.literalDefaults && f.join == spec.JoinEquals && isLiteralDefault(value, f.optional) {
-		readDefaultValue(o, value, rules)
-		return
+	value, dotted := readOptionality(o, f, rules)
+	value, dotted = readCount(o, value, dotted, rules)
+	if rules == &kong && strings.HasSuffix(value, ",...") {
+		o.Repeat = true
 	}
-	if i := strings.Index(value, "[="); i > 0 && rules == &cobra {
-		value = value[:i]
-		f.optional = true
+	switch {
+	case dotted && (rules.dotsRepeat || f.join != spec.JoinSeparate):
+		o.Repeat = true
+	case dotted:
+		o.Variadic = true
 	}
-	f.optional = f.optional || value == "count" && rules == &cobra
-	value, many := cutDots(value)
+	isList := readPlaceholder(&o.Argument, value, rules)
+	o.Repeat = o.Repeat || isList
+	if o.Variadic && (strings.HasSuffix(f.value, " ;") || strings.HasSuffix(f.value, "{} +")) {
+		o.Terminator = ";"
+	}
+	// These libraries print the same dots for a flag that repeats and for one that takes many words.
+	if dotted && o.Value == spec.RequiredValue && (rules == &clap || rules == &picocli) {
+		o.Greedy = true
+	}
+}
+
+// readOptionality decides whether the value may be left out. It returns the notation without the marks
+// that say so, and whether "..." followed it.
+func readOptionality(o *spec.Option, f *flag, rules *format) (value string, dotted bool) {
+	value = f.value
+	if rules == &cobra {
+		if i := strings.Index(value, "[="); i > 0 {
+			value = value[:i]
+			f.optional = true
+		}
+		f.optional = f.optional || value == "count"
+	}
+	value, dotted = cutDots(value)
 	if f.join == spec.JoinSeparate && isWrapped(value, '[') {
 		inner := strings.TrimSpace(value[1 : len(value)-1])
 		if isListType(inner) {
 			value = inner
 			o.Repeat = true
 		} else if !rules.bracketsRequire && (rules.framework || !strings.Contains(inner, "|")) {
-			var more bool
-			value, more = cutDots(inner)
-			many = many || more
+			var dottedInside bool
+			value, dottedInside = cutDots(inner)
+			dotted = dotted || dottedInside
 			f.optional = true
 		}
 	}
@@ -41,10 +65,16 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 		o.Value = spec.OptionalValue
 		o.Greedy = f.join == spec.JoinSeparate && !rules.equalsFalse
 	}
-	if rules == &click && many && isWrapped(value, '<') {
+	return value, dotted
+}
+
+// readCount decides how many words the flag takes. It returns the notation for one of them,
+// and whether there are dots that the count does not explain.
+func readCount(o *spec.Option, value string, dotted bool, rules *format) (string, bool) {
+	if rules == &click && dotted && isWrapped(value, '<') {
 		// A tuple, which is written "<TEXT INTEGER>...".
 		o.Count = min(len(strings.Fields(value)), maxValueWords)
-		many = false
+		dotted = false
 	}
 	first := wordAt(value, 0)
 	if first.next < len(value) && !rules.oneValue {
@@ -54,29 +84,14 @@ func readValue(o *spec.Option, f *flag, rules *format) {
 			o.Count = count
 		}
 	}
-	if inner, dotted := strings.CutSuffix(value, "...>"); dotted && !strings.Contains(inner, ",") {
+	if inner, found := strings.CutSuffix(value, "...>"); found && !strings.Contains(inner, ",") {
 		value = inner + ">"
-		many = true
+		dotted = true
 	}
-	if many || o.Variadic || o.Count < 2 {
+	if dotted || o.Variadic || o.Count < 2 {
 		o.Count = 0
 	}
-	if rules == &kong && strings.HasSuffix(value, ",...") {
-		o.Repeat = true
-	}
-	if many && (rules.dotsRepeat || f.join != spec.JoinSeparate) {
-		o.Repeat = true
-	} else {
-		o.Variadic = o.Variadic || many
-	}
-	o.Repeat = readPlaceholder(&o.Argument, value, rules) || o.Repeat
-	if o.Variadic && (strings.HasSuffix(f.value, " ;") || strings.HasSuffix(f.value, "{} +")) {
-		o.Terminator = ";"
-	}
-	// These libraries print the same dots for a flag that repeats and for one that takes many words.
-	if many && o.Value == spec.RequiredValue && (rules == &clap || rules == &picocli) {
-		o.Greedy = true
-	}
+	return value, dotted
 }
 
 // cutDots removes a trailing "..." that stands for more of the same.
@@ -169,7 +184,8 @@ func valueType(name string, rules *format) spec.Type {
 	switch name {
 	case "+int", "Int":
 		return spec.Integer
-	case "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "INTEGER", "INTEGER RANGE", "int range":
+	case "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64",
+		"INTEGER", "INTEGER RANGE", "int range":
 		if rules.typeNames {
 			return spec.Integer
 		}
@@ -212,20 +228,32 @@ func splitChoices(value string, bracket byte) []string {
 			return nil
 		}
 	}
-	if slices.Contains(choices, "-") && bracket != '{' || bracket != '{' && bracket != '[' && len(choices) < 6 && slices.ContainsFunc(choices, isValueName) {
+	if bracket == '{' {
+		return choices
+	}
+	// Outside braces, "FILE|-" and "<name|url>" list kinds of value, not values.
+	if slices.Contains(choices, "-") {
+		return nil
+	}
+	if bracket != '[' && len(choices) < 6 && slices.ContainsFunc(choices, isValueName) {
 		return nil
 	}
 	return choices
 }
 
 func isChoice(s string) bool {
-	return s != "..." && consistsOf(s, func(c byte) bool { return isNameByte(c) || c == '.' || c == '+' || c == '/' || c == ':' })
+	return s != "..." && consistsOf(s, isChoiceByte)
+}
+
+func isChoiceByte(c byte) bool {
+	return isNameByte(c) || c == '.' || c == '+' || c == '/' || c == ':'
 }
 
 // isValueName reports whether a word names a kind of value, not a value.
 func isValueName(s string) bool {
 	switch strings.ToLower(s) {
-	case "file", "filename", "dir", "directory", "path", "name", "number", "num", "string", "url", "format", "data", "level", "n":
+	case "file", "filename", "dir", "directory", "path", "name", "number", "num", "string", "url", "format", "data",
+		"level", "n":
 		return true
 	}
 	return false

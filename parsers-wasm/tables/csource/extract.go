@@ -1,5 +1,7 @@
 // Package csource recovers the option table of one preprocessed C or C++ file. It knows just
 // enough of the language to follow a parser's arguments back to their initialisers.
+//
+// It takes time linear in the file's size, and gives no table where it cannot tell which is main's.
 package csource
 
 import (
@@ -58,7 +60,8 @@ func useAt(c call, format string) use {
 // follow climbs out of functions that only pass their callers' tables on.
 func (u *unit) follow(f *function, at use, depth int) (candidates []table.Candidate) {
 	callers := u.callers(f)
-	if dead := f.static && len(callers) == 0 && !u.mentioned[f.name]; dead || !u.spend(16) {
+	unreachable := f.static && len(callers) == 0 && !u.mentioned[f.name]
+	if unreachable || !u.spend(16) {
 		return nil
 	}
 	if u.parameter(at.optstring) == nil && u.parameter(at.options) == nil || depth == maxCallers {
@@ -144,7 +147,8 @@ func (u *unit) exportedTables() []table.Candidate {
 			c.Reply = u.reply(use{format: table.FormatArgp, options: name})
 			parsers = append(parsers, c)
 		case tag == "argp_option" && v.array && u.isLibraryStruct(tag, argpOptionMembers):
-			c.Reply = sdk.Reply{Confidence: found, Format: table.FormatArgp, Command: table.Argp{Options: u.argpOptions(name)}.Command()}
+			command := table.Argp{Options: u.argpOptions(name)}.Command()
+			c.Reply = sdk.Reply{Confidence: found, Format: table.FormatArgp, Command: command}
 		default:
 			continue
 		}

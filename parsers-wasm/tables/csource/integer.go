@@ -60,7 +60,8 @@ func (e *evaluator) conditional() int64 {
 	if !e.accept(":") {
 		return e.fail()
 	}
-	if otherwise := e.conditional(); n == 0 {
+	otherwise := e.conditional()
+	if n == 0 {
 		return otherwise
 	}
 	return then
@@ -84,6 +85,7 @@ func (e *evaluator) binary(lowest int) int64 {
 	return n
 }
 
+// apply takes any operator that has a precedence. A divisor must not be 0.
 func apply(op string, a, b int64) int64 {
 	switch op {
 	case "|":
@@ -112,8 +114,16 @@ func apply(op string, a, b int64) int64 {
 		return truth(a != 0 && b != 0)
 	case "!=":
 		return truth(a != b)
+	case "<":
+		return truth(a < b)
+	case "<=":
+		return truth(a <= b)
+	case ">":
+		return truth(a > b)
+	case ">=":
+		return truth(a >= b)
 	}
-	return truth(a < b && op[0] == '<' || a > b && op[0] == '>' || a == b && len(op) == 2)
+	return truth(a == b)
 }
 
 func truth(b bool) int64 {
@@ -154,7 +164,8 @@ func (e *evaluator) unary() int64 {
 	case t.kind == charLiteral && len(t.value()) == 1:
 		return int64(t.value()[0])
 	case t.kind == number:
-		if n, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimRight(t.text, "uUlL"), "'", ""), 0, 64); err == nil {
+		digits := strings.ReplaceAll(strings.TrimRight(t.text, "uUlL"), "'", "")
+		if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 			return n
 		}
 	}

@@ -15,6 +15,8 @@ const (
 	stringLiteral
 	charLiteral
 	rawLiteral
+	// ignored is white space, a comment, a directive or the prefix u8. It makes no token.
+	ignored
 )
 
 type token struct {
@@ -26,14 +28,14 @@ type token struct {
 	kind  kind
 }
 
-// lex returns nil if the brackets do not pair up.
+// lex cuts a source into tokens. It returns nil if the brackets do not pair up.
 func lex(source string) span {
 	tokens := make(span, 0, len(source)/4)
 	var open []int
 	for len(source) > 0 {
 		kind, length := next(source)
-		if length < 0 {
-			source = source[-length:]
+		if kind == ignored {
+			source = source[length:]
 			continue
 		}
 		t := token{text: source[:length], kind: kind}
@@ -60,15 +62,15 @@ func lex(source string) span {
 	return tokens
 }
 
-// next measures the first token. A negative length is that much text to skip.
+// next returns the kind and the length, at least 1, of what starts source.
 func next(source string) (kind, int) {
 	switch c := source[0]; {
 	case c <= ' ':
-		return punctuation, -1
+		return ignored, 1
 	case c == '#' || strings.HasPrefix(source, "//"):
-		return punctuation, -through(source, 1, "\n")
+		return ignored, through(source, 1, "\n")
 	case strings.HasPrefix(source, "/*"):
-		return punctuation, -through(source, 2, "*/")
+		return ignored, through(source, 2, "*/")
 	case c == '"':
 		return stringLiteral, quoted(source)
 	case c == '\'':
@@ -95,7 +97,7 @@ func word(source string) (kind, int) {
 	if strings.HasPrefix(source[end:], `"`) {
 		switch source[:end] {
 		case "u8":
-			return punctuation, -end
+			return ignored, end
 		case "R", "u8R", "LR", "uR", "UR":
 			body := through(source, end, "(")
 			return rawLiteral, through(source, body, ")"+source[end+1:max(body-1, end+1)]+`"`)
@@ -116,6 +118,7 @@ func through(source string, from int, marker string) int {
 	return len(source)
 }
 
+// quoted returns the length of the literal that starts source. One that is not closed ends with its line.
 func quoted(source string) int {
 	for i := 1; i < len(source); i++ {
 		switch source[i] {

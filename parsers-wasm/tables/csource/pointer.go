@@ -15,7 +15,7 @@ func (u *unit) uncast(s span) (operand span, ok bool) {
 		return nil, false
 	}
 	first := s.at(1)
-	operand := s[s.after(0):]
+	operand = s[s.after(0):]
 	if first.kind != identifier || len(operand) == 0 {
 		return nil, false
 	}

@@ -55,7 +55,11 @@ func item(items []span, i int) span {
 // afterTemplate returns the index after the arguments of a template, whose "<" is token i.
 func (s span) afterTemplate(i int) (end int, ok bool) {
 	const longest = 64
-	for depth, n := 0, 0; i < len(s) && n < longest; i, n = s.after(i), n+1 {
+	depth := 0
+	for range longest {
+		if i >= len(s) {
+			break
+		}
 		switch s[i].text {
 		case "<":
 			depth++
@@ -67,6 +71,7 @@ func (s span) afterTemplate(i int) (end int, ok bool) {
 		case ";", "{", "}", ")", "]":
 			return 0, false
 		}
+		i = s.after(i)
 	}
 	return 0, false
 }

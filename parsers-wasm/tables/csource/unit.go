@@ -44,6 +44,7 @@ type call struct {
 	arguments span
 }
 
+// spend takes work from the budget, and reports whether the search may go on.
 func (u *unit) spend(work int) bool {
 	u.budget -= work
 	return u.budget >= 0

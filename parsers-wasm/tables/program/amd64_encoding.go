@@ -37,11 +37,15 @@ func parseX86(code []byte, address uint64) (in x86) {
 	var padded [32]byte // so that a cut-off instruction needs no checks
 	copy(padded[:], code)
 	rest := padded[:]
-	for n := 0; n < maxPrefixes && operandForms[rest[0]] == 'p'; n, rest = n+1, rest[1:] {
+	for range maxPrefixes {
+		if operandForms[rest[0]] != 'p' {
+			break
+		}
 		if rest[0]>>4 == 4 {
 			in.rex = rest[0]
 		}
 		in.narrow = in.narrow || rest[0] == 0x66
+		rest = rest[1:]
 	}
 	form, rest := in.parseOpcode(rest)
 	relative := false
@@ -97,7 +101,7 @@ func (in *x86) parseOpcode(code []byte) (form byte, rest []byte) {
 func (in *x86) parseModRM(code []byte) (relative bool, rest []byte) {
 	mode := code[0] >> 6
 	base := code[0] & 7
-	rest := code[1:]
+	rest = code[1:]
 	in.reg = register(code[0]>>3&7 | in.rex&4<<1)
 	in.direct = mode == 3
 	scaled := !in.direct && base == 4

@@ -44,7 +44,7 @@ func decodeARM64(effects []effect, code []byte, address uint64) ([]effect, int) 
 		}
 		effects = append(effects, e)
 		e.reg = w.regOrZero(10)
-		e.n = e.n + 8
+		e.n += 8
 	case w&0xffe00c00 == 0x9a800000: // csel is a move and a conditional one
 		first := w.regOrZero(5)
 		second := w.regOrZero(16)

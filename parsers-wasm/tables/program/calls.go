@@ -126,7 +126,7 @@ func (p *program) callers(target uint64) (calls []place) {
 		if !exact {
 			i--
 		}
-		if i < 0 || f.effects[i].n != target || f.effects[i].operation != opCall && f.effects[i].operation != opJump {
+		if i < 0 || !f.effects[i].transfersTo(target) {
 			continue
 		}
 		if limited[f] == nil && p.spend(len(f.effects)) {

@@ -1,5 +1,8 @@
 // Package program recovers the option table of a linked ELF program. It finds the calls of
 // getopt and argp_parse, and works backwards from each to the constants that it is given.
+//
+// It reads amd64 and arm64 code and never runs it. It takes time linear in the file's size, and gives
+// no table where it cannot tell which is main's.
 package program
 
 import (
@@ -78,6 +81,7 @@ func Extract(file []byte) sdk.Reply {
 	return table.Choose(p.candidates)
 }
 
+// spend takes work from the budget, and reports whether the search may go on.
 func (p *program) spend(work int) bool {
 	p.budget -= work
 	return p.budget >= 0
@@ -133,7 +137,8 @@ func (p *program) follow(f *function, u use, depth int) {
 	if u.guessed && len(reply.Command.Options) == 0 {
 		return // such as argp's own call of getopt
 	}
-	if rank := p.rank(f, u.argv, 0); !u.guessed || rank > table.Unknown {
+	rank := p.rank(f, u.argv, 0)
+	if !u.guessed || rank > table.Unknown {
 		p.candidates = append(p.candidates, table.Candidate{Reply: reply, Rank: rank})
 	}
 }

@@ -40,8 +40,10 @@ func (p *program) functionAt(address uint64) *function {
 		return nil
 	}
 	f := &function{start: start, effects: make([]effect, 0, len(code)/4), jumps: map[int][]int{}}
-	for offset, length := 0, 0; offset < len(code); offset += length {
+	for offset := 0; offset < len(code); {
+		var length int
 		f.effects, length = p.machine.decode(f.effects, code[offset:], start+uint64(offset))
+		offset += length
 	}
 	for from, e := range f.effects {
 		switch e.operation {
@@ -65,8 +67,11 @@ func (f *function) index(address uint64) (int, bool) {
 func (f *function) predecessors(list []int, i int) []int {
 	if f.isCase(i) {
 		list = append(list, f.switches...)
-	} else if list = append(list, f.jumps[i]...); i > 0 && f.effects[i-1].fallsThrough() {
-		list = append(list, i-1)
+	} else {
+		list = append(list, f.jumps[i]...)
+		if i > 0 && f.effects[i-1].fallsThrough() {
+			list = append(list, i-1)
+		}
 	}
 	if f.reached != nil {
 		list = slices.DeleteFunc(list, func(j int) bool { return !f.reached[j] })

@@ -100,7 +100,7 @@ func load(file []byte) *image {
 	return m
 }
 
-// relocate needs no case for RELR, whose words already hold their targets.
+// relocate fills in m.pointers and m.imports. It needs no case for RELR, whose words already hold their targets.
 func (m *image) relocate() {
 	var tags [dtJmpRel + 1]uint64
 	for rest := m.dynamic; len(rest) >= dynamicSize && u64(rest) != 0; rest = rest[dynamicSize:] {
@@ -148,8 +148,11 @@ func (m *image) at(address uint64) []byte {
 	return nil
 }
 
+// pointer returns the word at address as it is once the program has been loaded.
 func (m *image) pointer(address uint64) (target uint64, ok bool) {
-	i, found := slices.BinarySearchFunc(m.pointers, address, func(p pointer, a uint64) int { return cmp.Compare(p.address, a) })
+	i, found := slices.BinarySearchFunc(m.pointers, address, func(p pointer, a uint64) int {
+		return cmp.Compare(p.address, a)
+	})
 	if found {
 		return m.pointers[i].target, true
 	}

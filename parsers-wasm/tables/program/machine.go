@@ -32,6 +32,11 @@ func (e effect) fallsThrough() bool {
 	return e.operation != opJump && e.operation != opSwitch && e.operation != opReturn
 }
 
+// transfersTo reports whether the effect is a call or a tail call of target.
+func (e effect) transfersTo(target uint64) bool {
+	return e.n == target && (e.operation == opCall || e.operation == opJump)
+}
+
 type operation uint8
 
 const (

@@ -67,7 +67,12 @@ func (p *program) argpOptions(address uint64) (rows []table.ArgpOption, ok bool)
 	for r := (record{program: p, address: address}); address != 0; r.address += 6 * 8 {
 		last := r.word(0) == 0 && r.integer(1) == 0 && r.word(4) == 0 && r.integer(5) == 0
 		row := table.ArgpOption{
-			Name: r.string(0), Key: r.integer(1), Arg: r.string(2), HasArg: r.word(2) != 0, Flags: r.integer(3), Doc: r.string(4),
+			Name:   r.string(0),
+			Key:    r.integer(1),
+			Arg:    r.string(2),
+			HasArg: r.word(2) != 0,
+			Flags:  r.integer(3),
+			Doc:    r.string(4),
 		}
 		if r.broken {
 			return nil, false

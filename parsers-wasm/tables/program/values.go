@@ -99,10 +99,13 @@ func (p *program) written(at place, c cell, depth int) (values []value, final bo
 		return p.loaded(at, e, depth), true
 	}
 	for _, v := range p.values(at, cell{reg: e.base}, depth) {
-		if v.argument != 0 {
+		switch {
+		case v.argument != 0:
 			v.shifted = v.shifted || e.n != 0 || e.operation == opIndex
-		} else if v.n += e.n; e.operation == opIndex {
-			continue
+		case e.operation == opIndex:
+			continue // A constant plus something unknown is unknown.
+		default:
+			v.n += e.n
 		}
 		values = append(values, v)
 	}

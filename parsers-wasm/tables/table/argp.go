@@ -49,7 +49,7 @@ func (a Argp) Command() spec.Command {
 				names = append(names, name)
 			}
 		}
-		claim("-"+string(rune(row.Key)), isLetter(row.Key))
+		claim("-"+string(rune(row.Key)), isShortName(row.Key))
 		claim("--"+row.Name, isLongName(row.Name))
 		if len(names) > 0 && row.Flags&Hidden == 0 {
 			option := newOption(original.arity(), names...)

@@ -66,30 +66,38 @@ func Choose(candidates []Candidate) sdk.Reply {
 			rivals = append(rivals, c.Reply)
 		}
 	}
+	if len(chosen.Command.Options) == 0 || hasRival(chosen, rivals) {
+		return sdk.Reply{}
+	}
+	return chosen
+}
+
+// hasRival reports whether one of the others may be the program's real parser.
+// A first pass over some of the same options, say for --config, is no rival. A smaller table
+// that answers --help is: it belongs to another mode of the program.
+func hasRival(chosen sdk.Reply, others []sdk.Reply) bool {
 	accepted := map[string]spec.Arity{}
 	for _, option := range chosen.Command.Options {
 		for _, name := range option.Names {
 			accepted[name] = option.Value
 		}
 	}
-	if len(accepted) == 0 {
-		return sdk.Reply{}
-	}
-	// A first pass over some of the same options, say for --config, is no rival. A smaller table
-	// that answers --help is: it belongs to another mode of the program.
-	for _, rival := range rivals {
+	for _, rival := range others {
 		smaller := len(rival.Command.Options) < len(chosen.Command.Options) && rival.Confidence >= chosen.Confidence
 		for _, option := range rival.Command.Options {
-			if name := option.Names[len(option.Names)-1]; accepted[name] != option.Value || smaller && name == "--help" {
-				return sdk.Reply{}
+			name := option.Names[len(option.Names)-1]
+			if accepted[name] != option.Value || smaller && name == "--help" {
+				return true
 			}
 		}
 	}
-	return chosen
+	return false
 }
 
+// isFuller reports whether a has more options than b, or as many with more confidence.
 func isFuller(a, b sdk.Reply) bool {
-	return cmp.Or(cmp.Compare(len(a.Command.Options), len(b.Command.Options)), cmp.Compare(a.Confidence, b.Confidence)) > 0
+	byOptions := cmp.Compare(len(a.Command.Options), len(b.Command.Options))
+	return cmp.Or(byOptions, cmp.Compare(a.Confidence, b.Confidence)) > 0
 }
 
 func longNames(reply sdk.Reply) (names []string) {

@@ -1,4 +1,5 @@
-// Package table turns the rows of getopt and argp tables into a command, wherever they were read.
+// Package table turns the rows of getopt and argp tables into a command, wherever they were read,
+// and chooses among a program's parsers. A row that could not be passed as a flag is left out.
 package table
 
 import (
@@ -54,7 +55,7 @@ func shortOptions(optstring string) (options []spec.Option) {
 	for i := range len(optstring) {
 		letter := optstring[i]
 		rest := optstring[i+1:]
-		if !isLetter(int64(letter)) || seen[letter] {
+		if !isShortName(int64(letter)) || seen[letter] {
 			continue
 		}
 		seen[letter] = true
@@ -80,7 +81,8 @@ func newOption(value spec.Arity, names ...string) spec.Option {
 	return option
 }
 
-func isLetter(key int64) bool {
+// isShortName reports whether getopt can take key as a short option.
+func isShortName(key int64) bool {
 	return key > ' ' && key <= '~' && key != ':' && key != ';' && key != '-'
 }
 
