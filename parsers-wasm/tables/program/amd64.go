@@ -11,6 +11,7 @@ const (
 	rbp
 	rsi
 	rdi
+	r11 register = 11
 
 	amd64CallerSaved = 1<<rax | 1<<rcx | 1<<rdx | 1<<rsi | 1<<rdi | 0xf<<8
 )
@@ -25,109 +26,102 @@ func decodeAMD64(effects []effect, code []byte, address uint64) ([]effect, int) 
 }
 
 func (in *x86) effect() effect {
+	if in.vector {
+		return effect{spoils: in.written()}
+	}
+	e := in.controlEffect()
+	if e.operation == opNone {
+		e = in.constantEffect()
+	}
+	if e.operation == opNone && in.wide() {
+		e = in.pointerEffect()
+	}
+	if e.operation == opNone {
+		e.spoils = in.written()
+	}
+	return e
+}
+
+// controlEffect covers calls, jumps, returns and padding.
+func (in *x86) controlEffect() effect {
 	op := in.opcode
-	inOpcode := register(in.opcode&7 | int(in.rex&1)<<3)
-	wide := in.rex&8 != 0
-	extension := in.reg & 7
+	target := in.next + in.immediate
 	switch {
 	case op == 0xe8:
-		return effect{operation: opCall, n: in.next + in.immediate, spoils: amd64CallerSaved}
-	case op == 0xff && extension == 2:
+		return effect{operation: opCall, n: target, spoils: amd64CallerSaved}
+	case op == 0xff && in.extension() == 2:
 		return effect{operation: opCall, n: in.slot(), spoils: amd64CallerSaved}
 	case op == 0xe9 || op == 0xeb:
-		return effect{operation: opJump, n: in.next + in.immediate}
-	case op>>4 == 7 || op>>4 == 0x18:
-		return effect{operation: opBranch, n: in.next + in.immediate}
-	case op == 0xff && extension == 4 && in.slot() != 0:
+		return effect{operation: opJump, n: target}
+	case op&^15 == 0x70 || op&^15 == map0F|0x80: // jcc
+		return effect{operation: opBranch, n: target}
+	case op&^3 == 0xe0: // loop, jrcxz
+		return effect{operation: opBranch, n: target, spoils: in.written()}
+	case op == 0xff && in.extension() == 4 && in.slot() != 0:
 		return effect{operation: opJump, n: in.slot()}
-	case op == 0xff && extension == 4:
+	case op == 0xff && in.extension() == 4:
 		return effect{operation: opSwitch}
-	case op == 0xc3 || op == 0xf4 || op == 0x10b: // ret, hlt, ud2
+	case op == 0xc2 || op == 0xc3 || op == 0xf4 || op == map0F|0x0b: // ret, hlt, ud2
 		return effect{operation: opReturn}
-	case op == 0x90 && in.rex == 0 || op == 0x11f || op == 0xcc:
+	case op == 0x90 && (in.opcodeRegister() == rax || in.selector == 0xf3), // nop, pause
+		op == map0F|0x1f, op == 0xcc: // long nop, int3
 		return effect{operation: opPadding}
-	case op&^7 == 0xb8 && wide:
-		return effect{operation: opAdd, reg: inOpcode, base: zero, n: in.immediate}
-	case op&^7 == 0xb8:
-		return effect{operation: opAdd, reg: inOpcode, base: zero, n: uint64(uint32(in.immediate))}
-	case op == 0xc7 && in.direct:
-		return effect{operation: opAdd, reg: in.base, base: zero, n: in.immediate}
-	case (op == 0x31 || op == 0x33) && in.direct && in.reg == in.base:
-		return effect{operation: opAdd, reg: in.reg, base: zero}
-	case op&^7 == 0x58: // pop
-		return effect{spoils: 1 << inOpcode}
-	case wide:
-		if e := in.pointerEffect(); e.operation != opNone {
-			return e
-		}
 	}
-	return effect{spoils: in.written()}
+	return effect{}
+}
+
+// constantEffect covers the instructions that set a whole register to a number.
+func (in *x86) constantEffect() effect {
+	n := in.immediate
+	if !in.wide() {
+		n = uint64(uint32(n)) // A 32-bit write clears the upper half.
+	}
+	switch op := in.opcode; {
+	case in.narrow && !in.wide():
+	case op&^7 == 0xb8: // mov
+		return effect{operation: opAdd, reg: in.opcodeRegister(), base: zero, n: n}
+	case op == 0xc7 && in.direct && in.extension() == 0: // mov
+		return effect{operation: opAdd, reg: in.base, base: zero, n: n}
+	case (op == 0x31 || op == 0x33) && in.direct && in.reg == in.base: // xor with itself
+		return effect{operation: opAdd, reg: in.reg, base: zero}
+	}
+	return effect{}
 }
 
 // pointerEffect covers the 64-bit moves and sums.
 func (in *x86) pointerEffect() effect {
-	op := in.opcode
-	extension := in.reg & 7
-	switch {
-	case op == 0x8d && in.indexed:
+	switch op := in.opcode; {
+	case op == 0x05: // add to rax
+		return effect{operation: opAdd, reg: rax, base: rax, n: in.immediate}
+	case in.opaque && !in.direct:
+	case op == 0x8d && in.indexed: // lea
 		return effect{operation: opIndex, reg: in.reg, base: in.base}
 	case in.indexed:
-	case op == 0x8d || op == 0x8b && in.direct:
+	case op == 0x8d || op == 0x8b && in.direct: // lea, mov
 		return effect{operation: opAdd, reg: in.reg, base: in.base, n: in.displacement}
 	case op == 0x8b:
 		return effect{operation: opLoad, reg: in.reg, base: in.base, n: in.displacement}
 	case op == 0x89 && !in.direct:
 		return effect{operation: opStore, reg: in.reg, base: in.base, n: in.displacement}
 	case !in.direct:
-	case op == 0x89:
+	case op == 0x89: // mov
 		return effect{operation: opAdd, reg: in.base, base: in.reg}
-	case op>>4 == 0x14: // cmov
+	case op&^15 == map0F|0x40: // cmov
 		return effect{operation: opMaybe, reg: in.reg, base: in.base}
-	case (op == 0x81 || op == 0x83) && extension == 0:
+	case (op == 0x81 || op == 0x83) && in.extension() == 0: // add of a number
 		return effect{operation: opAdd, reg: in.base, base: in.base, n: in.immediate}
-	case op == 0x01:
+	case op == 0x01: // add of a register
 		return effect{operation: opIndex, reg: in.base, base: in.base}
+	case op == 0x03: // the same, with the operands swapped
+		return effect{operation: opIndex, reg: in.reg, base: in.reg}
 	}
 	return effect{}
 }
 
+// slot returns the address of the memory operand, or 0 unless that is a constant.
 func (in *x86) slot() uint64 {
-	if in.base == zero && !in.indexed {
+	if in.base == zero && !in.indexed && !in.opaque {
 		return in.displacement
-	}
-	return 0
-}
-
-// written returns the registers that the common integer instructions overwrite.
-func (in *x86) written() uint32 {
-	op := in.opcode
-	extension := in.reg & 7
-	reg := uint32(1) << in.reg
-	operand := uint32(0)
-	if in.direct {
-		operand = 1 << in.base
-	}
-	switch {
-	case op < 0x38: // arithmetic, short of cmp
-		return [4]uint32{operand, reg, 1 << rax, 0}[op&7/2]
-	case op >= 0x80 && op <= 0x83 && extension != 7, op == 0x88, op == 0x89, op == 0xc0, op == 0xc1, op == 0xc6,
-		op >= 0xd0 && op <= 0xd3, op >= 0xfe && op <= 0xff && extension < 2, op>>4 == 0x19, op == 0x17e && in.narrow:
-		return operand
-	case op == 0x63, op == 0x69, op == 0x6b, op == 0x8a, op == 0x8b, op == 0x8d, op>>4 == 0x14,
-		op == 0x12c, op == 0x12d, op == 0x1af, op >= 0x1b6 && op <= 0x1bf && op != 0x1ba, op == 0x1d7:
-		return reg
-	case op == 0x86, op == 0x87:
-		return reg | operand
-	case op == 0x98:
-		return 1 << rax
-	case op == 0x99:
-		return 1 << rdx
-	case (op == 0xf6 || op == 0xf7) && extension >= 4:
-		return 1<<rax | 1<<rdx
-	case (op == 0xf6 || op == 0xf7) && extension >= 2:
-		return operand
-	case op >= 0xa4 && op <= 0xaf && op&^1 != 0xa8: // string instructions
-		return 1<<rcx | 1<<rsi | 1<<rdi
 	}
 	return 0
 }
@@ -142,13 +136,17 @@ func linksAMD64(code segment, found func(link)) {
 		from := code.address + uint64(i)
 		switch op := data[i]; {
 		case i > 0 && data[i-1] == 0x45 && op != 0xff: // the offset of a local, as in -0x18(%rbp)
-		case op == 0xe8 || op == 0xe9:
+		case op == 0xe8 || op == 0xe9: // call, jmp
 			if to := from + 5 + uint64(int32(u32(data[i+1:]))); to-code.address < uint64(len(data)) {
-				found(link{from, to, linkCall + linkKind(op&1)})
+				kind := linkCall
+				if op == 0xe9 {
+					kind = linkJump
+				}
+				found(link{from, to, kind})
 			}
-		case op == 0xff && data[i+1] == 0x15:
+		case op == 0xff && data[i+1] == 0x15: // call through a slot
 			found(link{from, from + 6 + signed(data[i+2:i+6]), linkCall})
-		case op == 0xff && data[i+1] == 0x25:
+		case op == 0xff && data[i+1] == 0x25: // jmp through a slot
 			before := bytes.TrimSuffix(bytes.TrimSuffix(data[:i], []byte(bnd)), []byte(endbr64))
 			slot := from + 6 + signed(data[i+2:i+6])
 			found(link{from, slot, linkStub})
@@ -164,7 +162,8 @@ func referencesAMD64(code segment, target uint64) (found []uint64) {
 		op := code.data[i]
 		at := code.address + uint64(i)
 		lea := op == 0x8d && at+6+uint64(int32(u32(code.data[i+2:]))) == target
-		if mov := op&^7 == 0xb8 && uint64(u32(code.data[i+1:])) == target; lea || mov {
+		mov := op&^7 == 0xb8 && uint64(u32(code.data[i+1:])) == target
+		if lea || mov {
 			found = append(found, at)
 		}
 	}

@@ -35,16 +35,20 @@ func decodeARM64(effects []effect, code []byte, address uint64) ([]effect, int) 
 	e := w.effect(address)
 	switch {
 	case w&0xffe00400 == 0xf8400400: // ldr that also moves its base
-		effects = append(effects, effect{address: address, spoils: e.spoils})
+		effects = append(effects, effect{address: address, spoils: w.loadedRegisters()})
 		e = effect{operation: opAdd, reg: w.reg(5), base: w.reg(5), n: w.signedField(12, 9)}
 	case w&0xff800000 == 0xa9000000: // ldp and stp are two loads or stores
 		e = effect{address: address, operation: opStore, reg: w.regOrZero(0), base: w.reg(5), n: 8 * w.signedField(15, 7)}
 		if w.field(22, 1) == 1 {
 			e.operation = opLoad
 		}
-		effects = append(effects, e)
+		other := e
 		e.reg = w.regOrZero(10)
 		e.n += 8
+		if other.operation == opLoad && other.reg == other.base {
+			e, other = other, e // The base is overwritten last.
+		}
+		effects = append(effects, other)
 	case w&0xffe00c00 == 0x9a800000: // csel is a move and a conditional one
 		first := w.regOrZero(5)
 		second := w.regOrZero(16)
@@ -98,6 +102,9 @@ func (w a64) dataEffect(address uint64) effect {
 		e.n = w.field(5, 16) << (16 * w.field(21, 2))
 	case w&0xff000000 == 0x8b000000: // add of two registers
 		e.operation = opIndex
+		if w.field(21, 1) == 0 { // Only the extended form can name the stack pointer.
+			e.base = w.regOrZero(5)
+		}
 	case w&0xff800000 == 0xf9000000, w&0xffa00c00 == 0xf8000000: // ldr, str; ldur, stur
 		e.operation = opStore
 		e.reg = w.regOrZero(0)
@@ -108,15 +115,8 @@ func (w a64) dataEffect(address uint64) effect {
 		if w.field(22, 1) == 1 {
 			e.operation = opLoad
 		}
-	case w&0x3e400000 == 0x28400000: // other loads of a pair
-		return effect{spoils: 1<<w.reg(0) | 1<<w.reg(10)}
-	case w&0x1fe00000 == 0x1a400000: // ccmp, whose low bits are no register
-		return effect{}
-	case w&0x1c000000 == 0x10000000, w&0x0e000000 == 0x0a000000, // other arithmetic
-		w&0x3e000000 == 0x38000000 && w.field(22, 2) != 0: // other loads
-		return effect{spoils: 1 << w.reg(0)}
 	default:
-		return effect{}
+		return effect{spoils: w.written()}
 	}
 	return e
 }
@@ -127,8 +127,10 @@ func linksARM64(code segment, found func(link)) {
 		w := word(i)
 		from := code.address + uint64(i)
 		switch {
-		case w&0x7c000000 == 0x14000000:
-			found(link{from, from + 4*w.signedField(0, 26), linkJump - linkKind(w>>31)})
+		case w&0xfc000000 == 0x94000000: // bl
+			found(link{from, from + 4*w.signedField(0, 26), linkCall})
+		case w&0xfc000000 == 0x14000000: // b
+			found(link{from, from + 4*w.signedField(0, 26), linkJump})
 		case w == arm64BranchX17 && i >= 16: // a PLT entry is adrp, ldr, add, br
 			slot := word(i-12).dataEffect(from-12).n + word(i-8).dataEffect(from-8).n
 			found(link{from - 12, slot, linkStub})
@@ -148,7 +150,8 @@ func referencesARM64(code segment, target uint64) (found []uint64) {
 			pages[w.reg(0)] = w.dataEffect(at).n
 		}
 		adr := w&0x9f000000 == 0x10000000 && pages[w.reg(0)] == target
-		if add := w&0xffc00000 == 0x91000000 && pages[w.reg(5)]+w.field(10, 12) == target; adr || add {
+		add := w&0xffc00000 == 0x91000000 && pages[w.reg(5)]+w.field(10, 12) == target
+		if adr || add {
 			found = append(found, at)
 		}
 	}
