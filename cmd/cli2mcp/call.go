@@ -10,22 +10,22 @@ import (
 	"os"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/audit"
-	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-func call(in *invocation) func(context.Context) error {
-	in.register()
-	in.registerConfig(serverFlags)
+func call(in *frontend.Invocation) frontend.Action {
 	name := in.Flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
 	dryRun := in.Flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
 	asJSON := in.Flags.Bool("json", false, "Print the whole MCP result, not only its text")
 	in.Flags.BoolVar(&in.Options.Explain, "explain", false, "Watch the call, and print the sandbox rules that it lacked")
 	return func(ctx context.Context) error {
-		in.Host.Tasks, in.Host.Spool = nil, nil // tasks and kept output would end with this command
-		programs, operands, err := in.openToolbox(1)
+		// Tasks and kept output would end with this command.
+		in.Host.Tasks = nil
+		in.Host.Spool = nil
+		programs, operands, err := in.OpenToolbox(1)
 		if err != nil {
 			return err
 		}
@@ -76,26 +76,18 @@ func printArgv(chosen tool.Tool, arguments json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	return printJSON(argv, "")
+	return frontend.PrintJSON(argv, "")
 }
 
 func printResult(result tool.Result, asJSON bool) error {
 	var err error
 	if asJSON {
-		err = printJSON(server.Encode(result), "  ")
+		err = frontend.PrintJSON(server.Encode(result), "  ")
 	} else if result.Text != "" {
 		_, err = fmt.Println(strings.TrimSuffix(result.Text, "\n"))
 	}
 	if err == nil && result.IsError {
-		return exitStatus(1)
-	}
-	return err
-}
-
-func printJSON(value any, indent string) error {
-	text, err := plainjson.Text(value, indent)
-	if err == nil {
-		_, err = fmt.Println(text)
+		return frontend.ExitStatus(1)
 	}
 	return err
 }

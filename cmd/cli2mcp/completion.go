@@ -3,90 +3,43 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
+
+	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 )
 
-func completion(in *invocation) func(context.Context) error {
+func completion(in *frontend.Invocation) frontend.Action {
 	return func(context.Context) error {
-		script := map[string]func() string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}[in.Flags.Arg(0)]
-		if script == nil || in.Flags.NArg() != 1 {
-			return errors.New("name the shell: cli2mcp completion bash, zsh or fish")
+		root := rootCommand("")
+		switch strings.Join(in.Flags.Args(), " ") {
+		case "bash":
+			return root.GenBashCompletionV2(os.Stdout, false)
+		case "zsh":
+			return root.GenZshCompletion(os.Stdout)
+		case "fish":
+			return root.GenFishCompletion(os.Stdout, true)
 		}
-		_, err := fmt.Print(script())
-		return err
+		return errors.New("name the shell: cli2mcp completion bash, zsh or fish")
 	}
 }
 
-func subcommandNames() (names []string) {
-	for _, c := range subcommands() {
-		names = append(names, c.name)
+// completeProgram offers the names in PATH for the first operand. Where it offers none, the shell offers files.
+func completeProgram(_ *cobra.Command, operands []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	if len(operands) > 0 || prefix == "" {
+		return nil, cobra.ShellCompDirectiveDefault
 	}
-	return names
-}
-
-// optionCases returns the arms of a case statement that sets $known for the first word, the default last.
-func optionCases() (arms string) {
-	for i, c := range subcommands() {
-		names := "--help"
-		c.flags().VisitAll(func(flag *pflag.Flag) { names += " --" + flag.Name })
-		if i == 0 {
-			c.name, names = "*", names+" --version"
+	var names []string
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		entries, _ := os.ReadDir(dir) // PATH often names folders that do not exist
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), prefix) {
+				names = append(names, entry.Name())
+			}
 		}
-		arms = fmt.Sprintf("    %s) known='%s' ;;\n", c.name, names) + arms
 	}
-	return arms
-}
-
-func bashCompletion() string {
-	return `_cli2mcp() {
-  local word=${COMP_WORDS[COMP_CWORD]} known
-  case ${COMP_WORDS[1]} in
-` + optionCases() + `  esac
-  if [[ $word == -* ]]; then
-    mapfile -t COMPREPLY < <(compgen -W "$known" -- "$word")
-  elif ((COMP_CWORD == 1)); then
-    mapfile -t COMPREPLY < <(compgen -c -W '` + strings.Join(subcommandNames(), " ") + `' -- "$word")
-  fi
-}
-complete -o default -F _cli2mcp cli2mcp
-`
-}
-
-func zshCompletion() string {
-	return `#compdef cli2mcp
-_cli2mcp() {
-  local known
-  case $words[2] in
-` + optionCases() + `  esac
-  if [[ $PREFIX == -* ]]; then
-    compadd -- ${=known}
-  elif ((CURRENT == 2)); then
-    compadd -- ` + strings.Join(subcommandNames(), " ") + `
-    _command_names -e
-  else
-    _files
-  fi
-}
-if [[ $funcstack[1] == _cli2mcp ]]; then _cli2mcp "$@"; else compdef _cli2mcp cli2mcp; fi
-`
-}
-
-func fishCompletion() (script string) {
-	quote := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
-	for i, c := range subcommands() {
-		script += fmt.Sprintf("complete -c cli2mcp -n __fish_use_subcommand -a %s -d '%s'\n", c.name, quote(c.summary))
-		condition := "__fish_seen_subcommand_from " + c.name
-		if i == 0 {
-			condition = "not __fish_seen_subcommand_from " + strings.Join(subcommandNames()[1:], " ")
-		}
-		c.flags().VisitAll(func(flag *pflag.Flag) {
-			_, usage := pflag.UnquoteUsage(flag)
-			value := map[bool]string{true: " -r"}[flag.NoOptDefVal == ""]
-			script += fmt.Sprintf("complete -c cli2mcp -n '%s' -l %s%s -d '%s'\n", condition, flag.Name, value, quote(usage))
-		})
-	}
-	return script
+	return names, cobra.ShellCompDirectiveDefault
 }

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
+	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
@@ -19,22 +19,21 @@ import (
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
-func inspect(in *invocation) func(context.Context) error {
-	in.register()
+func inspect(in *frontend.Invocation) frontend.Action {
 	asJSON := in.Flags.Bool("json", false, "Print the command model as JSON")
 	helpFile := in.Flags.String("help-file", "", "Read the help from `FILE`; the program need not be installed")
 	elfFile := in.Flags.String("elf", "", "Read the getopt or argp table of the program in `FILE`, as mcpcc does")
 	return func(ctx context.Context) error {
-		if _, err := in.readCommand(0); err != nil {
+		if _, err := in.ReadCommand(0); err != nil {
 			return err
 		}
 		var model discover.Model
 		var err error
 		switch {
 		case *elfFile == "":
-			model, err = in.learn(ctx, *helpFile)
+			model, err = learn(ctx, in, *helpFile)
 		case *helpFile == "":
-			model, err = in.readTable(ctx, *elfFile)
+			model, err = readTable(ctx, in, *elfFile)
 		default:
 			err = errors.New("give --elf or --help-file, not both")
 		}
@@ -42,7 +41,7 @@ func inspect(in *invocation) func(context.Context) error {
 		case err != nil:
 			return err
 		case *asJSON:
-			return printJSON(model, "  ")
+			return frontend.PrintJSON(model, "  ")
 		case *elfFile != "" && model.Plugin == "":
 			_, err = fmt.Printf("%s: no option table was found.\n", printable(model.Name))
 			return err
@@ -51,9 +50,9 @@ func inspect(in *invocation) func(context.Context) error {
 	}
 }
 
-func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Model, error) {
+func learn(ctx context.Context, in *frontend.Invocation, helpFile string) (discover.Model, error) {
 	if helpFile == "" {
-		program, err := in.open()
+		program, err := in.Open()
 		if err != nil {
 			return discover.Model{}, err
 		}
@@ -67,10 +66,11 @@ func (in *invocation) learn(ctx context.Context, helpFile string) (discover.Mode
 	if err != nil {
 		return discover.Model{}, err
 	}
-	return discover.ParsePage(ctx, discover.NameOf(in.Options.Command), page, append(found, plugins.BuiltinHelp), in.Host.Log), ctx.Err()
+	name := discover.NameOf(in.Options.Command)
+	return discover.ParsePage(ctx, name, page, append(found, plugins.BuiltinHelp), in.Host.Log), ctx.Err()
 }
 
-func (in *invocation) readTable(ctx context.Context, path string) (discover.Model, error) {
+func readTable(ctx context.Context, in *frontend.Invocation, path string) (discover.Model, error) {
 	found, _, err := in.Options.FindPlugins()
 	if err != nil {
 		return discover.Model{}, err
@@ -81,7 +81,8 @@ func (in *invocation) readTable(ctx context.Context, path string) (discover.Mode
 	}
 	defer binary.Close()
 	extractor := extract.Start(ctx, found, config.CacheDir(), extract.Report{
-		Warn: func(message string) { in.Host.Log.Warn(message) }, Note: func(message string) { in.Host.Log.Debug(message) },
+		Warn: func(message string) { in.Host.Log.Warn(message) },
+		Note: func(message string) { in.Host.Log.Debug(message) },
 	})
 	defer extractor.Close()
 	name := discover.NameOf(in.Options.Command)
@@ -95,7 +96,8 @@ func printModel(model discover.Model) error {
 		fmt.Fprintln(out, "No plugin recognised its help, so the tool takes only args and stdin.")
 		return out.Flush()
 	}
-	fmt.Fprintf(out, "Read by %s with confidence %.2f\n", printable(strings.TrimSuffix(model.Plugin+" ("+model.Format+")", " ()")), model.Confidence)
+	reader := strings.TrimSuffix(model.Plugin+" ("+model.Format+")", " ()")
+	fmt.Fprintf(out, "Read by %s with confidence %.2f\n", printable(reader), model.Confidence)
 	fmt.Fprintln(out, "\nKEY\tTYPE\tFLAG\tDESCRIPTION")
 	for _, row := range argv.New(&model.Command).Rows() {
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", row.Key, row.Type, printable(row.Flags), printable(row.Description))
@@ -114,7 +116,4 @@ func printSubcommands(out io.Writer, prefix string, commands []spec.Command) {
 	}
 }
 
-// printable keeps a plugin's text from steering the terminal or breaking the table.
-func printable(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
-}
+func printable(text string) string { return frontend.Printable(text) }

@@ -1,75 +1,115 @@
 // Command cli2mcp serves a command-line program as typed MCP tools, each call in a kernel sandbox.
+//
+// This package lists the subcommands and wires them to core. Only the protocol or a command's result goes to
+// standard output.
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
+	"github.com/cli2mcp/cli2mcp/cmd/internal/check"
 	"github.com/cli2mcp/cli2mcp/cmd/internal/doctor"
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
+	"github.com/cli2mcp/cli2mcp/cmd/internal/setup"
+	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
-const about = "Serve a command-line program as typed MCP tools, with every call in a kernel sandbox."
-
-// subcommand is one of cli2mcp's commands. The help, the manual and completion all come from these.
-type subcommand struct {
-	name, synopsis, summary string
-	// define defines its options, and returns the function that runs once they are parsed.
-	define func(*invocation) (run func(context.Context) error)
-}
+const about = "Serve a command-line program as typed MCP tools, with every call in a kernel sandbox"
 
 // subcommands lists the default first.
-func subcommands() []subcommand {
-	return []subcommand{
-		{"serve", "[options] {COMMAND [-- FIXED_ARG...] | --config FILE}", "Serve over stdio or HTTP (the default)", serve},
-		{"call", "[options] COMMAND JSON [-- FIXED_ARG...]", "Make one call from the shell", call},
-		{"inspect", "[options] COMMAND [-- FIXED_ARG...]", "Show what was understood of a program", inspect},
-		{"bridge", "[options]", "Serve Claude Code as background tasks", bridgeCommand},
-		{"check", "[options] FILE", "Run the tests in a config file", checkCommand},
-		{"setup", "CLIENT [options] -- SERVER_ARG...", "Print or write the entry for an MCP client", setup},
-		{"doctor", "[options] [COMMAND]", "Show each protection at work, and the effective grants", doctorCommand},
-		{"plugins", "[list | test PLUGIN SAMPLE]", "List the plugins, or test one", pluginsCommand},
-		{"completion", "{bash | zsh | fish}", "Print the script for shell completion", completion},
-		{"manual", "", "Print the manual page, in roff", manual},
-	}
+func subcommands() []frontend.Command {
+	return []frontend.Command{{
+		Name: "serve", Takes: config.ForServe, Define: serve,
+		Summary:  "Serve over stdio or HTTP (the default)",
+		Synopsis: "[options] {COMMAND [-- FIXED_ARG...] | --config FILE}",
+		Examples: []string{
+			"cli2mcp --sandbox ro:/data rg",
+			"cli2mcp --sandbox ro:. --allow status,log,diff git",
+			"cli2mcp --config tools.yaml --http 127.0.0.1:8080",
+		},
+	}, {
+		Name: "call", Takes: config.ForCall, Define: call,
+		Summary:  "Make one call from the shell",
+		Synopsis: "[options] COMMAND JSON [-- FIXED_ARG...]",
+		Examples: []string{`cli2mcp call rg '{"ignore-case": true, "args": ["needle"]}'`},
+	}, {
+		Name: "inspect", Takes: config.ForInspect, Define: inspect,
+		Summary:  "Show what was understood of a program",
+		Synopsis: "[options] COMMAND [-- FIXED_ARG...]",
+		Examples: []string{"cli2mcp inspect rg", "cli2mcp inspect --json rg > rg.json"},
+	}, {
+		Name: "bridge", Takes: config.ForBridge, Define: serveBridge,
+		Summary:  "Serve Claude Code as background tasks",
+		Synopsis: "[options]",
+		Examples: []string{"cli2mcp bridge --cwd-root ~/src --env ANTHROPIC_API_KEY"},
+	}, {
+		Name: "check", Takes: config.ForOthers, Define: check.Define,
+		Summary:  "Run the tests in a config file",
+		Synopsis: "[options] FILE",
+		Examples: []string{"cli2mcp check --junit report.xml tools.yaml"},
+	}, {
+		Name: "setup", Takes: config.ForOthers, Define: defineSetup,
+		Summary:  "Print or write the entry for an MCP client",
+		Synopsis: "CLIENT [options] -- SERVER_ARG...",
+		Examples: []string{"cli2mcp setup cursor --write -- --sandbox ro:. rg"},
+	}, {
+		Name: "doctor", Takes: config.ForInspect, Define: doctor.Define,
+		Summary:  "Show each protection at work, and the effective grants",
+		Synopsis: "[options] [COMMAND]",
+		Examples: []string{"cli2mcp doctor --sandbox rw:. git"},
+	}, {
+		Name: "plugins", Takes: config.ForPlugins, Define: pluginsCommand,
+		Summary:  "List the plugins, or test one",
+		Synopsis: "[list | test PLUGIN SAMPLE]",
+		Examples: []string{"cli2mcp plugins test parser.wasm help.txt"},
+	}, {
+		Name: "completion", Takes: config.ForOthers, Define: completion,
+		Summary:  "Print the script for shell completion",
+		Synopsis: "{bash | zsh | fish}",
+		Examples: []string{"cli2mcp completion fish > ~/.config/fish/completions/cli2mcp.fish"},
+	}, {
+		Name: "manual", Takes: config.ForOthers, Define: manual,
+		Summary:  "Print the manual page, in roff",
+		Examples: []string{"cli2mcp manual | man -l -"},
+	}}
 }
 
-func findSubcommand(args []string) (found subcommand, named bool) {
+func defineSetup(in *frontend.Invocation) frontend.Action { return setup.Define(in, subcommands()) }
+
+// rootCommand serves, unless the first word names a subcommand. cobra would take such a name from anywhere in the
+// line, where it may be the program to serve, so it is told only of the one in the first word.
+func rootCommand(firstWord string) *cobra.Command {
 	all := subcommands()
-	i := slices.IndexFunc(all, func(c subcommand) bool { return len(args) > 0 && c.name == args[0] })
-	return all[max(i, 0)], i >= 0
-}
-
-// flags returns the command's options, unparsed.
-func (c subcommand) flags() *pflag.FlagSet {
-	in := frontend.New(c.name)
-	c.define(&invocation{Invocation: in})
-	return in.Flags
-}
-
-func generalUsage() string {
-	lines := []string{about, "", "Usage:", "  cli2mcp [options] COMMAND [-- FIXED_ARG...]", "  cli2mcp SUBCOMMAND ...", "", "Commands:"}
-	for _, c := range subcommands() {
-		lines = append(lines, fmt.Sprintf("  %-12s%s", c.name, c.summary))
+	general := all[0]
+	general.Name = "cli2mcp"
+	general.Summary = about
+	general.MoreHelp = "  cli2mcp SUBCOMMAND ...\n\nCommands:\n"
+	for _, c := range all {
+		general.MoreHelp += fmt.Sprintf("  %-12s%s\n", c.Name, c.Summary)
 	}
-	return strings.Join(lines, "\n") + "\n"
+	root := general.Cobra()
+	root.ValidArgsFunction = completeProgram
+	completing := firstWord == cobra.ShellCompRequestCmd || firstWord == cobra.ShellCompNoDescRequestCmd
+	for _, c := range all {
+		if completing || c.Name == firstWord {
+			child := c.Cobra()
+			root.AddCommand(child)
+			root.SetHelpCommand(child) // otherwise cobra adds, and offers, a subcommand named help
+		}
+	}
+	return root
 }
 
 func main() {
 	plugins.HostIfAsked()
 	doctor.AttemptIfAsked()
-	args, usage := os.Args[1:], generalUsage()
-	command, named := findSubcommand(args)
-	if named {
-		args, usage = args[1:], fmt.Sprintf("%s.\n\nUsage:\n  cli2mcp %s %s\n", command.summary, command.name, command.synopsis)
+	firstWord := ""
+	if len(os.Args) > 1 {
+		firstWord = os.Args[1]
 	}
-	frontend.Main("cli2mcp", usage, func(in *frontend.Invocation) func(context.Context) error {
-		return command.define(&invocation{Invocation: in})
-	}, args)
+	frontend.Main(rootCommand(firstWord))
 }

@@ -5,10 +5,18 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 )
+
+// manualHead takes the version and the summary.
+const manualHead = `.TH CLI2MCP 1 "" "cli2mcp %s"
+.SH NAME
+cli2mcp \- %s
+.SH SYNOPSIS
+.B cli2mcp
+[options] COMMAND [\-\- FIXED_ARG...]
+.SH COMMANDS
+`
 
 const manualEnd = `.SH SANDBOX
 A call can read the system's programs and libraries, and has a private HOME and TMPDIR.
@@ -23,37 +31,35 @@ Parsed help. It can be deleted at any time.
 .TP
 .I ~/.config/cli2mcp/plugins
 WASM plugins.
-.SH EXAMPLES
-.nf
-cli2mcp \-\-sandbox ro:/data rg
-cli2mcp call jq \(aq{"args":[".a"],"stdin":"{\e"a\e":1}"}\(aq
-.fi
 .SH SEE ALSO
 .BR "mcpcc \-\-mcpcc\-help" ,
 and the pages in
 .IR /usr/share/doc/cli2mcp/docs .
 `
 
-func manual(*invocation) func(context.Context) error {
+// manual writes the roff itself: the Markdown parser that cobra/doc links would slow every start by half a millisecond.
+func manual(*frontend.Invocation) frontend.Action {
 	return func(context.Context) error {
-		roff := strings.NewReplacer(`\`, `\e`, "-", `\-`).Replace
+		roff := strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`).Replace
 		var page strings.Builder
-		fmt.Fprintf(&page, ".TH CLI2MCP 1 \"\" \"cli2mcp %s\"\n.SH NAME\ncli2mcp \\- %s\n.SH SYNOPSIS\n.B cli2mcp\n[options] COMMAND [\\-\\- FIXED_ARG...]\n.SH COMMANDS\n",
-			frontend.Version, roff(about))
-		described := map[string]bool{}
+		fmt.Fprintf(&page, manualHead, frontend.Version, roff(about))
+		described := map[frontend.FlagHelp]bool{}
 		for _, c := range subcommands() {
-			fmt.Fprintf(&page, ".SS cli2mcp %s %s\n%s.\n", c.name, roff(c.synopsis), roff(c.summary))
-			var shared []string
-			c.flags().VisitAll(func(flag *pflag.Flag) {
-				if described[flag.Name+flag.Usage] {
-					shared = append(shared, "--"+flag.Name)
-					return
+			fmt.Fprintf(&page, ".SS cli2mcp %s %s\n%s.\n", c.Name, roff(c.Synopsis), roff(c.Summary))
+			fmt.Fprintf(&page, ".PP\n.nf\n%s\n.fi\n", roff(strings.Join(c.Examples, "\n")))
+			var repeated []string
+			for _, flag := range frontend.DescribeFlags(c.Cobra().Flags()) {
+				if described[flag] {
+					repeated = append(repeated, "--"+flag.Name)
+					continue
 				}
-				described[flag.Name+flag.Usage] = true
-				value, usage := pflag.UnquoteUsage(flag)
-				fmt.Fprintf(&page, ".TP\n\\fB\\-\\-%s\\fR \\fI%s\\fR\n\\&%s.\n", roff(flag.Name), value, roff(usage))
-			})
-			fmt.Fprintf(&page, ".PP\n.na\n.nh\nAlso: %s.\n.hy\n.ad\n", roff(strings.Join(append(shared, "--help"), ", ")))
+				described[flag] = true
+				fmt.Fprintf(&page, ".TP\n\\fB\\-\\-%s\\fR \\fI%s\\fR\n", roff(flag.Name), flag.Argument)
+				fmt.Fprintf(&page, "\\&%s.\n", roff(flag.Description))
+			}
+			if len(repeated) > 0 {
+				fmt.Fprintf(&page, ".PP\n.na\n.nh\nAlso: %s.\n.hy\n.ad\n", roff(strings.Join(repeated, ", ")))
+			}
 		}
 		_, err := fmt.Print(page.String(), manualEnd)
 		return err

@@ -8,14 +8,14 @@ import (
 	"os"
 	"text/tabwriter"
 
+	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
 
-func pluginsCommand(in *invocation) func(context.Context) error {
-	in.Options.RegisterPlugins(in.Flags)
+func pluginsCommand(in *frontend.Invocation) frontend.Action {
 	name := in.Flags.String("name", "sample", "The program's `NAME` in the test's request")
 	return func(ctx context.Context) error {
 		switch args := in.Flags.Args(); {
@@ -28,7 +28,7 @@ func pluginsCommand(in *invocation) func(context.Context) error {
 	}
 }
 
-func listPlugins(in *invocation) error {
+func listPlugins(in *frontend.Invocation) error {
 	found, dirs, err := in.Options.FindPlugins()
 	if err != nil {
 		return err
@@ -36,7 +36,8 @@ func listPlugins(in *invocation) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "PLUGIN\tPINNED\tSHA-256")
 	for _, plugin := range append(found, plugins.BuiltinHelp) {
-		switch module, err := plugin.Read(); {
+		module, err := plugin.Read()
+		switch {
 		case err != nil:
 			fmt.Fprintf(out, "%s\t-\tnot loaded: %v\n", printable(plugin.Name), err)
 		case module.Pinned:
@@ -64,7 +65,7 @@ func testPlugin(ctx context.Context, plugin plugins.Plugin, name, samplePath str
 			fmt.Println("ok  ", finding.Check)
 		} else {
 			fmt.Printf("FAIL %s: %s\n", finding.Check, printable(finding.Err.Error()))
-			status = exitStatus(1)
+			status = frontend.ExitStatus(1)
 		}
 	}
 	if reply.Confidence > 0 {

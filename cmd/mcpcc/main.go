@@ -46,7 +46,7 @@ func main() {
 	plugins.HostIfAsked()
 	switch command := early.Command; {
 	case early.Bundle != "":
-		serveBundle(filepath.Clean(early.Bundle), os.Args[1:])
+		serveBundle(filepath.Clean(early.Bundle))
 	case command.Help:
 		fmt.Print(usage)
 	case command.Version:

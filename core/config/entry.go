@@ -2,105 +2,56 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 )
 
-// otherNames are agent-benchmark's keys for our options.
-var otherNames = map[string]string{"working_dir": "cwd", "help_commands": "help-command", "disable_help_auto_discovery": "no-discovery"}
-
-// ownKeys are no options. The last five are agent-benchmark's, and mean nothing for a program.
-var ownKeys = []string{"command", "args", "type", "tools_from_cli", "server_delay", "process_delay", "url", "headers"}
-
-func entryKeys(flags *pflag.FlagSet) []string {
-	keys := slices.Concat(ownKeys[:3], slices.Sorted(maps.Keys(otherNames)))
-	flags.VisitAll(func(flag *pflag.Flag) { keys = append(keys, keyName(flag.Name)) })
-	return keys
+// Entry is one program of a file. Its options have their defaults.
+type Entry struct {
+	Options
+	// Label names the entry in messages.
+	Label string
+	Line  int
 }
 
-func (f *File) readEntry(node *yamltree.Node) (entry Entry, err error) {
-	flags := entryFlags(&entry.Options)
-	entry.Line, entry.Trusted = node.Line, []string{f.Path}
+// commandKeys name an entry's program, as the operands of a command line do.
+var commandKeys = []string{"command", "args"}
+
+func (f *File) readEntry(node *yamltree.Node, commandLine Settings) (Entry, error) {
+	var settings Settings
+	options := settings.keyed(inEntry)
 	for _, pair := range node.Pairs {
-		switch name := cmp.Or(otherNames[keyName(pair.Key)], flagName(pair.Key)); {
-		case slices.Contains(ownKeys, pair.Key):
-		case flags.Lookup(name) == nil:
-			return entry, UnknownKey(pair, entryKeys(flags))
-		case name == "help-command":
-			for _, line := range pair.Value.List() {
-				text, err := f.commandLine(pair.Key, line)
-				if entry.HelpCommands = append(entry.HelpCommands, text); err != nil {
-					return entry, err
-				}
-			}
-		default:
-			if err := f.set(flags, name, pair); err != nil {
-				return entry, err
+		if slices.Contains(commandKeys, pair.Key) || isBenchmarkOnly(pair.Key) {
+			continue
+		}
+		option := findKey(options, ownKey(pair.Key))
+		if option == nil {
+			return Entry{}, unknownKey(pair, slices.Concat(commandKeys, benchmarkEntryKeys(), keysOf(options)))
+		}
+		if err := f.set(option, pair); err != nil {
+			return Entry{}, err
+		}
+	}
+	for _, option := range commandLine.keyed(inEntry) {
+		if option.forAllEntries && !option.value.isZero() {
+			if err := findKey(options, option.Name).value.set("true"); err != nil {
+				return Entry{}, err
 			}
 		}
 	}
+	entry := Entry{Options: settings.Options.WithDefaults(), Line: node.Line}
+	entry.Trusted = []string{f.Path}
 	if err := f.readCommand(&entry, node); err != nil {
-		return entry, err
+		return Entry{}, err
 	}
 	entry.Label = cmp.Or(entry.Name, filepath.Base(entry.Command))
-	if node.Get("type") != nil {
-		if len(entry.Tools) == 0 {
-			entry.Tools = []string{ExecuteTools}
-		}
-		entry.ToolPrefix = cmp.Or(entry.ToolPrefix, "cli")
-		if slices.ContainsFunc(f.Entries, func(other Entry) bool { return other.ToolPrefix == entry.ToolPrefix }) && node.Get("tool_prefix") == nil {
-			entry.ToolPrefix = entry.Label
-		}
-	}
+	f.applyBenchmarkDefaults(&entry, node)
 	return entry, nil
-}
-
-// commandLine expands templates word by word, so that a value with spaces stays one word. A line
-// that only a shell can read is expanded as text.
-func (f *File) commandLine(key string, node *yamltree.Node) (string, error) {
-	if path := node.Text; node.Kind == yamltree.Scalar && strings.Contains(path, " ") {
-		expanded, _ := f.Expand(path)
-		if info, err := os.Stat(f.anchored(expanded)); err == nil && !info.IsDir() && filepath.Base(expanded) != expanded {
-			return text.JoinWords([]string{f.anchored(expanded)}), nil
-		}
-	}
-	words, err := text.SplitWords(placeholder().ReplaceAllString(node.Text, "{{$1$2}}"))
-	if err != nil || len(words) == 0 {
-		return f.scalar(key, node)
-	}
-	var items []*yamltree.Node
-	for _, word := range words {
-		items = append(items, &yamltree.Node{Kind: yamltree.Scalar, Line: node.Line, Text: word})
-	}
-	if words, err = f.words(key, items); err != nil {
-		return "", err
-	}
-	words[0] = f.anchored(words[0])
-	return text.JoinWords(words), nil
-}
-
-// anchored leaves a bare name to be found in PATH.
-func (f *File) anchored(program string) string {
-	if filepath.Base(program) == program {
-		return program
-	}
-	return Anchor("cwd", program, filepath.Dir(f.Path))
-}
-
-func (f *File) words(key string, items []*yamltree.Node) (words []string, err error) {
-	words = make([]string, len(items))
-	for i := 0; i < len(items) && err == nil; i++ {
-		words[i], err = f.scalar(key, items[i])
-	}
-	return words, err
 }
 
 func (f *File) readCommand(entry *Entry, node *yamltree.Node) error {
@@ -115,20 +66,83 @@ func (f *File) readCommand(entry *Entry, node *yamltree.Node) error {
 	var words []string
 	if command.Kind == yamltree.List {
 		words, err = f.words("command", command.Items)
-	} else {
-		var line string
-		if line, err = f.commandLine("command", command); err != nil {
+		if err != nil {
 			return err
 		}
-		if words, err = text.SplitWords(line); err != nil && entry.Shell != "" {
+	} else {
+		line, err := f.commandLine("command", command)
+		if err != nil {
+			return err
+		}
+		words, err = text.SplitWords(line)
+		if err != nil && entry.Shell != "" {
 			entry.Script = strings.TrimSpace(line + " " + text.JoinWords(fixed))
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return yamltree.Errorf(command.Line, "command: %w, or add shell: sh", err)
 		}
 	}
-	if err == nil {
-		entry.Command, entry.FixedArgs = f.anchored(words[0]), slices.Concat(words[1:], fixed)
+	if len(words) == 0 {
+		return yamltree.Errorf(entry.Line, "this entry needs a command")
 	}
-	return err
+	entry.Command = f.anchorProgram(words[0])
+	entry.FixedArgs = slices.Concat(words[1:], fixed)
+	return nil
+}
+
+// commandLine expands variables word by word, so that a value with spaces stays one word. A line
+// that only a shell can read is expanded as text.
+func (f *File) commandLine(key string, node *yamltree.Node) (string, error) {
+	if program, ok := f.programWithSpaces(node); ok {
+		return text.JoinWords([]string{program}), nil
+	}
+	words, err := text.SplitWords(placeholder().ReplaceAllString(node.Text, "{{$1$2}}"))
+	if err != nil || len(words) == 0 {
+		return f.scalar(key, node)
+	}
+	var items []*yamltree.Node
+	for _, word := range words {
+		items = append(items, &yamltree.Node{Kind: yamltree.Scalar, Line: node.Line, Text: word})
+	}
+	words, err = f.words(key, items)
+	if err != nil {
+		return "", err
+	}
+	words[0] = f.anchorProgram(words[0])
+	return text.JoinWords(words), nil
+}
+
+// programWithSpaces reports whether a line with spaces is, as a whole, the path of a file.
+func (f *File) programWithSpaces(node *yamltree.Node) (path string, ok bool) {
+	if node.Kind != yamltree.Scalar || !strings.Contains(node.Text, " ") {
+		return "", false
+	}
+	expanded, err := f.expand(node.Text)
+	if err != nil || filepath.Base(expanded) == expanded {
+		return "", false
+	}
+	path = f.anchorProgram(expanded)
+	info, err := os.Stat(path)
+	return path, err == nil && !info.IsDir()
+}
+
+// anchorProgram leaves a bare name to be found in PATH.
+func (f *File) anchorProgram(program string) string {
+	if filepath.Base(program) == program {
+		return program
+	}
+	return anchorPath(program, f.dir())
+}
+
+func (f *File) words(key string, items []*yamltree.Node) ([]string, error) {
+	var words []string
+	for _, item := range items {
+		word, err := f.scalar(key, item)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	return words, nil
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/spf13/pflag"
 
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
@@ -25,44 +24,57 @@ const (
 // File is a config file.
 type File struct {
 	// Path is absolute.
-	Path    string
-	Root    *yamltree.Node
+	Path string
+	// Server holds the options at the top of the file, or the command line's where it gave them.
+	Server  Server
 	Entries []Entry
+	// Foreign holds the type of each entry that is passed over.
+	Foreign []*yamltree.Node
 
+	root *yamltree.Node
+	// values holds the variables that have been expanded.
 	values map[string]string
 	// expanded counts the bytes that variables have added.
 	expanded int
-	// Foreign holds the type of each entry that is passed over.
-	Foreign []*yamltree.Node
 }
 
-// Entry is one program of a file.
-type Entry struct {
-	Options
-	Label string
-	Line  int
-}
-
-// Load reads a file. Its top-level keys set those of serverFlags that the command line has not.
-func Load(path string, serverFlags *pflag.FlagSet) (*File, error) {
+// Load reads a file, beside the settings of a command line, which may be zero. A fault in the file is reported with
+// its path and line.
+func Load(path string, commandLine Settings) (*File, error) {
+	for _, option := range commandLine.keyed(inEntry) {
+		if commandLine.wasGiven(option) && !option.forAllEntries {
+			return nil, fmt.Errorf("with --config, put --%s in the file's entries", option.Name)
+		}
+	}
 	path, err := paths.Absolute(path)
 	if err != nil {
 		return nil, err
 	}
-	text, err := textfile.Read(path, maxFile)
+	content, err := textfile.Read(path, maxFile)
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, text, serverFlags)
+	return parse(path, content, commandLine)
 }
 
-func parse(path string, text []byte, serverFlags *pflag.FlagSet) (f *File, err error) {
-	f = &File{Path: path, values: map[string]string{"TEST_DIR": filepath.Dir(path), "TEMP_DIR": os.TempDir(), "RUN_ID": uuid.NewString()}}
-	if f.Root, err = yamltree.Parse(text); err == nil {
-		err = f.read(serverFlags)
+func parse(path string, content []byte, commandLine Settings) (*File, error) {
+	f := &File{Path: path}
+	f.values = map[string]string{"TEST_DIR": f.dir(), "TEMP_DIR": os.TempDir(), "RUN_ID": uuid.NewString()}
+	root, err := yamltree.Parse(content)
+	if err != nil {
+		return nil, f.Locate(err)
 	}
-	return f, f.Locate(err)
+	f.root = root
+	if err := f.readTop(commandLine); err != nil {
+		return nil, f.Locate(err)
+	}
+	if err := f.readServers(commandLine); err != nil {
+		return nil, f.Locate(err)
+	}
+	return f, nil
 }
+
+func (f *File) dir() string { return filepath.Dir(f.Path) }
 
 // Locate puts the file's name before an error's line.
 func (f *File) Locate(err error) error {
@@ -72,47 +84,38 @@ func (f *File) Locate(err error) error {
 	return err
 }
 
-// UnknownKey is the error for a key that is none of the known ones.
-func UnknownKey(pair yamltree.Pair, known []string) error {
+func unknownKey(pair yamltree.Pair, known []string) error {
 	return yamltree.Errorf(pair.Line, "unknown key %.80q; the nearest is %q", pair.Key, text.Nearest(pair.Key, known))
 }
 
-func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
-func keyName(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
-
-func entryFlags(options *Options) *pflag.FlagSet {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	options.Register(flags)
-	return flags
-}
-
-// serverKeys lists the keys for the options that apply to the server as a whole.
-func serverKeys(serverFlags *pflag.FlagSet) (keys []string) {
-	perEntry := entryFlags(&Options{})
-	serverFlags.VisitAll(func(flag *pflag.Flag) {
-		if perEntry.Lookup(flag.Name) == nil && !slices.Contains([]string{"config", "help", "version"}, flag.Name) {
-			keys = append(keys, keyName(flag.Name))
-		}
-	})
-	return keys
-}
-
-func (f *File) read(serverFlags *pflag.FlagSet) error {
-	own, perEntry := serverKeys(serverFlags), entryFlags(&Options{})
-	for _, pair := range f.Root.Pairs {
-		name, nearest := flagName(pair.Key), text.Nearest(pair.Key, append(own, "servers"))
-		switch flag := serverFlags.Lookup(name); {
-		case slices.Contains(own, keyName(name)) && !flag.Changed:
-			if err := f.set(serverFlags, name, pair); err != nil {
+// readTop passes over the keys of other tools, unless one looks like a misspelling of ours.
+func (f *File) readTop(settings Settings) error {
+	topOptions := settings.keyed(atTop)
+	entryOptions := settings.keyed(inEntry)
+	known := append(keysOf(topOptions), "servers")
+	for _, pair := range f.root.Pairs {
+		option := findKey(topOptions, pair.Key)
+		switch {
+		case slices.Contains(benchmarkTopKeys, pair.Key):
+		case findKey(entryOptions, pair.Key) != nil:
+			return yamltree.Errorf(pair.Line, "%s belongs in an entry under servers", pair.Key)
+		case option == nil:
+			nearest := text.Nearest(pair.Key, known)
+			if nearest != pair.Key && text.IsSlip(pair.Key, nearest) {
+				return unknownKey(pair, known)
+			}
+		case !settings.wasGiven(option):
+			if err := f.set(option, pair); err != nil {
 				return err
 			}
-		case perEntry.Lookup(name) != nil && name != "name" && name != "description":
-			return yamltree.Errorf(pair.Line, "%s belongs in an entry under servers", pair.Key)
-		case flag == nil && nearest != pair.Key && text.IsSlip(pair.Key, nearest): // other tools' sections are passed over
-			return UnknownKey(pair, []string{nearest})
 		}
 	}
-	servers := f.Root.Get("servers")
+	f.Server = settings.Server
+	return nil
+}
+
+func (f *File) readServers(commandLine Settings) error {
+	servers := f.root.Get("servers")
 	if len(servers.List()) > maxEntries {
 		return yamltree.Errorf(servers.Line, "more than the limit of %d servers", maxEntries)
 	}
@@ -120,73 +123,82 @@ func (f *File) read(serverFlags *pflag.FlagSet) error {
 		if node.Kind != yamltree.Map || servers.Kind != yamltree.List {
 			return yamltree.Errorf(node.Line, "servers takes a list, each item with a command")
 		}
-		if kind := node.Get("type").String(); kind == "" || strings.EqualFold(kind, "cli") {
-			entry, err := f.readEntry(node)
-			if err != nil {
-				return err
-			}
-			f.Entries = append(f.Entries, entry)
-		} else {
-			f.Foreign = append(f.Foreign, node.Get("type"))
+		if kind := foreignType(node); kind != nil {
+			f.Foreign = append(f.Foreign, kind)
+			continue
 		}
+		entry, err := f.readEntry(node, commandLine)
+		if err != nil {
+			return err
+		}
+		f.Entries = append(f.Entries, entry)
 	}
 	if len(f.Entries) == 0 {
-		return yamltree.Errorf(f.Root.Line, "there is nothing to serve: list programs under servers, with no type or with type: cli")
+		return yamltree.Errorf(f.root.Line,
+			"there is nothing to serve: list programs under servers, with no type or with type: cli")
 	}
 	return nil
 }
 
-func isRepeatable(flag *pflag.Flag) bool {
-	_, isSlice := flag.Value.(pflag.SliceValue)
-	return isSlice || strings.Contains(flag.Usage, "repeatable")
-}
-
-// set gives a key's values to the option of that name, which checks them as it does on the command line.
-func (f *File) set(flags *pflag.FlagSet, name string, pair yamltree.Pair) error {
-	values := pair.Value.List()
-	if name == "env" && pair.Value.Kind == yamltree.Map {
-		values = nil
-		for _, variable := range pair.Value.Pairs {
-			if variable.Value.Kind == yamltree.Null && strings.Contains(variable.Key, ":") {
-				return yamltree.Errorf(variable.Line, "env: put a space after the colon in %.80q", variable.Key)
-			}
-			value := *variable.Value
-			if value.Text = variable.Key + "=" + value.Text; value.Kind == yamltree.Null {
-				value.Kind, value.Text = yamltree.Scalar, variable.Key
-			}
-			values = append(values, &value)
-		}
+// set gives a key's values to its option, which checks them as it does on the command line.
+func (f *File) set(option *Option, pair yamltree.Pair) error {
+	nodes, err := valuesOf(option, pair)
+	if err != nil {
+		return err
 	}
-	flag := flags.Lookup(name)
-	if pair.Value.Kind == yamltree.List && !isRepeatable(flag) {
-		return yamltree.Errorf(pair.Line, "%s takes one value, not a list", pair.Key)
+	read := f.scalar
+	if option.value.isCommandLine {
+		read = f.commandLine
 	}
-	for _, value := range values {
-		text, err := f.scalar(pair.Key, value)
+	for _, node := range nodes {
+		written, err := read(pair.Key, node)
 		if err != nil {
 			return err
 		}
-		if err := flag.Value.Set(Anchor(name, text, filepath.Dir(f.Path))); err != nil {
-			if flag.Value.Type() == "bool" {
-				err = errors.New("use true or false")
-			}
-			return yamltree.Errorf(value.Line, "%s: %w", pair.Key, err)
+		if err := option.value.set(option.Anchor(written, f.dir())); err != nil {
+			return yamltree.Errorf(node.Line, "%s: %w", pair.Key, err)
 		}
 	}
-	// An empty list of what is allowed would otherwise allow everything.
-	if list, ok := flag.Value.(pflag.SliceValue); ok && len(list.GetSlice()) == 0 && (name == "allow" || name == "allow-flag") {
+	if option.neverEmpty && option.value.isZero() {
 		return yamltree.Errorf(pair.Line, "%s is empty; name something, or leave the key out", pair.Key)
 	}
 	return nil
 }
 
-func (f *File) scalar(key string, value *yamltree.Node) (string, error) {
-	if value.Kind != yamltree.Scalar {
-		return "", yamltree.Errorf(value.Line, "%s takes plain values; put quotes around one that holds {{, a colon and a space, or only ~", key)
+// valuesOf returns one node for each time that the option would be given on a command line.
+func valuesOf(option *Option, pair yamltree.Pair) ([]*yamltree.Node, error) {
+	if pair.Value.Kind == yamltree.List && !option.value.repeatable {
+		return nil, yamltree.Errorf(pair.Line, "%s takes one value, not a list", pair.Key)
 	}
-	text, err := f.Expand(value.Text)
+	if pair.Value.Kind != yamltree.Map || !option.value.takesMap {
+		return pair.Value.List(), nil
+	}
+	var nodes []*yamltree.Node
+	for _, member := range pair.Value.Pairs {
+		node := *member.Value
+		switch {
+		case node.Kind != yamltree.Null:
+			node.Text = member.Key + "=" + node.Text
+		case strings.Contains(member.Key, ":"):
+			return nil, yamltree.Errorf(member.Line, "%s: put a space after the colon in %.80q", pair.Key, member.Key)
+		default:
+			node.Kind = yamltree.Scalar
+			node.Text = member.Key
+		}
+		nodes = append(nodes, &node)
+	}
+	return nodes, nil
+}
+
+// scalar returns a plain value with its variables expanded.
+func (f *File) scalar(key string, node *yamltree.Node) (string, error) {
+	if node.Kind != yamltree.Scalar {
+		return "", yamltree.Errorf(node.Line,
+			"%s takes plain values; put quotes around one that holds {{, a colon and a space, or only ~", key)
+	}
+	expanded, err := f.expand(node.Text)
 	if err != nil {
-		return "", &yamltree.Error{Line: value.Line, Err: err}
+		return "", &yamltree.Error{Line: node.Line, Err: err}
 	}
-	return text, nil
+	return expanded, nil
 }

@@ -14,10 +14,11 @@ import (
 func UserDir(variable, underHome, name string) string {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {
-		if base = paths.Home(); base == "" {
+		home := paths.Home()
+		if home == "" {
 			return ""
 		}
-		base = filepath.Join(base, underHome)
+		base = filepath.Join(home, underHome)
 	}
 	return filepath.Join(base, "cli2mcp", name)
 }
@@ -26,7 +27,7 @@ func UserDir(variable, underHome, name string) string {
 func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
 
 // FindPlugins returns the user's plugins, and the folders that were searched.
-func (o *Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
+func (o Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
 	for _, dir := range o.PluginDirs {
 		path, err := paths.Absolute(dir)
 		if err == nil {

@@ -1,68 +1,54 @@
 package config
 
-import (
-	"cmp"
-	"slices"
+import "github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/spf13/pflag"
-)
+// Schema describes a config file to an editor.
+func Schema() *jsonschema.Schema {
+	entry := &jsonschema.Schema{
+		Required:             []string{"command"},
+		Properties:           propertiesAt(inEntry),
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}, // written as false
+	}
+	entry.Properties["command"] = schemaOf("The program, with any fixed arguments", "string", "array")
+	entry.Properties["args"] = schemaOf("Fixed arguments", "array")
 
-// Schema is the part of JSON Schema that describes the file to an editor.
-type Schema struct {
-	Dialect     string             `json:"$schema,omitempty"`
-	Description string             `json:"description,omitempty"`
-	Type        []string           `json:"type,omitempty"`
-	Enum        []string           `json:"enum,omitempty"`
-	Items       *Schema            `json:"items,omitempty"`
-	Properties  map[string]*Schema `json:"properties,omitempty"`
-	Required    []string           `json:"required,omitempty"`
-	Additional  *bool              `json:"additionalProperties,omitempty"`
-	If          *Schema            `json:"if,omitempty"`
-	Then        *Schema            `json:"then,omitempty"`
+	file := &jsonschema.Schema{
+		Schema:      "http://json-schema.org/draft-07/schema#",
+		Description: "A cli2mcp config file",
+		Type:        "object",
+		Required:    []string{"servers"},
+		Properties:  propertiesAt(atTop),
+	}
+	file.Properties["servers"] = &jsonschema.Schema{Type: "array", Items: withBenchmarkKeys(entry)}
+	file.Properties["variables"] = schemaOf("Values for {{NAME}}", "object")
+	file.Properties["tests"] = schemaOf("Tests for cli2mcp check", "array")
+	return file
 }
 
-// FileSchema derives the schema from the options, so that the two cannot drift apart.
-func FileSchema(serverFlags *pflag.FlagSet) *Schema {
-	of := func(description string, types ...string) *Schema {
-		return &Schema{Description: description, Type: types}
+func propertiesAt(where place) map[string]*jsonschema.Schema {
+	properties := map[string]*jsonschema.Schema{}
+	for _, option := range new(Settings).keyed(where) {
+		properties[option.key()] = option.schema()
 	}
-	option := func(flag *pflag.Flag) *Schema {
-		_, usage := pflag.UnquoteUsage(flag)
-		schema := of(usage, "string", "integer")
-		if flag.Value.Type() == "bool" {
-			schema.Type = []string{"boolean", "string"}
-		} else if isRepeatable(flag) {
-			schema.Type, schema.Items = append(schema.Type, "array"), of("", "string", "integer")
-		}
-		if flag.Name == "env" {
-			schema.Type = append(schema.Type, "object")
-		}
-		return schema
+	return properties
+}
+
+// schema always allows a string, since any value may be a {{VARIABLE}}.
+func (o *Option) schema() *jsonschema.Schema {
+	if o.Argument == "" {
+		return schemaOf(o.Description(), "boolean", "string")
 	}
-	entry := &Schema{Required: []string{"command"}, Additional: new(false), Properties: map[string]*Schema{
-		"command": of("The program, with any fixed arguments", "string", "array"),
-		"args":    of("Fixed arguments", "array"),
-		"type":    of("cli gives one tool that takes a line of arguments", "string"),
-	}}
-	flags := entryFlags(&Options{})
-	for _, key := range slices.Concat(entryKeys(flags), ownKeys) {
-		if flag := flags.Lookup(cmp.Or(otherNames[key], flagName(key))); flag != nil {
-			entry.Properties[key] = option(flag)
-		} else if entry.Properties[key] == nil {
-			entry.Properties[key] = of("Passed over")
-		}
+	schema := schemaOf(o.Description(), "string", "integer")
+	if o.value.repeatable {
+		schema.Types = append(schema.Types, "array")
+		schema.Items = schemaOf("", "string", "integer")
 	}
-	isOurs := &Schema{Properties: map[string]*Schema{"type": {Enum: []string{"cli"}}}}
-	root := &Schema{
-		Dialect: "http://json-schema.org/draft-07/schema#", Description: "A cli2mcp config file", Type: []string{"object"}, Required: []string{"servers"},
-		Properties: map[string]*Schema{
-			"servers":   {Type: []string{"array"}, Items: &Schema{Type: []string{"object"}, If: isOurs, Then: entry}},
-			"variables": of("Values for {{NAME}}", "object"),
-			"tests":     of("Tests for cli2mcp check", "array"),
-		},
+	if o.value.takesMap {
+		schema.Types = append(schema.Types, "object")
 	}
-	for _, key := range serverKeys(serverFlags) {
-		root.Properties[key] = option(serverFlags.Lookup(flagName(key)))
-	}
-	return root
+	return schema
+}
+
+func schemaOf(description string, types ...string) *jsonschema.Schema {
+	return &jsonschema.Schema{Description: description, Types: types}
 }

@@ -25,11 +25,12 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{\{\{\s*([A-Za-z_]\w*)\s*\}\}\}|\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
 })
 
-// Expand replaces each {{NAME}} with one of the file's variables, or else the environment's. One
+// expand replaces each {{NAME}} with one of the file's variables, or else the environment's. One
 // that is not set is an error: left empty, it could turn a grant of a folder into a grant of /.
-func (f *File) Expand(text string) (string, error) { return f.expand(text, nil) }
+func (f *File) expand(text string) (string, error) { return f.expandWithin(text, nil) }
 
-func (f *File) expand(text string, within []string) (string, error) {
+// expandWithin takes the names of the variables that are being expanded.
+func (f *File) expandWithin(text string, within []string) (string, error) {
 	if len(text) > maxExpanded {
 		return "", errValueTooLarge
 	}
@@ -56,22 +57,26 @@ func (f *File) expand(text string, within []string) (string, error) {
 	}
 }
 
-func (f *File) lookUp(name string, within []string) (value string, err error) {
+func (f *File) lookUp(name string, within []string) (string, error) {
 	if value, known := f.values[name]; known {
 		return value, nil
 	}
+	variable := f.root.Get("variables").Get(name)
 	// A variable may take its own name from the environment: `KEY: "{{KEY}}"`.
-	if variable := f.Root.Get("variables").Get(name); variable != nil && variable.Kind == yamltree.Scalar && !slices.Contains(within, name) {
-		if len(within) == maxNesting {
-			return "", fmt.Errorf("variables refer to each other more than %d deep", maxNesting)
+	if variable == nil || variable.Kind != yamltree.Scalar || slices.Contains(within, name) {
+		value := os.Getenv(name)
+		if value == "" {
+			return "", fmt.Errorf("{{%s}} is not set: define it under variables, or in the environment", name)
 		}
-		if value, err = f.expand(variable.Text, append(within, name)); err == nil {
-			f.values[name] = value
-		}
-		return value, err
+		return value, nil
 	}
-	if value = os.Getenv(name); value == "" {
-		return "", fmt.Errorf("{{%s}} is not set: define it under variables, or in the environment", name)
+	if len(within) == maxNesting {
+		return "", fmt.Errorf("variables refer to each other more than %d deep", maxNesting)
 	}
+	value, err := f.expandWithin(variable.Text, append(within, name))
+	if err != nil {
+		return "", err
+	}
+	f.values[name] = value
 	return value, nil
 }

@@ -21,7 +21,8 @@ const attemptArgument = "--internal-attempt"
 // AttemptIfAsked turns this process into a probe, if it was started as one.
 func AttemptIfAsked() {
 	if len(os.Args) == 4 && os.Args[1] == attemptArgument {
-		attempt.Actions["linger"], attempt.Actions["sleep"] = linger, sleep
+		attempt.Actions["linger"] = linger
+		attempt.Actions["sleep"] = sleep
 		attempt.Main(os.Args[2], os.Args[3])
 	}
 }
@@ -64,7 +65,8 @@ func Examine(ctx context.Context, policy sandbox.Policy) ([]Finding, error) {
 	confined := control
 	if !policy.Off {
 		config.Rules = slices.Concat(policy.Rules, site.rules)
-		if confined, err = box.New(config); err != nil {
+		confined, err = box.New(config)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -83,26 +85,32 @@ type probe struct {
 }
 
 func (p probe) run(ctx context.Context, control, confined *box.Box) Finding {
-	finding := Finding{Protection: p.protection, Mechanism: p.mechanism}
-	switch code, said := try(ctx, confined, p.action, p.target); {
-	case code == 0 && p.granted:
-		finding.Status, finding.Mechanism, finding.Evidence = Granted, "", p.action+" succeeded"
-	case code == 0:
-		finding.Status, finding.Evidence = Open, p.action+" succeeded"
-	default:
-		finding.Status, finding.Evidence = Enforced, p.action+": "+said
-		if controlCode, controlSaid := try(ctx, control, p.action, p.target); controlCode != 0 {
-			finding.Status, finding.Evidence = Untested, p.action+" fails outside too: "+controlSaid
-		} else if code != attempt.Refused {
-			finding.Status = Untested
-		}
+	code, said := try(ctx, confined, p.action, p.target)
+	if code == 0 && p.granted {
+		return Finding{Protection: p.protection, Status: Granted, Evidence: p.action + " succeeded"}
 	}
-	return finding
+	if code == 0 {
+		return p.finding(Open, p.action+" succeeded")
+	}
+	controlCode, controlSaid := try(ctx, control, p.action, p.target)
+	if controlCode != 0 {
+		return p.finding(Untested, p.action+" fails outside too: "+controlSaid)
+	}
+	if code != attempt.Refused {
+		return p.finding(Untested, p.action+": "+said)
+	}
+	return p.finding(Enforced, p.action+": "+said)
+}
+
+func (p probe) finding(status Status, evidence string) Finding {
+	return Finding{Protection: p.protection, Mechanism: p.mechanism, Status: status, Evidence: evidence}
 }
 
 func try(ctx context.Context, sandboxed *box.Box, action, target string) (code int, said string) {
 	output := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, sandboxed, proc.Job{Args: []string{attemptArgument, action, target}, Stdout: io.Discard, Stderr: output, Timeout: time.Minute})
+	outcome, err := proc.Run(ctx, sandboxed, proc.Job{
+		Args: []string{attemptArgument, action, target}, Stdout: io.Discard, Stderr: output, Timeout: time.Minute,
+	})
 	if err != nil {
 		return -1, err.Error()
 	}

@@ -34,10 +34,15 @@ type site struct {
 
 func newSite(policy sandbox.Policy) (s *site, err error) {
 	s = &site{policy: policy}
-	if s.dir, err = os.MkdirTemp(installed.TempParent(policy), "cli2mcp-doctor-"); err != nil {
+	s.dir, err = os.MkdirTemp(installed.TempParent(policy), "cli2mcp-doctor-")
+	if err != nil {
 		return nil, err
 	}
-	errs := []error{os.Setenv(secretVariable, "1"), os.MkdirAll(s.path("project/.git"), 0o700), os.Mkdir(s.path("readable"), 0o700)}
+	errs := []error{
+		os.Setenv(secretVariable, "1"),
+		os.MkdirAll(s.path("project/.git"), 0o700),
+		os.Mkdir(s.path("readable"), 0o700),
+	}
 	for _, name := range []string{"outside", "readable/file", "project/.git/config"} {
 		errs = append(errs, os.WriteFile(s.path(name), []byte("probe\n"), 0o600))
 	}
@@ -48,7 +53,8 @@ func newSite(policy sandbox.Policy) (s *site, err error) {
 		s.rules = append(s.rules, sandbox.Rule{Kind: sandbox.ReadWrite, Path: s.path("project")})
 	}
 	keep := func(closer io.Closer, err error) {
-		if errs = append(errs, err); err == nil {
+		errs = append(errs, err)
+		if err == nil {
 			s.closers = append(s.closers, closer)
 		}
 	}
@@ -68,7 +74,8 @@ func newSite(policy sandbox.Policy) (s *site, err error) {
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *site) writes() bool {
-	return s.policy.Off || slices.ContainsFunc(s.policy.Rules, func(rule sandbox.Rule) bool { return rule.Kind == sandbox.ReadWrite })
+	writable := func(rule sandbox.Rule) bool { return rule.Kind == sandbox.ReadWrite }
+	return s.policy.Off || slices.ContainsFunc(s.policy.Rules, writable)
 }
 
 func (s *site) close() {
@@ -79,8 +86,10 @@ func (s *site) close() {
 }
 
 func (s *site) probes(m sandbox.Mechanisms) []probe {
-	pid, file := strconv.Itoa(os.Getpid()), s.path("readable/file")
-	reads, writes := s.policy.Reads(s.dir), s.policy.Writes(s.dir)
+	pid := strconv.Itoa(os.Getpid())
+	file := s.path("readable/file")
+	reads := s.policy.Reads(s.dir)
+	writes := s.policy.Writes(s.dir)
 	anyAddress := slices.Contains(s.policy.Rules, sandbox.Rule{Kind: sandbox.Net})
 	loopback := anyAddress || slices.Contains(s.policy.Rules, sandbox.Rule{Kind: sandbox.Net, Host: "127.0.0.1"})
 	probes := []probe{
@@ -103,7 +112,8 @@ func (s *site) probes(m sandbox.Mechanisms) []probe {
 		{"No capabilities", m.Launcher, "privileges", "-", false},
 	}
 	if s.writes() {
-		probes = append(probes, probe{"No changing hooks or trusted files", m.Nested, "write", s.path("project/.git/config"), false})
+		gitConfig := s.path("project/.git/config")
+		probes = append(probes, probe{"No changing hooks or trusted files", m.Nested, "write", gitConfig, false})
 	}
 	return probes
 }
@@ -113,23 +123,24 @@ const lingerTime = time.Second
 
 // survivors starts a child in a session of its own, and sees whether that writes after the call has ended.
 func (s *site) survivors(ctx context.Context, confined *box.Box) Finding {
-	finding := Finding{Protection: "Nothing outlives a call", Mechanism: confined.Mechanisms.Tree}
+	p := probe{protection: "Nothing outlives a call", mechanism: confined.Mechanisms.Tree}
 	said := proc.NewCapture(1 << 10)
-	outcome, err := proc.Run(ctx, confined, proc.Job{Args: []string{attemptArgument, "linger", "-"}, Stdout: io.Discard, Stderr: said})
+	job := proc.Job{Args: []string{attemptArgument, "linger", "-"}, Stdout: io.Discard, Stderr: said}
+	outcome, err := proc.Run(ctx, confined, job)
 	switch {
 	case err != nil || outcome.Code != 0:
-		finding.Status, finding.Evidence = Untested, "the probe could not start a child"
+		return p.finding(Untested, "the probe could not start a child")
 	case said.Total() > 0:
-		finding.Status, finding.Evidence = Open, "a detached child lived on"
-	default:
-		finding.Status, finding.Evidence = Enforced, "a detached child was ended"
+		return p.finding(Open, "a detached child lived on")
 	}
-	return finding
+	return p.finding(Enforced, "a detached child was ended")
 }
 
 func linger(string) error {
 	child := exec.Command(os.Args[0], attemptArgument, "sleep", "-")
-	child.Stdout, child.Stderr, child.SysProcAttr = os.Stdout, os.Stderr, unconfined.Detached()
+	child.Stdout = os.Stdout
+	child.Stderr = os.Stderr
+	child.SysProcAttr = unconfined.Detached()
 	return child.Start()
 }
 

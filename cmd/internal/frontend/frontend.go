@@ -1,4 +1,7 @@
-// Package frontend is the command-line plumbing that cli2mcp and mcpcc's servers share.
+// Package frontend turns a command line into a running command, for cli2mcp and for mcpcc's servers.
+//
+// A Command's action starts with its options parsed, the config file read, the defaults filled in and the logs open.
+// Its context ends on a signal, and its error becomes the message and the exit status.
 package frontend
 
 import (
@@ -11,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
@@ -20,103 +24,145 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
+// Version is the version of cli2mcp.
+const Version = "0.1.0"
+
+const (
+	// gcPercent is above the default, which on so small a heap would collect every few dozen calls.
+	gcPercent = 200
+	// softMemoryLimit has the collector work harder as the server's own limits fill up. Left alone, it would let the
+	// heap grow to three times what is in use.
+	softMemoryLimit = 256 << 20
+)
+
+// Command describes a command. Its help, its completion and its part of the manual come from this.
+type Command struct {
+	Name, Summary string
+	// Synopsis follows the name in a usage line.
+	Synopsis string
+	Examples []string
+	// MoreHelp stands between the usage line and the options.
+	MoreHelp string
+	// Takes chooses its options from config's table.
+	Takes config.Commands
+	// Define adds the flags that only this command has, and returns what runs once all are parsed.
+	Define func(*Invocation) Action
+}
+
+// Action is the work of a command.
+type Action func(context.Context) error
+
 // Invocation is one command line.
 type Invocation struct {
-	Name    string
-	Flags   *pflag.FlagSet
-	Options config.Options
-	// Host is ready once the options have been parsed.
+	config.Settings
+	Flags *pflag.FlagSet
+	// File is the config file, if --config names one.
+	File *config.File
 	Host toolset.Host
 
-	// AfterParse runs in order, before Host is made ready.
-	AfterParse []func() error
-
-	auditPath, logLevel string
+	serves bool
+	// token is the bearer token that the environment gave.
+	token string
 }
-
-// New returns an Invocation with only the options that every command has.
-func New(name string) *Invocation {
-	in := &Invocation{Name: name, Flags: pflag.NewFlagSet(name, pflag.ContinueOnError)}
-	in.Flags.SortFlags = false
-	in.Host.Spool, in.Host.Tasks = &spool.Spool{}, &task.Registry{Slots: 1}
-	in.Flags.StringVar(&in.logLevel, "log-level", "info", "Log at `LEVEL` and above: debug, info, warn, error or off")
-	return in
-}
-
-// Command defines its options, and returns the function that runs once they are parsed.
-type Command func(*Invocation) (run func(context.Context) error)
 
 // ExitStatus ends the program with a status and no message.
 type ExitStatus int
 
 func (e ExitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// Main runs a command, and exits.
-func Main(name, usage string, command Command, args []string) {
-	if os.Getenv("GOGC") == "" { // the heap is so small that the default would collect every few dozen calls
-		debug.SetGCPercent(200)
+// Main runs the command that the process's arguments choose, and exits.
+func Main(root *cobra.Command) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
-	err := run(name, usage, command, args)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	cobra.MousetrapHelpText = "" // on Windows, do not look up the parent process at each start
+	err := root.Execute()
 	if status, ok := errors.AsType[ExitStatus](err); ok {
 		os.Exit(int(status))
-	} else if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-// LogLevel returns the level that --log-level names.
-func (in *Invocation) LogLevel() (hclog.Level, error) {
-	level := hclog.LevelFromString(in.logLevel)
-	if level == hclog.NoLevel {
-		return level, fmt.Errorf("--log-level %s: use debug, info, warn, error or off", in.logLevel)
-	}
-	return level, nil
+// NewInvocation defines a command's options from the table in flags.
+func NewInvocation(flags *pflag.FlagSet, takes config.Commands) *Invocation {
+	in := &Invocation{Flags: flags, serves: takes&config.ForServers != 0}
+	in.Host.Spool = &spool.Spool{}
+	in.Host.Tasks = &task.Registry{Slots: 1}
+	flags.SortFlags = false
+	in.Register(flags, takes)
+	return in
 }
 
-func run(name, usage string, command Command, args []string) error {
-	in := New(name)
-	defer in.Host.Spool.Close()
-	defer in.Host.Tasks.Close()
-	action := command(in)
-	help := in.Flags.BoolP("help", "h", false, "Show this help")
-	showVersion := in.Flags.Bool("version", false, "Show the version")
-	err := in.Flags.Parse(args)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w. See --help; arguments for the program go after --", err)
-	case *help:
-		fmt.Printf("%s\nOptions:\n%s", usage, in.Flags.FlagUsages())
-		return nil
-	case *showVersion:
-		fmt.Println(name, Version)
-		return nil
+// Cobra returns the command, ready to be run once.
+func (c Command) Cobra() *cobra.Command {
+	command := &cobra.Command{
+		Use:               c.Name,
+		Short:             c.Summary,
+		Args:              cobra.ArbitraryArgs,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	for _, step := range in.AfterParse {
-		if err := step(); err != nil {
+	in := NewInvocation(command.Flags(), c.Takes)
+	action := c.Define(in)
+	in.Flags.BoolP("help", "h", false, "Show this help")
+	showVersion := in.Flags.Bool("version", false, "Show the version")
+	command.SetHelpFunc(func(*cobra.Command, []string) { fmt.Print(c.help(command)) })
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w. See --help; arguments for the program go after --", err)
+	})
+	command.RunE = func(*cobra.Command, []string) error {
+		if *showVersion {
+			fmt.Println(command.Root().Name(), Version)
+			return nil
+		}
+		return in.run(command.Root().Name(), action)
+	}
+	return command
+}
+
+// Settle completes the parsed options from the config file, the defaults and the environment.
+func (in *Invocation) Settle() error {
+	if in.ConfigFile != "" {
+		file, err := config.Load(in.ConfigFile, in.Settings)
+		if err != nil {
 			return err
 		}
+		in.File = file
+		if in.serves { // a call from the shell does not write to the server's logs
+			in.Server = file.Server
+		}
 	}
-	level, levelErr := in.LogLevel()
-	if levelErr != nil {
-		return levelErr
+	in.Settings = in.WithDefaults()
+	if !in.serves {
+		return nil
 	}
-	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: name, Level: level})
-	if in.Host.Audit, err = audit.Open(in.auditPath, in.Host.Log); err != nil {
+	in.Host.Tasks.Slots = in.Server.MaxTasks
+	return in.hideSecrets()
+}
+
+func (in *Invocation) run(program string, action Action) error {
+	defer in.Host.Spool.Close()
+	defer in.Host.Tasks.Close()
+	if err := in.Settle(); err != nil {
 		return err
 	}
+	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: program, Level: in.Server.LogLevel})
+	auditLog, err := audit.Open(in.Server.AuditLog, in.Host.Log)
+	if err != nil {
+		return err
+	}
+	in.Host.Audit = auditLog
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A write to a client that is gone must fail, not kill the server before it has ended its calls.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return action(ctx)
 }
-
-// RegisterAudit defines --audit-log.
-func (in *Invocation) RegisterAudit() {
-	in.Flags.StringVar(&in.auditPath, "audit-log", "", "Append a JSON line to `FILE` for each call or refusal")
-}
-
-// Version is the version of cli2mcp.
-const Version = "0.1.0"

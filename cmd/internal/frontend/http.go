@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
@@ -10,7 +9,6 @@ import (
 	"net"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/paths"
@@ -18,96 +16,97 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 )
 
-const tokenVariable = "CLI2MCP_TOKEN"
+const maxTokenFile = 16 << 10
 
-type httpOptions struct {
-	server.Access
-	address, tokenFile, certFile, keyFile string
-	noAuth                                bool
-	drainTime                             time.Duration
+// hideSecrets keeps the token and the TLS key from every call.
+func (in *Invocation) hideSecrets() error {
+	o := &in.Server.HTTP
+	for _, path := range []*string{&o.TokenFile, &o.CertFile, &o.KeyFile} {
+		if *path != "" {
+			*path, _ = paths.Absolute(*path) // reading it will say what is wrong
+		}
+	}
+	in.Host.Secrets = []string{o.TokenFile, o.KeyFile}
+	in.token = strings.TrimSpace(os.Getenv(config.TokenVariable))
+	return os.Unsetenv(config.TokenVariable) // not even an unconfined call inherits it
 }
 
-func (o *httpOptions) register(in *Invocation) {
-	flags := in.Flags
-	flags.StringVar(&o.address, "http", "", "Serve HTTP at `ADDR`, as in 127.0.0.1:8080, in place of stdio")
-	flags.StringVar(&o.tokenFile, "token-file", "", "Read the bearer token from `FILE` (default: $"+tokenVariable+", else a new one)")
-	flags.BoolVar(&o.noAuth, "no-auth", false, "Ask for no token; on loopback only")
-	flags.StringVar(&o.certFile, "tls-cert", "", "Serve TLS with the certificate in `FILE`")
-	flags.StringVar(&o.keyFile, "tls-key", "", "The certificate's key, in `FILE`")
-	flags.BoolVar(&o.BehindProxy, "behind-proxy", false, "A proxy in front provides TLS")
-	flags.StringSliceVar(&o.Hosts, "allow-host", nil, "Also accept this `HOST` header (repeatable)")
-	flags.StringSliceVar(&o.Origins, "allow-origin", nil, "Accept calls from web pages of `ORIGIN` (repeatable)")
-	flags.Func("drain-timeout", "On SIGTERM, give running calls `TIME` to finish (default 60s)", config.DurationInto(&o.drainTime))
-	in.AfterParse = append(in.AfterParse, func() error {
-		o.Token = strings.TrimSpace(os.Getenv(tokenVariable))
-		for _, path := range []*string{&o.tokenFile, &o.certFile, &o.keyFile} {
-			if *path != "" {
-				*path, _ = paths.Absolute(*path) // reading it will say what is wrong
-			}
-		}
-		in.Host.Secrets = []string{o.tokenFile, o.keyFile}
-		return os.Unsetenv(tokenVariable) // not even an unconfined call inherits it
-	})
-}
-
-func (o *httpOptions) listen(ctx context.Context) (*net.TCPListener, error) {
-	if !strings.Contains(o.address, ":") {
-		o.address = "127.0.0.1:" + o.address
-	}
-	address, err := net.ResolveTCPAddr("tcp", o.address)
-	if err != nil {
-		return nil, fmt.Errorf("--http %s: %w", o.address, err)
-	}
-	switch local := address.IP.IsLoopback(); {
-	case o.noAuth && (!local || o.BehindProxy):
-		return nil, errors.New("--no-auth works only on a loopback address, with no proxy in front")
-	case o.noAuth && o.tokenFile != "":
-		return nil, errors.New("give --no-auth or --token-file, not both")
-	case (o.certFile == "") != (o.keyFile == ""):
-		return nil, errors.New("--tls-cert and --tls-key go together")
-	case !local && o.certFile == "" && !o.BehindProxy:
-		return nil, errors.New("beyond loopback the token would travel in the clear: give --tls-cert and --tls-key, or --behind-proxy")
-	}
-	if o.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
-		if err != nil {
-			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		o.Certificate = &certificate
-	}
-	if err := o.settleToken(); err != nil {
-		return nil, err
-	}
-	return server.Bind(ctx, address)
-}
-
-func (o *httpOptions) settleToken() error {
-	switch {
-	case o.noAuth:
-		o.Token = ""
-	case o.tokenFile != "":
-		text, err := textfile.Read(o.tokenFile, 16<<10)
-		if err != nil {
-			return fmt.Errorf("--token-file: %w", err)
-		}
-		words := strings.Fields(string(text))
-		if len(words) != 1 {
-			return fmt.Errorf("--token-file: %s must hold the token and nothing else", o.tokenFile)
-		}
-		o.Token = words[0]
-	case o.Token == "":
-		o.Token = rand.Text()
-		fmt.Fprintf(os.Stderr, "Bearer token: %s\n", o.Token) // whatever the log level
-	}
-	return nil
-}
-
-func (o *httpOptions) serve(ctx context.Context, in *Invocation, mcp *server.Server) error {
-	listener, err := o.listen(ctx)
+func (in *Invocation) serveHTTP(ctx context.Context, mcp *server.Server) error {
+	o := in.Server.HTTP
+	address, err := checkedAddress(o)
 	if err != nil {
 		return err
 	}
-	scheme := map[bool]string{false: "http", true: "https"}[o.Certificate != nil]
+	access := server.Access{BehindProxy: o.BehindProxy, Hosts: o.Hosts, Origins: o.Origins}
+	scheme := "http"
+	if o.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
+		if err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		access.Certificate = &certificate
+		scheme = "https"
+	}
+	access.Token, err = in.bearerToken()
+	if err != nil {
+		return err
+	}
+	listener, err := server.Bind(ctx, address)
+	if err != nil {
+		return err
+	}
 	in.Host.Log.Info("listening on " + scheme + "://" + listener.Addr().String() + "/mcp")
-	return mcp.Listen(ctx, listener, o.Access, cmp.Or(o.drainTime, time.Minute))
+	return mcp.Listen(ctx, listener, access, o.DrainTimeout)
+}
+
+// checkedAddress returns where to listen, unless the options contradict each other or are unsafe there.
+func checkedAddress(o config.HTTP) (*net.TCPAddr, error) {
+	if !strings.Contains(o.Address, ":") {
+		o.Address = "127.0.0.1:" + o.Address
+	}
+	address, err := net.ResolveTCPAddr("tcp", o.Address)
+	if err != nil {
+		return nil, fmt.Errorf("--http %s: %w", o.Address, err)
+	}
+	local := address.IP.IsLoopback()
+	switch {
+	case o.NoAuth && (!local || o.BehindProxy):
+		return nil, errors.New("--no-auth works only on a loopback address, with no proxy in front")
+	case o.NoAuth && o.TokenFile != "":
+		return nil, errors.New("give --no-auth or --token-file, not both")
+	case (o.CertFile == "") != (o.KeyFile == ""):
+		return nil, errors.New("--tls-cert and --tls-key go together")
+	case !local && o.CertFile == "" && !o.BehindProxy:
+		return nil, errors.New("beyond loopback the token would travel in the clear: " +
+			"give --tls-cert and --tls-key, or --behind-proxy")
+	}
+	return address, nil
+}
+
+// bearerToken returns "" only under --no-auth. If the user gave no token, it makes and prints one.
+func (in *Invocation) bearerToken() (string, error) {
+	o := in.Server.HTTP
+	switch {
+	case o.NoAuth:
+		return "", nil
+	case o.TokenFile != "":
+		return readToken(o.TokenFile)
+	case in.token != "":
+		return in.token, nil
+	}
+	token := rand.Text()
+	fmt.Fprintf(os.Stderr, "Bearer token: %s\n", token) // whatever the log level
+	return token, nil
+}
+
+func readToken(path string) (string, error) {
+	text, err := textfile.Read(path, maxTokenFile)
+	if err != nil {
+		return "", fmt.Errorf("--token-file: %w", err)
+	}
+	words := strings.Fields(string(text))
+	if len(words) != 1 {
+		return "", fmt.Errorf("--token-file: %s must hold the token and nothing else", path)
+	}
+	return words[0], nil
 }

@@ -23,7 +23,8 @@ func init() {
 	if len(os.Args) == 2 && strings.HasPrefix(os.Args[1], "--internal-") {
 		return
 	}
-	if Bundle = driver.OwnBundle(); Bundle == "" {
+	Bundle = driver.OwnBundle()
+	if Bundle == "" {
 		Command = driver.Dispatch(os.Args[1:])
 	}
 }
