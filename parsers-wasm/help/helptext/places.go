@@ -28,6 +28,7 @@ func (t *table) markPlaces(p *page, forms synopsis, command *spec.Command) {
 	}
 	t.markFilters()
 	t.markScripts()
+	t.markOverrides(p)
 }
 
 // optionOf returns the option that has the spelling, or nil.
