@@ -164,7 +164,8 @@ func (p *property) switchWords(value json.RawMessage) ([]string, error) {
 
 // join spells one use of a flag so that no value can be taken for another flag.
 func (p *property) join(values []string) ([]string, error) {
-	option, value := p.option, values[0]
+	option := p.option
+	value := values[0]
 	separate := append([]string{p.spelling}, values...)
 	risky := slices.IndexFunc(values, looksLikeFlag)
 	switch {

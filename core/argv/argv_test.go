@@ -112,7 +112,8 @@ func TestArgvRoundTrips(t *testing.T) {
 		{"names":["--when"],"value":"optional"}]}`))
 	word := rapid.OneOf(rapid.StringMatching(`-{0,2}(f|force|name|x|)[= a1]{0,2}`), rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
-		sent := rapid.MapOf(rapid.SampledFrom([]string{"name", "x", "data", "when"}), rapid.SliceOfN(word, 1, 3)).Draw(t, "call")
+		keys := rapid.SampledFrom([]string{"name", "x", "data", "when"})
+		sent := rapid.MapOf(keys, rapid.SliceOfN(word, 1, 3)).Draw(t, "call")
 		arguments, _ := json.Marshal(sent)
 		call, err := table.Bind(arguments)
 		if err != nil {
@@ -144,7 +145,8 @@ func TestEveryFlagGetsItsOwnValidKey(t *testing.T) {
 		}
 		table := New(&command)
 		var schema struct{ Properties map[string]json.RawMessage }
-		if err := json.Unmarshal(table.Schema(Detail{Sentence: 50}), &schema); err != nil || len(schema.Properties) != len(command.Options)+2 {
+		err := json.Unmarshal(table.Schema(Detail{Sentence: 50}), &schema)
+		if err != nil || len(schema.Properties) != len(command.Options)+2 {
 			t.Fatalf("%d properties, %v", len(schema.Properties), err)
 		}
 		for i, row := range table.Rows() {
@@ -161,7 +163,8 @@ func FuzzBind(f *testing.F) {
 	f.Add(`"{\"files\":[\"a\"]}"`)
 	table := New(commandOf(f, everyKind))
 	f.Fuzz(func(t *testing.T, arguments string) {
-		if call, err := table.Bind(json.RawMessage(arguments)); err == nil && len(call.Args) > 0 && !json.Valid([]byte(strings.TrimSpace(arguments))) {
+		call, err := table.Bind(json.RawMessage(arguments))
+		if err == nil && len(call.Args) > 0 && !json.Valid([]byte(strings.TrimSpace(arguments))) {
 			t.Errorf("invalid JSON gave %q", call.Args)
 		}
 	})
@@ -176,7 +179,9 @@ func TestSplitWords(t *testing.T) {
 			t.Errorf("%s: %q, %v", line, got, err)
 		}
 	}
-	for _, line := range []string{"a; b", "a;", "a &", "a | b", "a && b", "a >f", "$(a)", "`a`", `"$HOME"`, "a\nb", "a #b", "'a", "() { a; }", "<(a)"} {
+	for _, line := range []string{
+		"a; b", "a;", "a &", "a | b", "a && b", "a >f", "$(a)", "`a`", `"$HOME"`, "a\nb", "a #b", "'a", "() { a; }", "<(a)",
+	} {
 		if got, err := text.SplitWords(line); err == nil {
 			t.Errorf("%s: %q", line, got)
 		}

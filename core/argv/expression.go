@@ -97,7 +97,8 @@ type expression struct {
 	// selecting counts the words before the first term that may act.
 	selecting int
 	actions   []*spec.Option
-	// loose is a word that would take what is added after it, or an operator that would let files pass that by.
+	// loose, if set, is a word after which nothing can safely be added: a flag that lacks its value,
+	// a dangling operator, or one such as -o that would let files bypass what follows.
 	loose string
 }
 
@@ -143,7 +144,8 @@ func placeInExpression(command *spec.Command, flags []use, args []string) ([]str
 
 	g := newGrammar(command)
 	start := g.start(args)
-	paths, given := args[:start], args[start:]
+	paths := args[:start]
+	given := args[start:]
 	e := g.read(given)
 	if e.loose != "" && len(terms) > 0 {
 		return nil, noSafePlace(terms[0], fmt.Sprintf("it could stand on either side of %q", e.loose))

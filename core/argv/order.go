@@ -183,7 +183,8 @@ func placeBefore(flags []use, words []string) ([]string, error) {
 		return slices.Concat(spell(flags), words), nil
 	}
 	last := open[len(open)-1]
-	if last.option.Role == spec.Rest || len(closed) == 0 && !looksLikeFlag(words[0]) {
+	endedByFlag := len(closed) > 0 || looksLikeFlag(words[0])
+	if last.option.Role == spec.Rest || !endedByFlag {
 		return nil, noSafePlace(last, fmt.Sprintf("it would take %.60q as its value", words[0]))
 	}
 	return slices.Concat(spell(open), spell(closed), words), nil

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
@@ -21,22 +23,22 @@ var recordTypes = map[reflect.Kind]string{reflect.String: "string", reflect.Int6
 func (Record[T]) fields() []reflect.StructField { return reflect.VisibleFields(reflect.TypeFor[T]()) }
 
 // Schema is the tool's input schema.
-func (r Record[T]) Schema() json.RawMessage {
-	schema := struct {
-		Type       string                    `json:"type"`
-		Properties map[string]propertySchema `json:"properties"`
-		Required   []string                  `json:"required,omitempty"`
-		Additional bool                      `json:"additionalProperties"`
-	}{Type: "object", Properties: map[string]propertySchema{}}
+func (r Record[T]) Schema() json.RawMessage { return encode(r.schema()) }
+
+func (r Record[T]) schema() *jsonschema.Schema {
+	schema := newObject()
 	for _, field := range r.fields() {
 		key := field.Tag.Get("json")
-		schema.Properties[key] = propertySchema{Type: recordTypes[field.Type.Kind()], Description: field.Tag.Get("about")}
+		addProperty(schema, key, &jsonschema.Schema{
+			Type:        recordTypes[field.Type.Kind()],
+			Description: field.Tag.Get("about"),
+		})
 		if field.Tag.Get("required") != "" {
 			schema.Required = append(schema.Required, key)
 		}
 	}
-	encoded, _ := json.Marshal(schema) // it holds only strings
-	return encoded
+	slices.Sort(schema.PropertyOrder)
+	return schema
 }
 
 // Bind reads a call's arguments. Its error is for the caller to read.
@@ -45,7 +47,8 @@ func (r Record[T]) Bind(arguments json.RawMessage) (record T, err error) {
 	if err != nil {
 		return record, err
 	}
-	fields, target := r.fields(), reflect.ValueOf(&record).Elem()
+	fields := r.fields()
+	target := reflect.ValueOf(&record).Elem()
 	var keys []string
 	for _, field := range fields {
 		keys = append(keys, field.Tag.Get("json"))

@@ -1,22 +1,15 @@
 package argv
 
 import (
-	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
-
-// propertySchema is the subset of JSON Schema that every client accepts.
-type propertySchema struct {
-	Type        string          `json:"type"`
-	Items       *propertySchema `json:"items,omitempty"`
-	Enum        []string        `json:"enum,omitempty"`
-	Description string          `json:"description,omitempty"`
-}
 
 // Detail trades a schema's size against what it says.
 type Detail struct {
@@ -29,17 +22,13 @@ type Detail struct {
 }
 
 // Schema is the tool's input schema, with properties in the order of the help.
-func (t *Table) Schema(detail Detail) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	write := func(key string, schema propertySchema) {
-		out.WriteString(`"` + key + `":`)
-		_ = encoder.Encode(schema) // it holds only strings
-		out.Truncate(out.Len() - 1)
-	}
-	out.WriteString(`{"type":"object","properties":{`)
+func (t *Table) Schema(detail Detail) json.RawMessage { return encode(t.schema(detail)) }
+
+func (t *Table) schema(detail Detail) *jsonschema.Schema {
+	object := newObject()
+	size := len(`{"type":"object","properties":{`)
 	for _, p := range t.properties {
-		if detail.MaxBytes > 0 && out.Len() > detail.MaxBytes {
+		if detail.MaxBytes > 0 && size > detail.MaxBytes {
 			break
 		}
 		if detail.Permits != nil && !detail.Permits(p.option) {
@@ -49,14 +38,38 @@ func (t *Table) Schema(detail Detail) json.RawMessage {
 		if p.level < len(t.chain)-1 || p.option.Inherited {
 			sentence = 0 // the parent's tool describes it
 		}
-		write(p.key, p.schema(sentence))
-		out.WriteByte(',')
+		schema := p.schema(sentence)
+		addProperty(object, p.key, schema)
+		if detail.MaxBytes > 0 {
+			size += len(`"":,`) + len(p.key) + len(encode(schema))
+		}
 	}
-	write(ArgsKey, propertySchema{Type: "array", Items: &propertySchema{Type: "string"}, Description: t.describeArgs()})
-	out.WriteByte(',')
-	write(StdinKey, propertySchema{Type: "string", Description: "Text for standard input."})
-	out.WriteString(`},"additionalProperties":false}`)
-	return out.Bytes()
+	args := arrayOf(&jsonschema.Schema{Type: "string"})
+	args.Description = t.describeArgs()
+	addProperty(object, ArgsKey, args)
+	addProperty(object, StdinKey, &jsonschema.Schema{Type: "string", Description: "Text for standard input."})
+	return object
+}
+
+// nothing is the schema that no value fits, which JSON writes as false.
+var nothing = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+
+// newObject returns the schema of an object that has only the properties that are added to it.
+func newObject() *jsonschema.Schema {
+	return &jsonschema.Schema{
+		Type:                 "object",
+		Properties:           map[string]*jsonschema.Schema{},
+		AdditionalProperties: nothing,
+	}
+}
+
+func addProperty(object *jsonschema.Schema, key string, schema *jsonschema.Schema) {
+	object.Properties[key] = schema
+	object.PropertyOrder = append(object.PropertyOrder, key)
+}
+
+func arrayOf(items *jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "array", Items: items}
 }
 
 // Row is one property, for people to read.
@@ -102,18 +115,21 @@ func (t *Table) describeArgs() string {
 	return description + "."
 }
 
-func (p *property) schema(sentence int) propertySchema {
-	value := propertySchema{Type: "string"}
+// schema keeps to the subset of JSON Schema that every client accepts.
+func (p *property) schema(sentence int) *jsonschema.Schema {
+	value := &jsonschema.Schema{Type: "string"}
 	switch {
 	case p.option.Value == spec.NoValue:
 		value.Type = "boolean"
 	case p.isEnum():
-		value.Enum = p.option.Choices
+		for _, choice := range p.option.Choices {
+			value.Enum = append(value.Enum, choice)
+		}
 	case p.isNumeric():
 		value.Type = string(p.option.Type)
 	}
 	if p.isList() {
-		value = propertySchema{Type: "array", Items: new(value)}
+		value = arrayOf(value)
 	}
 	if sentence > 0 {
 		value.Description = p.describe(sentence)

@@ -1,9 +1,13 @@
-// Package argv holds the one property table from which both a tool's schema and its argv come.
+// Package argv turns a command's model into a tool's input schema, and a call's arguments into an argv.
+//
+// Both come from one Table, so every key of the schema can be bound. The order of a call's keys has
+// no effect on the argv. Where the program could misread a value, or the order of two flags would
+// matter, Bind returns an error that tells the caller what to send instead. Nothing here does I/O.
 package argv
 
 import (
 	"slices"
-	"strconv"
+
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -14,8 +18,6 @@ const (
 	ArgsKey  = "args"
 	StdinKey = "stdin"
 )
-
-const maxName = 64
 
 // Table binds the properties of one tool to the flags of a command and of its parents.
 type Table struct {
@@ -41,41 +43,59 @@ type property struct {
 // New builds the table for the last command of a chain that starts at the program.
 func New(chain ...*spec.Command) *Table {
 	t := &Table{chain: chain, byKey: map[string]*property{}, layout: Layout{Args: ArgsKey, Stdin: StdinKey}}
-	own := len(chain) - 1
 	spelled := map[string]bool{}
-	for level := own; level >= 0; level-- {
-		var names []string
-		hasOperators := takesExpression(chain[level])
-		for i := range chain[level].Options {
-			option := &chain[level].Options[i]
-			spelling := preferred(option.Names)
-			if spelled[spelling] || (level < own && (spelling == "--help" || spelling == "--version" || spelling == "-h")) {
-				continue
-			}
-			if isOperator(option, hasOperators) {
-				continue
-			}
-			spelled[spelling] = true
-			t.add(&property{spelling: spelling, option: option, level: level})
-			if isShort(spelling) && !option.Inherited {
-				names = append(names, spelling)
-			}
-		}
-		// One letter often means different things to a command and its parent: git -C, git commit -C.
-		for _, name := range names {
-			delete(spelled, name)
-		}
+	for level, command := range slices.Backward(chain) {
+		t.addFlags(level, spelled)
 		// A page that lists what it inherits has listed all that its parents allow.
-		if slices.ContainsFunc(chain[level].Options, func(option spec.Option) bool { return option.Inherited }) {
+		if slices.ContainsFunc(command.Options, func(option spec.Option) bool { return option.Inherited }) {
 			break
 		}
 	}
-	for _, p := range t.properties {
-		if negation := p.option.Negation; negation != "" && !strings.Contains(negation, "=") && !spelled[negation] {
-			spelled[negation] = true
-			t.add(&property{spelling: negation, option: &spec.Option{Names: []string{negation}, Value: spec.NoValue}, level: p.level})
+	t.addNegations(spelled)
+	t.addOtherSpellings()
+	return t
+}
+
+// addFlags adds the flags of one command of the chain. spelled holds those that already have a property.
+func (t *Table) addFlags(level int, spelled map[string]bool) {
+	command := t.chain[level]
+	isParent := level < len(t.chain)-1
+	hasOperators := takesExpression(command)
+	var ownLetters []string
+	for i := range command.Options {
+		option := &command.Options[i]
+		spelling := preferred(option.Names)
+		asksAboutParent := isParent && (spelling == "--help" || spelling == "--version" || spelling == "-h")
+		if spelled[spelling] || asksAboutParent || isOperator(option, hasOperators) {
+			continue
+		}
+		spelled[spelling] = true
+		t.add(&property{spelling: spelling, option: option, level: level})
+		if isShort(spelling) && !option.Inherited {
+			ownLetters = append(ownLetters, spelling)
 		}
 	}
+	// One letter often means different things to a command and its parent: git -C, git commit -C.
+	for _, letter := range ownLetters {
+		delete(spelled, letter)
+	}
+}
+
+// addNegations gives each --no-X that has no property yet a switch of its own.
+func (t *Table) addNegations(spelled map[string]bool) {
+	for _, p := range t.properties {
+		negation := p.option.Negation
+		if negation == "" || strings.Contains(negation, "=") || spelled[negation] {
+			continue
+		}
+		spelled[negation] = true
+		option := &spec.Option{Names: []string{negation}, Value: spec.NoValue}
+		t.add(&property{spelling: negation, option: option, level: p.level})
+	}
+}
+
+// addOtherSpellings lets a call use any long name of a flag as its key, though the schema lists one.
+func (t *Table) addOtherSpellings() {
 	for _, p := range t.properties {
 		for _, name := range p.option.Names {
 			if key := keyOf(name); !isShort(name) && !t.taken(key) {
@@ -83,7 +103,6 @@ func New(chain ...*spec.Command) *Table {
 			}
 		}
 	}
-	return t
 }
 
 // Layout spells out a table's keys.
@@ -144,52 +163,14 @@ func preferred(names []string) string {
 func isLong(name string) bool  { return strings.HasPrefix(name, "--") }
 func isShort(name string) bool { return len(name) == 2 }
 
-var symbolNames = map[string]string{"#": "hash", "?": "question", "@": "at", "!": "not", ".": "dot", ":": "colon", "%": "percent"}
-
-func keyOf(spelling string) string {
-	word := strings.TrimLeft(spelling, "-")
-	if name, ok := symbolNames[word]; ok {
-		return name
-	}
-	return Name(strings.TrimRight(word, ",:="))
-}
-
-// Name makes text fit for a tool name or a property key in every client.
-func Name(text string) string {
-	name := strings.Map(func(r rune) rune {
-		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, text)
-	if name == "" {
-		return "_"
-	}
-	return name[:min(len(name), maxName)]
-}
-
-// NameWithSuffix is Name for a name whose end must survive.
-func NameWithSuffix(text, suffix string) string {
-	name := Name(text)
-	return name[:min(len(name), maxName-len(suffix))] + suffix
-}
-
-// Unique returns name, or name with a number if it is taken.
-func Unique(name string, taken func(string) bool) string {
-	candidate := name
-	for n := 2; taken(candidate); n++ {
-		candidate = NameWithSuffix(name, "-"+strconv.Itoa(n))
-	}
-	return candidate
-}
-
 // isList reports whether the schema asks for an array.
 func (p *property) isList() bool {
 	return p.option.Value != spec.NoValue && (p.option.Repeat || p.option.Variadic || p.option.Count > 1)
 }
 
 func (p *property) isNumeric() bool {
-	return p.option.Value == spec.RequiredValue && (p.option.Type == spec.Integer || p.option.Type == spec.Number) && !p.isEnum()
+	hasNumericType := p.option.Type == spec.Integer || p.option.Type == spec.Number
+	return p.option.Value == spec.RequiredValue && hasNumericType && !p.isEnum()
 }
 
 // isEnum is never true of an optional value, for which "" must be valid.

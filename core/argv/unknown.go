@@ -20,7 +20,8 @@ func (t *Table) unknownKey(key string) error {
 	meant, found := text.NearMiss(bare, keys)
 	spells := func(p *property) bool { return slices.Contains(p.option.Names, "-"+bare) }
 	if i := slices.IndexFunc(t.properties, spells); i >= 0 {
-		meant, found = t.properties[i].key, true
+		meant = t.properties[i].key
+		found = true
 	}
 	return fmt.Errorf("%w. A flag that has no key goes in %q", unknownKey(key, meant, found), t.layout.Args)
 }

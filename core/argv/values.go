@@ -57,7 +57,8 @@ func Members(arguments json.RawMessage) ([]Member, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", wanted, err)
 		}
-		if end := int(decoder.InputOffset()); value.Kind() != 'n' {
+		end := int(decoder.InputOffset())
+		if value.Kind() != 'n' {
 			member.Value = arguments[end-len(value) : end] // the decoder may reuse what it returned
 			members = append(members, member)
 		}
@@ -145,7 +146,8 @@ func operands(member Member) ([]string, error) {
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
-		if words[i], ok = asText(item); !ok {
+		words[i], ok = asText(item)
+		if !ok {
 			return nil, wrongType(member.Key, wanted, item)
 		}
 	}
@@ -155,19 +157,20 @@ func operands(member Member) ([]string, error) {
 // values reads the values of a flag that takes some. Any such flag may be given an array, since
 // help rarely says that a flag repeats.
 func (p *property) values(value json.RawMessage) ([]string, error) {
-	closed := p.isNumeric() || p.isEnum()
-	if meansAbsent(value) && closed {
+	takesAnyText := !p.isNumeric() && !p.isEnum()
+	if meansAbsent(value) && !takesAnyText {
 		return nil, nil
 	}
-	if p.isList() && !closed && (string(value) == `"null"` || string(value) == `"[]"`) {
-		return nil, fmt.Errorf("key %q takes an array, and %s could mean a value or none: send [%[2]s], or leave the key out", p.key, value)
+	if p.isList() && takesAnyText && (string(value) == `"null"` || string(value) == `"[]"`) {
+		return nil, fmt.Errorf("key %q takes an array, and %s could mean a value or none: send [%[2]s], "+
+			"or leave the key out", p.key, value)
 	}
 	items, isList := asList(value, p.isList())
 	if len(items) > maxWords {
 		return nil, errTooManyWords
 	}
 	// For a flag that takes text, "[1]" is more likely a pattern than an array.
-	isLiteral := value[0] == '"' && !closed && p.option.Count <= 1 &&
+	isLiteral := value[0] == '"' && takesAnyText && p.option.Count <= 1 &&
 		slices.ContainsFunc(items, func(item json.RawMessage) bool { return item[0] != '"' })
 	if !isList || isLiteral {
 		items = []json.RawMessage{value}
@@ -198,34 +201,50 @@ func (p *property) values(value json.RawMessage) ([]string, error) {
 	return values, nil
 }
 
+// takesTruth reports whether true and false are values to pass on as words.
 func (p *property) takesTruth() bool {
 	placeholder := strings.ToLower(p.option.Placeholder)
 	listed := p.listed && p.option.Value == spec.RequiredValue // bundles allow any scalar
-	return listed || slices.Contains(p.option.Choices, "false") || strings.Contains(placeholder, "bool") || strings.Contains(placeholder, "false")
+	hintsAtTruth := strings.Contains(placeholder, "bool") || strings.Contains(placeholder, "false")
+	return listed || hintsAtTruth || slices.Contains(p.option.Choices, "false")
 }
 
+// wholeNumber spells a number such as 1e3 or 2.0 in digits. It refuses one that would be costly to expand.
+func wholeNumber(text string) (digits string, isWhole bool) {
+	const maxLength, maxExponentLength = 40, 3
+	_, exponent, _ := strings.Cut(strings.ToLower(text), "e")
+	if len(text) > maxLength || len(exponent) > maxExponentLength {
+		return "", false
+	}
+	number, ok := new(big.Rat).SetString(text)
+	if !ok || !number.IsInt() {
+		return "", false
+	}
+	return number.RatString(), true
+}
+
+// value checks one value against the flag's type, and returns its word.
 func (p *property) value(value json.RawMessage) (string, error) {
 	text, ok := asText(value)
 	if literal := string(value); literal == "true" || literal == "false" {
-		text, ok = literal, p.takesTruth()
+		text = literal
+		ok = p.takesTruth()
 		if !ok && p.option.Value == spec.OptionalValue {
 			return "", nil
 		}
 	}
 	switch {
 	case p.isEnum():
-		if !ok || !slices.ContainsFunc(p.option.Choices, func(choice string) bool { return strings.EqualFold(choice, text) }) {
+		isChosen := func(choice string) bool { return strings.EqualFold(choice, text) }
+		if !ok || !slices.ContainsFunc(p.option.Choices, isChosen) {
 			return "", wrongType(p.key, "one of "+strings.Join(p.option.Choices, ", "), value)
 		}
 	case p.isNumeric() && p.option.Type == spec.Integer && isNumber(value) && strings.ContainsAny(text, ".eE"):
-		const longest = 40
-		_, exponent, _ := strings.Cut(strings.ToLower(text), "e")
-		if len(text) <= longest && len(exponent) <= 3 {
-			if number, _ := new(big.Rat).SetString(text); number != nil && number.IsInt() {
-				return number.RatString(), nil
-			}
+		digits, isWhole := wholeNumber(text)
+		if !isWhole {
+			return "", wrongType(p.key, "a whole number", value)
 		}
-		return "", wrongType(p.key, "a whole number", value)
+		return digits, nil
 	case p.isNumeric():
 		// Programs take more than help admits, such as 10M or +5, so they judge the rest.
 		if !ok || !strings.ContainsAny(text, "0123456789") {

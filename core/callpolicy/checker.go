@@ -76,11 +76,13 @@ func listedPaths(command *spec.Command, words []string, selects selector) (paths
 	return paths
 }
 
+// canonical replaces each alias in a path by its subcommand's own name.
 func (c *Checker) canonical(words []string) []string {
 	path := slices.Clone(words)
 	command := c.root
 	for i, word := range words {
-		if command = command.Subcommand(word); command != nil {
+		command = command.Subcommand(word)
+		if command != nil {
 			path[i] = command.Name
 		}
 	}
@@ -125,7 +127,8 @@ func (c *Checker) mayPrecede(path []string, option *spec.Option, hasValue bool) 
 	if hasValue {
 		return among(slices.DeleteFunc(slices.Clone(c.AllowFlags), isGlob), option)
 	}
-	return len(path) == 0 && !showsDefault(c.root) || option.Inherited || slices.Contains(option.Names, "--help")
+	hasNoDefaultAction := len(path) == 0 && !showsDefault(c.root)
+	return hasNoDefaultAction || option.Inherited || slices.Contains(option.Names, "--help")
 }
 
 // showsDefault reports whether a usage line makes a subcommand's word optional, as in `stash [push]`.

@@ -9,7 +9,8 @@ import (
 
 // flag checks a word that starts with a dash, and takes its values.
 func (s *scan) flag(word string) error {
-	if !s.coversFlags() && !s.beforeSubcommand() && (s.command == nil || len(s.command.Subcommands) == 0 || s.hasOperand) {
+	subcommandMayFollow := s.command != nil && len(s.command.Subcommands) > 0 && !s.hasOperand
+	if !s.coversFlags() && !s.beforeSubcommand() && !subcommandMayFollow {
 		return nil
 	}
 	name, _, attached := strings.Cut(word, "=")
@@ -17,7 +18,8 @@ func (s *scan) flag(word string) error {
 		return s.use(option, name, attached)
 	}
 	if negated := s.negated(name); negated != nil {
-		if names(s.DenyFlags, name) || !s.listed(negated) && s.listsFlags() && !names(s.AllowFlags, name) {
+		notAllowed := s.listsFlags() && !s.listed(negated) && !names(s.AllowFlags, name)
+		if names(s.DenyFlags, name) || notAllowed {
 			return refusal("the flag %s", name)
 		}
 		return s.placed(negated, name, attached)
@@ -31,12 +33,14 @@ func (s *scan) flag(word string) error {
 	if denied := s.abbreviated(name); denied != "" {
 		return refusal("%.80s, which may be read as the flag %s", word, denied)
 	}
-	if word[1] == '-' || s.hasWordFlags() && s.options[word[:2]] == nil || len(name) > 2 && s.allowsUnlisted(name) {
+	isWordFlag := word[1] == '-' || s.options[word[:2]] == nil && s.hasWordFlags()
+	if isWordFlag || len(name) > 2 && s.allowsUnlisted(name) {
 		return s.unlisted(name)
 	}
 	return s.bundle(word)
 }
 
+// bundle checks a word of letters, such as -lvf, up to the first that takes a value.
 func (s *scan) bundle(word string) error {
 	for i := 1; i < len(word); i++ {
 		letter := "-" + word[i:i+1]
@@ -45,9 +49,15 @@ func (s *scan) bundle(word string) error {
 			if err := s.unlisted(letter); err != nil {
 				return err
 			}
-		} else if err := s.use(option, letter, i+1 < len(word)); err != nil || option.Value == spec.RequiredValue {
+			continue
+		}
+		if err := s.use(option, letter, i+1 < len(word)); err != nil {
 			return err
-		} else if option.Value == spec.OptionalValue {
+		}
+		switch option.Value {
+		case spec.RequiredValue:
+			return nil
+		case spec.OptionalValue:
 			return s.doubt("-" + word[i+1:]) // often only the long spelling takes the value
 		}
 	}
@@ -72,6 +82,7 @@ func (s *scan) gluedTo(word string) (longest string) {
 	return longest
 }
 
+// hasWordFlags reports whether the command has flags such as -name, with one dash before a word.
 func (s *scan) hasWordFlags() bool {
 	for name := range s.options {
 		if len(name) > 2 && name[1] != '-' {
@@ -90,6 +101,7 @@ func (s *scan) negated(name string) *spec.Option {
 	return nil
 }
 
+// unlisted checks a flag that the help does not list.
 func (s *scan) unlisted(name string) error {
 	switch {
 	case names(s.DenyFlags, name):
@@ -102,7 +114,8 @@ func (s *scan) unlisted(name string) error {
 	return nil
 }
 
-// allowsUnlisted minds the dashes: -list is a bundle of letters, and --v an abbreviation.
+// allowsUnlisted reports whether AllowFlags names a flag that the help does not list. An entry without
+// dashes stands only for the usual spelling, since -list is a bundle of letters and --v an abbreviation.
 func (s *scan) allowsUnlisted(name string) bool {
 	bare := strings.TrimLeft(name, "-")
 	usual := len(name) == 2 || len(bare) > 1 && (name == "--"+bare || s.hasWordFlags())
@@ -124,13 +137,13 @@ func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
 		return nil
 	}
 	s.configured = true
-	openEnded := option.Variadic || option.Value == spec.OptionalValue && !attached && (option.Greedy || option.Join == spec.JoinSeparate)
-	if openEnded && s.beforeSubcommand() {
+	if takesFurtherWords(option, attached) && s.beforeSubcommand() {
 		return refusal("%s before the subcommand, since it may take that for its value", spelling)
 	}
 	count := 0
 	if option.Value == spec.RequiredValue {
-		if count = max(option.Count, 1); attached {
+		count = max(option.Count, 1)
+		if attached {
 			count--
 		}
 	}
@@ -144,6 +157,17 @@ func (s *scan) use(option *spec.Option, spelling string, attached bool) error {
 		}
 	}
 	return nil
+}
+
+// takesFurtherWords reports whether a flag may take more words than the scan can count on.
+func takesFurtherWords(option *spec.Option, attached bool) bool {
+	if option.Variadic {
+		return true
+	}
+	if option.Value == spec.OptionalValue {
+		return !attached && (option.Greedy || option.Join == spec.JoinSeparate)
+	}
+	return option.Greedy
 }
 
 // placed checks that a known flag may stand where it does.
@@ -173,25 +197,36 @@ func (s *scan) doubt(words ...string) error {
 		if !isFlag(word) || !s.coversFlags() {
 			continue
 		}
-		name, _, _ := strings.Cut(word, "=")
-		denied := ""
-		if option := s.spelled(word); option == nil || !s.listed(option) {
-			denied = s.abbreviated(name)
-		}
-		for i := 1; denied == "" && word[1] != '-' && i < len(word); i++ {
-			letter := "-" + word[i:i+1]
-			option := s.options[letter]
-			if option != nil && !s.listed(option) || names(s.DenyFlags, letter) {
-				denied = letter
-			} else if option != nil && option.Value == spec.RequiredValue {
-				break
-			}
-		}
-		if denied != "" {
-			return refusal("%.80q, which may be read as the flag %s; attach a value to its flag, and write a file as ./%.80[1]s", word, denied)
+		if denied := s.refusedFlagIn(word); denied != "" {
+			return refusal("%.80q, which may be read as the flag %s; "+
+				"attach a value to its flag, and write a file as ./%.80[1]s", word, denied)
 		}
 	}
 	return nil
+}
+
+// refusedFlagIn returns a refused flag that a word abbreviates, or holds among its letters.
+func (s *scan) refusedFlagIn(word string) string {
+	if option := s.spelled(word); option == nil || !s.listed(option) {
+		name, _, _ := strings.Cut(word, "=")
+		if denied := s.abbreviated(name); denied != "" {
+			return denied
+		}
+	}
+	if word[1] == '-' {
+		return ""
+	}
+	for i := 1; i < len(word); i++ {
+		letter := "-" + word[i:i+1]
+		option := s.options[letter]
+		if option != nil && !s.listed(option) || names(s.DenyFlags, letter) {
+			return letter
+		}
+		if option != nil && option.Value == spec.RequiredValue {
+			break // the rest is its value
+		}
+	}
+	return ""
 }
 
 // abbreviated returns a refused flag whose name starts as name does. One dash is enough for
@@ -199,7 +234,8 @@ func (s *scan) doubt(words ...string) error {
 func (s *scan) abbreviated(name string) (denied string) {
 	start := strings.TrimLeft(name, "-")
 	consider := func(spelling string) {
-		if start != "" && strings.HasPrefix(strings.TrimLeft(spelling, "-"), start) && (denied == "" || spelling < denied) {
+		abbreviates := start != "" && strings.HasPrefix(strings.TrimLeft(spelling, "-"), start)
+		if abbreviates && (denied == "" || spelling < denied) {
 			denied = spelling
 		}
 	}

@@ -37,10 +37,15 @@ type program struct {
 }
 
 func drawProgram(t *rapid.T) (p program) {
-	shorts, longs := rapid.Permutation(letters).Draw(t, "letters"), rapid.Permutation(longNames).Draw(t, "names")
+	shorts := rapid.Permutation(letters).Draw(t, "letters")
+	longs := rapid.Permutation(longNames).Draw(t, "names")
 	byAllowing := rapid.Bool().Draw(t, "allow")
 	for i := range rapid.IntRange(2, len(letters)).Draw(t, "options") {
-		names := rapid.SampledFrom([][]string{{"-" + shorts[i], "--" + longs[i]}, {"--" + longs[i]}, {"-" + shorts[i]}}).Draw(t, "spellings")
+		names := rapid.SampledFrom([][]string{
+			{"-" + shorts[i], "--" + longs[i]},
+			{"--" + longs[i]},
+			{"-" + shorts[i]},
+		}).Draw(t, "spellings")
 		hasArg := rapid.IntRange(0, 2).Draw(t, "has_arg")
 		spelled := func(name string) string {
 			if slices.Contains(names, name) {
@@ -53,7 +58,8 @@ func drawProgram(t *rapid.T) (p program) {
 		if named != byAllowing {
 			p.refused |= 1 << i
 		}
-		if entry := rapid.SampledFrom(names).Draw(t, "entry"); named {
+		entry := rapid.SampledFrom(names).Draw(t, "entry")
+		if named {
 			entry = rapid.SampledFrom([]string{entry, spelled(entry)}).Draw(t, "dashes")
 			if byAllowing {
 				p.policy.AllowFlags = append(p.policy.AllowFlags, entry)
@@ -76,9 +82,11 @@ func drawProgram(t *rapid.T) (p program) {
 func randomWord(r *rand.Rand, p program) string {
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
 	option := strings.Split(pick(p.table...), ":")
-	letter, long := cmp.Or(strings.Trim(option[0], "."), pick(letters...)), cmp.Or(strings.Trim(option[1], "."), pick(longNames...))
+	letter := cmp.Or(strings.Trim(option[0], "."), pick(letters...))
+	long := cmp.Or(strings.Trim(option[1], "."), pick(longNames...))
 	value := pick("", "", "", "=x", "=")
-	return pick("--", pick("x", "-", ""), "-"+letter, "-"+letter+pick(letters...)+pick("", "x", pick(letters...)), "--"+long+value,
+	return pick("--", pick("x", "-", ""), "-"+letter, "-"+letter+pick(letters...)+pick("", "x", pick(letters...)),
+		"--"+long+value,
 		pick("-", "--")+long[:1+r.IntN(len(long))]+value, pick("-", "--")+letter+value)
 }
 
@@ -93,7 +101,8 @@ func TestNoAcceptedArgvSetsARefusedFlag(t *testing.T) {
 			rapid.Check(t, func(t *rapid.T) {
 				p := drawProgram(t)
 				r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "argvs"), 0))
-				argvs, input := make([][]string, 600), new(strings.Builder)
+				argvs := make([][]string, 600)
+				input := new(strings.Builder)
 				for i := range argvs {
 					for range 1 + r.IntN(4) {
 						argvs[i] = append(argvs[i], randomWord(r, p))

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// isGlob takes a lone question mark for itself, since -? is a common flag.
+// isGlob reports whether a word is a pattern. A lone question mark is not, since -? is a common flag.
 func isGlob(word string) bool {
 	return strings.ContainsAny(word, "*?[") && strings.TrimLeft(word, "-") != "?"
 }
@@ -49,6 +49,7 @@ func startsWith(path, rule []string) bool {
 	return len(path) >= len(rule) && slices.EqualFunc(rule, path[:len(rule)], matches)
 }
 
+// anyAbove reports whether any rule matches path or a command above it.
 func anyAbove(rules [][]string, path []string) bool {
 	return slices.ContainsFunc(rules, func(rule []string) bool { return startsWith(path, rule) })
 }

@@ -1,4 +1,4 @@
-// Package callpolicy is the call policy: which subcommands and flags an argv may hold.
+// Package callpolicy decides which subcommands and flags an argv may hold.
 //
 // It reads the finished argv, so typed arguments and `args` are held to the same rules. Where it
 // cannot be sure how the program will read a word, it refuses.
@@ -55,11 +55,15 @@ func (p Policy) Validate() error {
 // String spells the policy as options.
 func (p Policy) String() string {
 	var parts []string
-	for i, entries := range [][]string{p.Allow, p.Deny, p.AllowFlags, p.DenyFlags} {
+	add := func(option string, entries []string) {
 		if len(entries) > 0 {
-			parts = append(parts, []string{"--allow", "--deny", "--allow-flag", "--deny-flag"}[i]+" "+strings.Join(entries, ","))
+			parts = append(parts, option+" "+strings.Join(entries, ","))
 		}
 	}
+	add("--allow", p.Allow)
+	add("--deny", p.Deny)
+	add("--allow-flag", p.AllowFlags)
+	add("--deny-flag", p.DenyFlags)
 	return strings.Join(parts, " ")
 }
 

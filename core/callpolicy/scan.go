@@ -42,7 +42,8 @@ func (c *Checker) Check(args []string) error {
 			err = refusal("-- before the subcommand, since the program may take what follows for operands")
 		case word == "--" && !ended:
 			// Flags go on if this is really a value, as in `tar cf --`, or the program does not know it.
-			ended, err = true, s.doubt(s.rest...)
+			ended = true
+			err = s.doubt(s.rest...)
 		case isFlag(word) && !ended:
 			err = s.flag(word)
 		default:
@@ -76,13 +77,16 @@ func (s *scan) onlyAsks(args []string) bool {
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
 func (s *scan) take() (word string) {
-	word, s.rest = s.rest[0], s.rest[1:]
+	word = s.rest[0]
+	s.rest = s.rest[1:]
 	return word
 }
 
-// enter knows only a command's own flags: a parent's letter may mean something else here.
+// enter moves the scan into a command. Only its own flags count from here on, since a parent's
+// letter may mean something else. Where two share a spelling, the refused one wins.
 func (s *scan) enter(command *spec.Command) {
-	s.command, s.options = command, map[string]*spec.Option{}
+	s.command = command
+	s.options = map[string]*spec.Option{}
 	for i := 0; command != nil && i < len(command.Options); i++ {
 		option := &command.Options[i]
 		for _, name := range option.Names {
@@ -158,7 +162,7 @@ func (s *scan) displaced(sub *spec.Command) string {
 	return word
 }
 
-// deniedUnread holds a denial such as "* delete" for a command whose help was not read. It returns
+// deniedUnread applies a denial such as "* delete" to a command whose help was not read. It returns
 // any later word that the denial could mean.
 func (s *scan) deniedUnread() string {
 	if s.command != nil && len(s.command.Options)+len(s.command.Subcommands) > 0 {
@@ -193,7 +197,8 @@ func (s *scan) mayHideDenied(word string) bool {
 	// A program's own page may list only its common subcommands, but a group's lists them all.
 	mayBeAlias := s.configured || len(s.path) > 0 && s.command != nil && len(s.command.Subcommands) > 0
 	return slices.ContainsFunc(denied, func(name string) bool {
-		name, word := strings.ToLower(name), strings.ToLower(word)
+		name = strings.ToLower(name)
+		word := strings.ToLower(word)
 		return mayBeAlias || passedOver || strings.HasPrefix(name, word) || matches(name, word)
 	})
 }
@@ -201,7 +206,8 @@ func (s *scan) mayHideDenied(word string) bool {
 // mayBeBundle spots the old style of `tar cf`, where the first word is letters without a dash.
 // A program that requires an operand there does not read it so.
 func (s *scan) mayBeBundle(word string, following int) (holdsRefused bool) {
-	if len(s.root.Subcommands) > 0 || slices.ContainsFunc(s.root.Positionals, func(p spec.Positional) bool { return p.Required }) {
+	requiresOperand := slices.ContainsFunc(s.root.Positionals, func(p spec.Positional) bool { return p.Required })
+	if len(s.root.Subcommands) > 0 || requiresOperand {
 		return false
 	}
 	for _, letter := range word {

@@ -30,9 +30,13 @@ var (
 		Options: []spec.Option{
 			option("-C", spec.RequiredValue), option("-q --quiet", spec.NoValue), option("--version", spec.NoValue),
 			{Names: []string{"--tags"}, Value: spec.RequiredValue, Variadic: true},
+			{Names: []string{"--hosts"}, Value: spec.RequiredValue, Greedy: true},
 		},
 		Subcommands: []spec.Command{
-			{Name: "log", Options: []spec.Option{option("-o --output", spec.RequiredValue), option("-C --copies", spec.NoValue)}},
+			{
+				Name:    "log",
+				Options: []spec.Option{option("-o --output", spec.RequiredValue), option("-C --copies", spec.NoValue)},
+			},
 			{Name: "push", Aliases: []string{"up"}},
 			{
 				Name: "remote", Options: []spec.Option{option("-v", spec.NoValue)},
@@ -51,8 +55,12 @@ var cases = []struct {
 	{flat, callpolicy.Policy{}, "--anything @file -x", ""},
 	{flat, callpolicy.Policy{DenyFlags: []string{"exec"}},
 		"-lv a|-fx|--file=-x|-f -|-f -5|-e a|--keep=x|--no-verify|-- -l|lv a|./x a|--pair a b",
-		"-x a|-xa|-lx a|--exec a|--exec=a|--ex a|-exe a|-e=a|--hidden|-Z|-f -x|-f --ex|-kx|-f -- -x a|lf -- --exec=a|lx a|@more|--pair a -x"},
-	{flat, callpolicy.Policy{DenyFlags: []string{"no-verify", "--secret"}}, "--verify", "--no-verify|--no-v|--secret|-f --sec"},
+		"-x a|-xa|-lx a|--exec a|--exec=a|--ex a|-exe a|-e=a|--hidden|-Z|" +
+			"-f -x|-f --ex|-kx|-f -- -x a|lf -- --exec=a|lx a|@more|--pair a -x"},
+	{
+		flat, callpolicy.Policy{DenyFlags: []string{"no-verify", "--secret"}}, "--verify",
+		"--no-verify|--no-v|--secret|-f --sec",
+	},
 	{flat, callpolicy.Policy{AllowFlags: []string{"list", "v", "oneline", "9"}},
 		"-lv|--verbose|--oneline|--oneline=a|-9|-l9", "-f a|-list|--v|-oneline|--one|--no-verify|--9"},
 	{flat, callpolicy.Policy{AllowFlags: []string{"list", "file"}, DenyFlags: []string{"-f"}}, "-l", "--file a"},
@@ -71,10 +79,16 @@ var cases = []struct {
 			"- push|+nightly push|remote - rm|remote del| push"},
 	{tree, callpolicy.Policy{Allow: []string{"log", "remote show"}, AllowFlags: []string{"C", "v", "*"}},
 		"-q -C dir log --oneline @{u}|-Cdir log -o a", "-C log push|-C -q log|--tags=a log|remote -v show"},
+	// With `--hosts a log`, the program may take log for a second host and run its default subcommand.
+	{tree, callpolicy.Policy{Allow: []string{"log"}, AllowFlags: []string{"C", "hosts", "*"}},
+		"-C a log|log --hosts a b", "--hosts a log|--hosts=a log|--hosts a log -q push"},
 	{tree, callpolicy.Policy{Allow: []string{"log"}, AllowFlags: []string{"C"}}, "-C dir log", "-C dir log -o a"},
 	{tree, callpolicy.Policy{Allow: []string{"log"}, AllowFlags: []string{"*", "[A-Z]"}}, "log -o a", "-C dir log"},
 	{tree, callpolicy.Policy{Deny: []string{"push"}, AllowFlags: []string{"C", "*"}}, "-C a log", "-C a blame|-C push"},
-	{tree, callpolicy.Policy{Allow: []string{"l*", "remote s?ow", "u*"}}, "log|ls-files|remote show", "up|remote rm|remote"},
+	{
+		tree, callpolicy.Policy{Allow: []string{"l*", "remote s?ow", "u*"}}, "log|ls-files|remote show",
+		"up|remote rm|remote",
+	},
 	{tree, callpolicy.Policy{Allow: []string{"* show"}}, "remote show", "push show|blame show|remote rm"},
 	{tree, callpolicy.Policy{Allow: []string{"*"}, Deny: []string{"u*"}}, "log|blame", "push|pus|up|undo|UNDO|u/a|+a log"},
 	{tree, callpolicy.Policy{Deny: []string{"* rem*"}},
@@ -111,7 +125,8 @@ func TestCheck(t *testing.T) {
 
 func TestValidateRefusesEntriesThatCannotMatch(t *testing.T) {
 	for _, policy := range []callpolicy.Policy{
-		{Allow: []string{" "}}, {Deny: []string{"push --force"}}, {AllowFlags: []string{"--"}}, {DenyFlags: []string{"output=a"}},
+		{Allow: []string{" "}}, {Deny: []string{"push --force"}}, {AllowFlags: []string{"--"}},
+		{DenyFlags: []string{"output=a"}},
 		{Deny: []string{"remote [a"}},
 	} {
 		if policy.Validate() == nil {

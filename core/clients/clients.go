@@ -1,4 +1,7 @@
 // Package clients writes a server's entry in the settings of MCP clients.
+//
+// An edit changes only that entry: the rest of the file keeps its text, comments included. It is read
+// back before it is saved, the old file is backed up, and after an error the file is as it was.
 package clients
 
 import (
@@ -28,16 +31,84 @@ type Client struct {
 }
 
 var all = []Client{
-	{Name: "claude-desktop", format: jsonFormat{}, section: "mcpServers", userFiles: Machine.claudeDesktop},
-	{Name: "claude-code", format: jsonFormat{}, section: "mcpServers", typed: true, reference: "${%s}", userFiles: Machine.claudeCode, projectFile: ".mcp.json"},
-	{Name: "cursor", format: jsonFormat{}, section: "mcpServers", typed: true, reference: "${env:%s}", userFiles: Machine.cursor, projectFile: ".cursor/mcp.json"},
-	{Name: "vscode", format: jsonFormat{}, section: "servers", typed: true, reference: "${env:%s}", userFiles: Machine.vscode, projectFile: ".vscode/mcp.json"},
-	{Name: "gemini", format: jsonFormat{}, section: "mcpServers", reference: "${%s}", userFiles: Machine.gemini, projectFile: ".gemini/settings.json"},
-	{Name: "windsurf", format: jsonFormat{}, section: "mcpServers", reference: "${env:%s}", userFiles: Machine.windsurf},
-	{Name: "cline", format: jsonFormat{}, section: "mcpServers", reference: "${env:%s}", userFiles: Machine.cline},
-	{Name: "continue", format: yamlFormat{}, section: "mcpServers", reference: "${{ secrets.%s }}", userFiles: Machine.continueDev, projectFile: ".continue/mcpServers/cli2mcp.yaml"},
-	{Name: "zed", format: jsonFormat{}, section: "context_servers", userFiles: Machine.zed, projectFile: ".zed/settings.json"},
-	{Name: "codex", format: tomlFormat{}, section: "mcp_servers", forwardKey: "env_vars", userFiles: Machine.codex, projectFile: ".codex/config.toml"},
+	{
+		Name:      "claude-desktop",
+		format:    jsonFormat{},
+		section:   "mcpServers",
+		userFiles: Machine.claudeDesktop,
+	},
+	{
+		Name:        "claude-code",
+		format:      jsonFormat{},
+		section:     "mcpServers",
+		typed:       true,
+		reference:   "${%s}",
+		userFiles:   Machine.claudeCode,
+		projectFile: ".mcp.json",
+	},
+	{
+		Name:        "cursor",
+		format:      jsonFormat{},
+		section:     "mcpServers",
+		typed:       true,
+		reference:   "${env:%s}",
+		userFiles:   Machine.cursor,
+		projectFile: ".cursor/mcp.json",
+	},
+	{
+		Name:        "vscode",
+		format:      jsonFormat{},
+		section:     "servers",
+		typed:       true,
+		reference:   "${env:%s}",
+		userFiles:   Machine.vscode,
+		projectFile: ".vscode/mcp.json",
+	},
+	{
+		Name:        "gemini",
+		format:      jsonFormat{},
+		section:     "mcpServers",
+		reference:   "${%s}",
+		userFiles:   Machine.gemini,
+		projectFile: ".gemini/settings.json",
+	},
+	{
+		Name:      "windsurf",
+		format:    jsonFormat{},
+		section:   "mcpServers",
+		reference: "${env:%s}",
+		userFiles: Machine.windsurf,
+	},
+	{
+		Name:      "cline",
+		format:    jsonFormat{},
+		section:   "mcpServers",
+		reference: "${env:%s}",
+		userFiles: Machine.cline,
+	},
+	{
+		Name:        "continue",
+		format:      yamlFormat{},
+		section:     "mcpServers",
+		reference:   "${{ secrets.%s }}",
+		userFiles:   Machine.continueDev,
+		projectFile: ".continue/mcpServers/cli2mcp.yaml",
+	},
+	{
+		Name:        "zed",
+		format:      jsonFormat{},
+		section:     "context_servers",
+		userFiles:   Machine.zed,
+		projectFile: ".zed/settings.json",
+	},
+	{
+		Name:        "codex",
+		format:      tomlFormat{},
+		section:     "mcp_servers",
+		forwardKey:  "env_vars",
+		userFiles:   Machine.codex,
+		projectFile: ".codex/config.toml",
+	},
 }
 
 // Names lists the clients.
@@ -57,7 +128,8 @@ func Find(name string) (Client, error) {
 	if i := slices.IndexFunc(all, func(c Client) bool { return fold(c.Name) == fold(name) }); i >= 0 {
 		return all[i], nil
 	}
-	return Client{}, fmt.Errorf("unknown client %q; the nearest is %s. The clients are %s", name, text.Nearest(name, Names()), strings.Join(Names(), ", "))
+	return Client{}, fmt.Errorf("unknown client %q; the nearest is %s. The clients are %s",
+		name, text.Nearest(name, Names()), strings.Join(Names(), ", "))
 }
 
 // Forwards reports whether an entry can ask for a variable by its name alone.

@@ -57,15 +57,15 @@ func (c Client) fields(entry Entry, old map[string]any) object {
 	return fields
 }
 
-// over sets the fields in a decoded mapping, which may be nil, and returns it.
-func (o object) over(mapping map[string]any) map[string]any {
+// setIn sets the fields in a decoded mapping, which may be nil, and returns it.
+func (o object) setIn(mapping map[string]any) map[string]any {
 	if mapping == nil {
 		mapping = map[string]any{}
 	}
 	for _, f := range o {
 		if inner, ok := f.value.(object); ok {
 			old, _ := mapping[f.key].(map[string]any)
-			f.value = inner.over(old)
+			f.value = inner.setIn(old)
 		}
 		mapping[f.key] = f.value
 	}

@@ -46,12 +46,17 @@ func (c Client) Write(path string, entry Entry) (Outcome, error) {
 	if merged == string(old) {
 		return Outcome{}, nil
 	}
-	outcome, mode := Outcome{Changed: true}, private
-	if info == nil {
+	outcome := Outcome{Changed: true}
+	mode := private
+	if info != nil {
+		mode = info.Mode().Perm()
+	}
+	switch {
+	case info == nil:
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	} else if mode = info.Mode().Perm(); mode&0o200 == 0 {
+	case mode&0o200 == 0:
 		err = errors.New("it is read-only; run setup without --write and paste the entry where it is made")
-	} else {
+	default:
 		outcome.Backup, err = backUp(path, old)
 	}
 	if err == nil {
@@ -80,10 +85,15 @@ func read(path string) ([]byte, fs.FileInfo, error) {
 
 // backUp takes the first of PATH.bak, PATH.bak.2 and so on that is free or holds the same bytes.
 func backUp(path string, data []byte) (string, error) {
-	for n, name := 2, path+".bak"; ; n, name = n+1, path+".bak."+strconv.Itoa(n) {
+	for n := 1; ; n++ {
+		name := path + ".bak"
+		if n > 1 {
+			name += "." + strconv.Itoa(n)
+		}
 		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, private)
 		if err == nil {
-			if err = fill(file, string(data)); err != nil {
+			err = fill(file, string(data))
+			if err != nil {
 				os.Remove(name)
 			}
 			return name, err
@@ -122,6 +132,7 @@ func replace(path string, old []byte, text string, mode fs.FileMode) error {
 	return os.Rename(temp.Name(), path)
 }
 
+// fill writes text to a file, syncs it and closes it.
 func fill(file *os.File, text string) error {
 	_, err := file.WriteString(text)
 	return cmp.Or(err, file.Sync(), file.Close())

@@ -15,7 +15,7 @@ import (
 // jsonFormat is JSON with comments and trailing commas.
 type jsonFormat struct{ keyed }
 
-// parseJSON takes a text with no value, which editors leave behind, to end in an empty object.
+// parseJSON returns the text and its tree. A text with no value, as editors leave behind, gains an empty object.
 func parseJSON(text string) (string, hujson.Value, error) {
 	root, err := hujson.Parse([]byte(text))
 	if err == nil {
@@ -78,7 +78,8 @@ func setJSON(text string, path []string, value any) string {
 		}
 		node = member
 	}
-	return splice(text, node.StartOffset, node.EndOffset, spellJSON(nest(path, value), indentAt(text, node.StartOffset), unit))
+	spelled := spellJSON(nest(path, value), indentAt(text, node.StartOffset), unit)
+	return splice(text, node.StartOffset, node.EndOffset, spelled)
 }
 
 // findMember takes the last of two equal keys, as the clients do.
@@ -100,10 +101,13 @@ func nest(path []string, value any) any {
 
 // appendMember writes below any comments that end the object, so that they stay with their lines.
 func appendMember(text string, parent hujson.Value, f field, unit string) string {
-	outer, brace := indentAt(text, parent.StartOffset), parent.EndOffset-1
-	at, closing := len(strings.TrimRight(text[:brace], " \t\r\n")), "\n"+outer
+	outer := indentAt(text, parent.StartOffset)
+	brace := parent.EndOffset - 1
+	at := len(strings.TrimRight(text[:brace], " \t\r\n"))
+	closing := "\n" + outer
 	if i := strings.IndexAny(text[at:brace], "\r\n"); i >= 0 {
-		at, closing = at+i, ""
+		at += i
+		closing = ""
 	}
 	members := parent.Value.(*hujson.Object).Members
 	insert := "\n" + outer + unit + inline(f.key) + ": " + spellJSON(f.value, outer+unit, unit)

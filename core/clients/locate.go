@@ -32,7 +32,8 @@ func (c Client) UserFiles(m Machine) ([]string, error) {
 	}
 	// Continue would pass over its old config.json once a config.yaml exists.
 	if filepath.Ext(found[0]) != filepath.Ext(candidates[0]) {
-		return nil, fmt.Errorf("%s is in an old format: migrate it to %s first, or use --project", found[0], filepath.Base(candidates[0]))
+		return nil, fmt.Errorf("%s is in an old format: migrate it to %s first, or use --project", found[0],
+			filepath.Base(candidates[0]))
 	}
 	return found, nil
 }
@@ -93,7 +94,8 @@ func (m Machine) dotConfig(path string) string {
 func (m Machine) claudeDesktop() []string {
 	const file = "Claude/claude_desktop_config.json"
 	if m.OS == "windows" { // the packaged app has a private copy of APPDATA
-		return []string{m.appData(file), m.under("LOCALAPPDATA", "AppData/Local", "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/"+file)}
+		const packaged = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/"
+		return []string{m.appData(file), m.under("LOCALAPPDATA", "AppData/Local", packaged+file)}
 	}
 	return []string{m.appData(file)}
 }

@@ -21,12 +21,14 @@ type format interface {
 	set(text, section, name string, f field) string
 }
 
-var errLayout = errors.New("its servers are laid out in a way that cannot be edited safely; run setup without --write and paste the entry")
+var errLayout = errors.New("its servers are laid out in a way that cannot be edited safely; " +
+	"run setup without --write and paste the entry")
 
 // Merge returns settings with the entry added or brought up to date. With no settings, it returns
 // a whole file.
 func (c Client) Merge(settings string, entry Entry) (string, error) {
-	if words := strings.Join(slices.Concat([]string{entry.Name, entry.Command}, entry.Args), " "); !utf8.ValidString(words) {
+	words := strings.Join(slices.Concat([]string{entry.Name, entry.Command}, entry.Args), " ")
+	if !utf8.ValidString(words) {
 		return "", fmt.Errorf("a client's settings cannot hold %q, which is not UTF-8", words)
 	}
 	if err := checkEncoding(settings); err != nil {
@@ -70,7 +72,7 @@ func (c Client) changedOnly(before map[string]any, edited, name string, fields o
 	if _, listed := after[c.section].([]any); listed {
 		fields = append(object{{"name", name}}, fields...)
 	}
-	if !reflect.DeepEqual(got, fields.over(old)) {
+	if !reflect.DeepEqual(got, fields.setIn(old)) {
 		return false
 	}
 	if old == nil { // take the new server out again
@@ -92,7 +94,8 @@ func (c Client) changedOnly(before map[string]any, edited, name string, fields o
 func checkEncoding(text string) error {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		number++
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return fmt.Errorf("line %d is not UTF-8: save the file in that encoding", number)
 		}
 	}

@@ -21,24 +21,36 @@ func named(name string) Client {
 // In each text, «...» is what the merge adds and ‹...› is what it takes away.
 var edits = map[string][]string{
 	"zed": {
-		"// only a comment\n«{\n  \"context_servers\": {\n    \"rg\": {\n      \"command\": \"/cli2mcp\",\n      \"args\": [\"/rg\"]\n    }\n  }\n}\n»",
-		"{\n\t\"a\": 1e400«,» // why\n«\t\"context_servers\": {\n\t\t\"rg\": {\n\t\t\t\"command\": \"/cli2mcp\",\n\t\t\t\"args\": [\"/rg\"]\n\t\t}\n\t}\n»}",
-		"{\n  \"context_servers\": {\n    \"b\": {},\n    // off\n«    \"rg\": {\n      \"command\": \"/cli2mcp\",\n      \"args\": [\"/rg\"]\n    },\n»  },\n}\n",
-		"{\n  \"context_servers\": ‹null›«{\n    \"rg\": {\n      \"command\": \"/cli2mcp\",\n      \"args\": [\"/rg\"]\n    }\n  }»\n}\n",
+		"// only a comment\n«{\n  \"context_servers\": {\n    \"rg\": {\n      \"command\": " +
+			"\"/cli2mcp\",\n      \"args\": [\"/rg\"]\n    }\n  }\n}\n»",
+		"{\n\t\"a\": 1e400«,» // why\n«\t\"context_servers\": {\n\t\t\"rg\": {\n\t\t\t\"command\": " +
+			"\"/cli2mcp\",\n\t\t\t\"args\": [\"/rg\"]\n\t\t}\n\t}\n»}",
+		"{\n  \"context_servers\": {\n    \"b\": {},\n    // off\n«    \"rg\": {\n      \"command\": " +
+			"\"/cli2mcp\",\n      \"args\": [\"/rg\"]\n    },\n»  },\n}\n",
+		"{\n  \"context_servers\": ‹null›«{\n    \"rg\": {\n      \"command\": \"/cli2mcp\",\n      \"args\": " +
+			"[\"/rg\"]\n    }\n  }»\n}\n",
 	},
 	"windsurf": {
-		"{\"mcpServers\": {\"rg\": {\"command\": ‹\"npx\"›«\"/cli2mcp\"», /* mine */ \"args\": ‹[\"cli2mcp\"]›«[\"/rg\"]», \"env\": {\"KEY\": \"set\"}}}}\n",
+		"{\"mcpServers\": {\"rg\": {\"command\": ‹\"npx\"›«\"/cli2mcp\"», /* mine */ \"args\": " +
+			"‹[\"cli2mcp\"]›«[\"/rg\"]», \"env\": {\"KEY\": \"set\"}}}}\n",
 	},
 	"codex": {
-		"# mine\nnote = '''\n[mcp_servers.rg]\n'''\n«\n[mcp_servers.rg]\ncommand = \"/cli2mcp\"\nargs = [\"/rg\"]\nenv_vars = [\"KEY\"]\n»",
-		"[mcp_servers.\"rg\"]\ncommand = '/cli2mcp' # mine\n«env_vars = [\"KEY\"]\n»args = ‹[\n 'old',\n]›«[\"/rg\"]» # too\nenabled = false\n\n[z]\n",
+		"# mine\nnote = '''\n[mcp_servers.rg]\n'''\n«\n[mcp_servers.rg]\ncommand = \"/cli2mcp\"\nargs = " +
+			"[\"/rg\"]\nenv_vars = [\"KEY\"]\n»",
+		"[mcp_servers.\"rg\"]\ncommand = '/cli2mcp' # mine\n«env_vars = [\"KEY\"]\n»args = ‹[\n " +
+			"'old',\n]›«[\"/rg\"]» # too\nenabled = false\n\n[z]\n",
 		"[mcp_servers]\nrg.command = '/cli2mcp'\n«rg.args = [\"/rg\"]\n»rg.env_vars = [\"A\"«, \"KEY\"»]\n",
 	},
 	"continue": {
-		"# mine\nname: a\nrules:\n- |\n  text\n«mcpServers:\n  - name: \"rg\"\n    command: \"/cli2mcp\"\n    args: [\"/rg\"]\n    env:\n      KEY: \"${{ secrets.KEY }}\"\n»",
-		"---\nmcpServers:\n- uses: a/b # mine\n«- name: \"rg\"\n  command: \"/cli2mcp\"\n  args: [\"/rg\"]\n  env:\n    KEY: \"${{ secrets.KEY }}\"\n»\n# next\nmodels: []\n",
-		"mcpServers:‹ []› # mine\n«  - name: \"rg\"\n    command: \"/cli2mcp\"\n    args: [\"/rg\"]\n    env:\n      KEY: \"${{ secrets.KEY }}\"\n»z: 1\n",
-		"mcpServers:\n  - command: ‹cli2mcp›«\"/cli2mcp\"» # mine\n    args:‹\n    - old›« [\"/rg\"]»\n    name: rg\n    env:\n      A: b\n«      KEY: \"${{ secrets.KEY }}\"\n»  - name: z\n",
+		"# mine\nname: a\nrules:\n- |\n  text\n«mcpServers:\n  - name: \"rg\"\n    command: \"/cli2mcp\"\n    args: " +
+			"[\"/rg\"]\n    env:\n      KEY: \"${{ secrets.KEY }}\"\n»",
+		"---\nmcpServers:\n- uses: a/b # mine\n«- name: \"rg\"\n  command: \"/cli2mcp\"\n  args: " +
+			"[\"/rg\"]\n  env:\n    KEY: \"${{ secrets.KEY }}\"\n»\n# next\nmodels: []\n",
+		"mcpServers:‹ []› # mine\n«  - name: \"rg\"\n    command: \"/cli2mcp\"\n    args: " +
+			"[\"/rg\"]\n    env:\n      KEY: \"${{ secrets.KEY }}\"\n»z: 1\n",
+		"mcpServers:\n  - command: " +
+			"‹cli2mcp›«\"/cli2mcp\"» # mine\n    args:‹\n    - old›« [\"/rg\"]»\n    name: " +
+			"rg\n    env:\n      A: b\n«      KEY: \"${{ secrets.KEY }}\"\n»  - name: z\n",
 	},
 }
 
@@ -98,7 +110,12 @@ func TestAnyWordsSurvive(t *testing.T) {
 			text := ""
 			for _, name := range []string{`a "b".c`, "123", `a "b".c`} {
 				var err error
-				if text, err = client.Merge(text, Entry{Name: name, Command: `C:\a b\cli2mcp.exe`, Args: rapid.SliceOfN(word, 1, 3).Draw(t, "args")}); err != nil {
+				text, err = client.Merge(text, Entry{
+					Name:    name,
+					Command: `C:\a b\cli2mcp.exe`,
+					Args:    rapid.SliceOfN(word, 1, 3).Draw(t, "args"),
+				})
+				if err != nil {
 					t.Fatal(client.Name, err)
 				}
 			}
@@ -116,7 +133,11 @@ func TestFilesOnOtherSystems(t *testing.T) {
 		{"zed", "darwin", ".config/zed/settings.json"},
 		{"zed", "windows", "AppData/Roaming/Zed/settings.json"},
 	} {
-		files, err := named(test.client).UserFiles(Machine{OS: test.os, Home: home, Getenv: func(string) string { return "" }})
+		files, err := named(test.client).UserFiles(Machine{
+			OS:     test.os,
+			Home:   home,
+			Getenv: func(string) string { return "" },
+		})
 		if err != nil || files[0] != filepath.Join(home, test.want) {
 			t.Errorf("%v: %v, %v", test, files, err)
 		}

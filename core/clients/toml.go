@@ -51,11 +51,13 @@ func (tomlFormat) set(text, section, name string, f field) string {
 func findPair(text string, path ...string) (key, end int, found bool) {
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset([]byte(text)); parser.NextExpression(); {
+	parser.Reset([]byte(text))
+	for parser.NextExpression() {
 		node := parser.Expression()
 		var keys []string
 		for parts := node.Key(); parts.Next(); {
-			keys, key = append(keys, string(parts.Node().Data)), int(parts.Node().Raw.Offset)
+			keys = append(keys, string(parts.Node().Data))
+			key = int(parts.Node().Raw.Offset)
 		}
 		if node.Kind != unstable.KeyValue {
 			table = keys

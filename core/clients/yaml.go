@@ -50,7 +50,8 @@ func (yamlFormat) add(text, section, name string, fields object) string {
 	if len(pairs) == 0 {
 		return insertLines(text, len(text), yamlHeader+section+":\n"+item("  "))
 	}
-	pair, indent := findKey(pairs, section), indentOf(pairs[0].Key)
+	pair := findKey(pairs, section)
+	indent := indentOf(pairs[0].Key)
 	if pair == nil {
 		_, end := extent(text, &pairs[len(pairs)-1])
 		return insertLines(text, end, indent+section+":\n"+item(indent+"  "))
@@ -78,9 +79,12 @@ func (yamlFormat) set(text, section, name string, f field) string {
 
 // setYAML sets a field in a block mapping. An object holds only keys that are new.
 func setYAML(text string, pairs []yamlPair, f field) string {
-	pair, fields := findKey(pairs, f.key), object{f}
+	pair := findKey(pairs, f.key)
+	fields := object{f}
 	if inner, ok := f.value.(object); ok && pair != nil && len(blockPairs(pair.Value)) > 0 {
-		pairs, pair, fields = blockPairs(pair.Value), nil, inner
+		pairs = blockPairs(pair.Value)
+		pair = nil
+		fields = inner
 	}
 	indent := indentOf(pairs[0].Key)
 	lines := spellYAML(fields, indent)
@@ -132,7 +136,8 @@ func extent(text string, pair *yamlPair) (start, end int) {
 	end = lineEnd(text, start)
 	start = min(start+depth, end)
 	for at := end; at < len(text); at = lineEnd(text, at) {
-		line, indent := strings.TrimSpace(text[at:lineEnd(text, at)]), len(indentAt(text, at))
+		line := strings.TrimSpace(text[at:lineEnd(text, at)])
+		indent := len(indentAt(text, at))
 		switch {
 		case line == "" || line[0] == '#':
 		case indent > depth || indent == depth && (strings.HasPrefix(line+" ", "- ") || line[0] == ']'):

@@ -56,12 +56,14 @@ func (p *Program) SetHelpCommands(lines []string) error {
 
 // subject finds the subcommand in `help SUB` and in `SUB --help`.
 func subject(words []string) []string {
-	if end := slices.IndexFunc(words, func(word string) bool { return !spec.IsSubcommandName(word) || word == "/?" }); end >= 0 {
+	isFlag := func(word string) bool { return !spec.IsSubcommandName(word) || word == "/?" }
+	if end := slices.IndexFunc(words, isFlag); end >= 0 {
 		words = words[:end]
 	}
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "help" })
 }
 
+// asking returns the command that runs the program with some arguments after its fixed ones.
 func (p Program) asking(args ...string) HelpCommand {
 	command := HelpCommand{box: p.Probes, args: slices.Concat(p.FixedArgs, args), limit: MaxHelp}
 	if len(subject(args)) > 0 {

@@ -35,7 +35,8 @@ func (p Program) cacheEntry() cacheEntry {
 	if p.CacheDir == "" || err != nil {
 		return cacheEntry{}
 	}
-	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp, p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins)
+	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp,
+		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins)
 	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(self + p.Stamp() + "\n")}
 }
 
@@ -61,13 +62,12 @@ func (p Program) Stamp() string {
 
 // mayBeCode tells a script from a database, which changes all the time.
 func mayBeCode(path string) bool {
-	file, err := textfile.Open(path)
+	head, err := paths.ReadHead(path, 512)
 	if err != nil {
 		return false
 	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 512))
-	return !bytes.ContainsRune(head, 0) || slices.Contains([]string{".jar", ".dll", ".pyz", ".wasm"}, filepath.Ext(path))
+	isText := !bytes.ContainsRune(head, 0)
+	return isText || slices.Contains([]string{".jar", ".dll", ".pyz", ".wasm"}, filepath.Ext(path))
 }
 
 // selfVersion is taken once: after an upgrade the file is no longer what is running.
@@ -91,21 +91,35 @@ func digest(values ...any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// load treats an entry that is damaged as missing.
-func (e cacheEntry) load() (model Model, age time.Duration, found bool) {
+// The reasons for which a cache entry cannot be used.
+var (
+	errNoCache = errors.New("there is no cache folder")
+	errNoEntry = errors.New("there is no entry for this program with these options")
+	errChanged = errors.New("the program, a plugin or cli2mcp has changed")
+	errDamaged = errors.New("the entry is damaged")
+)
+
+// load returns the entry's model and its age, or the reason for which it cannot be used.
+func (e cacheEntry) load() (model Model, age time.Duration, err error) {
+	if e.path == "" {
+		return Model{}, 0, errNoCache
+	}
 	info, err := os.Stat(e.path)
 	if err != nil {
-		return Model{}, 0, false
+		return Model{}, 0, errNoEntry
 	}
-	data, _ := textfile.ReadJSON(e.path, plugins.MaxModel)
+	data, err := textfile.ReadJSON(e.path, plugins.MaxModel)
+	if err != nil || len(data) < len(e.stamp) {
+		return Model{}, 0, errDamaged
+	}
 	data, current := bytes.CutPrefix(data, e.stamp)
-	if !current || jsonv2.Unmarshal(data, &model) != nil {
-		return Model{}, 0, false
+	if !current {
+		return Model{}, 0, errChanged
 	}
-	if model.Name == "" || plugins.CheckModel(&model.Command) != nil {
-		return Model{}, 0, false
+	if jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || plugins.CheckModel(&model.Command) != nil {
+		return Model{}, 0, errDamaged
 	}
-	return model, time.Since(info.ModTime()).Abs(), true
+	return model, time.Since(info.ModTime()).Abs(), nil
 }
 
 func (e cacheEntry) store(model Model, log hclog.Logger) {

@@ -13,12 +13,7 @@ const maxDigest = 16_000
 // digest joins the pages of the tree. The program's own gets at least half the room, and its
 // subcommands' share the rest.
 func (n *node) digest() string {
-	var pages []*node
-	for pending := slices.Clone(n.children); len(pending) > 0; pending = pending[1:] {
-		if pending = append(pending, pending[0].children...); pending[0].shown != "" {
-			pages = append(pages, pending[0])
-		}
-	}
+	pages := n.shownBelow()
 	const leastShare = 300
 	below := 0
 	for _, page := range pages {
@@ -36,20 +31,36 @@ func (n *node) digest() string {
 	return content
 }
 
+// shownBelow lists the nodes below n that have a page for the digest, shallow ones first.
+func (n *node) shownBelow() (shown []*node) {
+	pending := slices.Clone(n.children)
+	for len(pending) > 0 {
+		next := pending[0]
+		pending = append(pending[1:], next.children...)
+		if next.shown != "" {
+			shown = append(shown, next)
+		}
+	}
+	return shown
+}
+
 // show keeps a page for the digest: every one that the user asked for, and otherwise the first
 // that is help. Columns are closed up to save room.
 func (n *node) show(got page, recognised bool) {
-	if n.given || (n.shown == "" || recognised && !n.shownIsHelp) && (recognised || got.exitCode == 0) && !n.repeatsAncestor(got.text) {
-		var lines []string
-		for line := range strings.Lines(got.text[:min(len(got.text), 8*maxDigest)]) {
-			if words := strings.Fields(line); len(words) > 0 {
-				lines = append(lines, strings.Join(words, " "))
-			}
+	if !n.given {
+		isBetter := n.shown == "" || recognised && !n.shownIsHelp
+		isError := !recognised && got.exitCode != 0
+		if !isBetter || isError || n.repeatsAncestor(got.text) {
+			return
 		}
-		if !n.given {
-			n.shown = ""
-		}
-		n.shown = head(strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), keptText)
-		n.shownIsHelp = recognised
+		n.shown = ""
 	}
+	var lines []string
+	for line := range strings.Lines(got.text[:min(len(got.text), 8*maxDigest)]) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	n.shown = head(strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), keptText)
+	n.shownIsHelp = recognised
 }

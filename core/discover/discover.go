@@ -1,5 +1,8 @@
 // Package discover learns what a program accepts: it probes its help, has plugins read it, and
 // caches the result.
+//
+// Probes run in the Program's own sandbox, within limits of time and size. Learning never fails: a
+// probe or a plugin that does is logged, and the model says less. Such a model is not cached.
 package discover
 
 import (
@@ -66,20 +69,47 @@ func (p Program) Watch(ctx context.Context, publish func(Model)) {
 		return
 	}
 	entry := p.cacheEntry()
-	cached, age, found := entry.load()
-	if !found || p.Refresh {
+	cached, age, found := p.lookUp(entry)
+	if !found {
 		p.learn(ctx, entry, publish)
 		return
 	}
 	publish(cached)
-	if age > recheckAge {
-		p.walk(ctx, func(Model) {}, func(model Model, sound bool) {
-			if sound {
-				entry.store(model, p.Log)
-				publish(model)
-			}
-		})
+	if age <= recheckAge {
+		p.logCache("cache hit", whyHit, entry)
+		return
 	}
+	p.logCache("cache hit", "the entry is old, so it is served while the help is read again", entry)
+	p.walk(ctx, func(Model) {}, func(model Model, sound bool) {
+		p.keep(entry, model, sound)
+		if sound {
+			publish(model)
+		}
+	})
+}
+
+const whyHit = "the program, its plugins and cli2mcp are unchanged"
+
+// lookUp returns the cached model and its age, or else logs why there is none to use.
+func (p Program) lookUp(entry cacheEntry) (model Model, age time.Duration, found bool) {
+	if p.Refresh {
+		p.logCache("cache miss", "--refresh was given", entry)
+		return Model{}, 0, false
+	}
+	model, age, err := entry.load()
+	if err != nil {
+		p.logCache("cache miss", err.Error(), entry)
+	}
+	return model, age, err == nil
+}
+
+// keep caches a model if it is sound.
+func (p Program) keep(entry cacheEntry, model Model, sound bool) {
+	if !sound {
+		p.logCache("the model is not cached", "a probe or a plugin failed, or no help was found", entry)
+		return
+	}
+	entry.store(model, p.Log)
 }
 
 // Model returns the whole model, for a command that will not run long enough to watch it.
@@ -90,8 +120,13 @@ func (p Program) Model(ctx context.Context) (model Model) {
 		return model
 	}
 	entry := p.cacheEntry()
-	if cached, age, found := entry.load(); found && !p.Refresh && age <= recheckAge {
+	cached, age, found := p.lookUp(entry)
+	if found && age <= recheckAge {
+		p.logCache("cache hit", whyHit, entry)
 		return cached
+	}
+	if found {
+		p.logCache("cache miss", "the entry is old", entry)
 	}
 	p.learn(ctx, entry, func(latest Model) { model = latest })
 	return model
@@ -99,9 +134,7 @@ func (p Program) Model(ctx context.Context) (model Model) {
 
 func (p Program) learn(ctx context.Context, entry cacheEntry, publish func(Model)) {
 	p.walk(ctx, publish, func(model Model, sound bool) {
-		if sound {
-			entry.store(model, p.Log)
-		}
+		p.keep(entry, model, sound)
 		publish(model)
 	})
 }
@@ -116,7 +149,12 @@ func ParsePage(ctx context.Context, name string, raw []byte, parsers []plugins.P
 
 // ModelOf returns the model of a program that one page describes.
 func ModelOf(name string, reading plugins.Reading) Model {
-	model := Model{Command: reading.Command, Plugin: reading.Plugin, Format: reading.Format, Confidence: reading.Confidence}
+	model := Model{
+		Command:    reading.Command,
+		Plugin:     reading.Plugin,
+		Format:     reading.Format,
+		Confidence: reading.Confidence,
+	}
 	model.Name = name // a reply can never name the program
 	return model
 }

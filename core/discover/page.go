@@ -34,12 +34,14 @@ func (p Program) Help(ctx context.Context, path, fullHelp []string, flag string)
 			}
 			continue
 		case flag != "":
-			if text = entriesFor(flag, text); text == "" {
+			text = entriesFor(flag, text)
+			if text == "" {
 				failure = fmt.Errorf("%w %.80s", errNoSuchFlag, flag)
 				continue
 			}
 		}
-		if pages = append(pages, text); !given {
+		pages = append(pages, text)
+		if !given {
 			attempts = got.referrals(attempts)
 		}
 	}
@@ -53,7 +55,10 @@ var errNoSuchFlag = errors.New("the help does not mention")
 
 // looksLikeHelp tells a page from a short error, such as one about a missing manual.
 func (p page) looksLikeHelp() bool {
-	return strings.Contains(strings.ToLower(p.text), "usage") || strings.Contains(p.text, "  -") || strings.Count(p.text, "\n") > 12
+	const maxErrorLines = 12
+	hasUsage := strings.Contains(strings.ToLower(p.text), "usage")
+	listsFlags := strings.Contains(p.text, "  -")
+	return hasUsage || listsFlags || strings.Count(p.text, "\n") > maxErrorLines
 }
 
 // referrals keeps the attempts that a stub of a page sends its reader to: "Run 'go help build'".
@@ -80,10 +85,13 @@ func entriesFor(flag, text string) string {
 		body := strings.TrimLeft(line, " \t")
 		indent := len(strings.ReplaceAll(line[:len(line)-len(body)], "\t", "        "))
 		// Long-only flags stand a little deeper than those with a letter.
-		if strings.TrimSpace(body) != "" && (indent <= entryIndent || body[0] == '-' && indent <= entryIndent+4) {
+		startsWithFlag := strings.HasPrefix(body, "-")
+		endsEntry := indent <= entryIndent || startsWithFlag && indent <= entryIndent+4
+		if endsEntry && strings.TrimSpace(body) != "" {
 			entryIndent = -1
 		}
-		if head, _, _ := strings.Cut(strings.Replace(body, "  -", " -", 1), "  "); entryIndent < 0 && indent <= 8 && strings.HasPrefix(body, "-") && mentions(head) {
+		spellings, _, _ := strings.Cut(strings.Replace(body, "  -", " -", 1), "  ")
+		if entryIndent < 0 && indent <= 8 && startsWithFlag && mentions(spellings) {
 			entryIndent = indent
 		}
 		if entryIndent >= 0 {

@@ -26,6 +26,7 @@ const (
 type page struct {
 	text     string
 	exitCode int
+	took     time.Duration
 }
 
 // run gets the page, from either stream and whatever the exit code.
@@ -36,6 +37,7 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 	stdout := &pageBuffer{printed: &printed, limit: c.limit, stop: stop}
 	stderr := &pageBuffer{printed: &printed, limit: c.limit, stop: stop}
 	job := proc.Job{Args: c.args, Stdout: stdout, Stderr: stderr, Timeout: timeout, Grace: 100 * time.Millisecond}
+	started := time.Now()
 	outcome, err := proc.Run(ctx, c.box, job)
 	switch {
 	case err != nil:
@@ -51,9 +53,10 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 	if len(stderr.data) > 0 {
 		text += "\n" + Clean(stderr.data)
 	}
-	return page{strings.TrimLeft(text, "\n"), outcome.Code}, nil
+	return page{text: strings.TrimLeft(text, "\n"), exitCode: outcome.Code, took: time.Since(started)}, nil
 }
 
+// pageBuffer keeps one stream of a probe, and stops the probe once it has printed more than limit.
 type pageBuffer struct {
 	data []byte
 	// printed counts both streams.

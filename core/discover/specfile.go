@@ -26,7 +26,9 @@ func ReadSpec(path string) (Model, error) {
 	if err := plugins.CheckModel(&model.Command); err != nil {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
-	model.Plugin, model.Format, model.Confidence = path, "spec", 1
+	model.Plugin = path
+	model.Format = "spec"
+	model.Confidence = 1
 	return model, nil
 }
 

@@ -15,9 +15,10 @@ type node struct {
 	parent *node
 	// listed is what the parent's page says of it.
 	listed spec.Command
-	// attempts holds the ways still to be tried for its help; given, that the user named them.
+	// attempts holds the ways still to be tried for its help.
 	attempts []HelpCommand
-	given    bool
+	// given is set where the user named the attempts, and so all are to be read.
+	given bool
 	// text is the start of its page, by which a repeat is known.
 	text string
 	// shown is its part of the digest.
@@ -45,6 +46,7 @@ func (n *node) repeatsAncestor(text string) bool {
 	return false
 }
 
+// size counts what a page lists of a command.
 func size(command spec.Command) int { return len(command.Options) + len(command.Subcommands) }
 
 // take adds a page's reading to what is known, and reports whether it is the first to say anything.
@@ -92,7 +94,8 @@ func merged(command, other spec.Command) spec.Command {
 	if len(other.FullHelp) > 0 {
 		command.FullHelp = other.FullHelp
 	}
-	command.Summary, command.Usage = cmp.Or(command.Summary, other.Summary), cmp.Or(command.Usage, other.Usage)
+	command.Summary = cmp.Or(command.Summary, other.Summary)
+	command.Usage = cmp.Or(command.Usage, other.Usage)
 	return command
 }
 
@@ -102,14 +105,17 @@ func (n *node) listsSiblings() bool {
 	if n.parent == nil {
 		return false
 	}
-	own, parent, shared := &n.reading.Command, &n.parent.reading.Command, 0
+	own := &n.reading.Command
+	parent := &n.parent.reading.Command
+	shared := 0
 	for _, sub := range own.Subcommands {
 		if parent.Subcommand(sub.Name) != nil {
 			shared++
 		}
 	}
-	return shared == len(own.Subcommands) && shared == len(parent.Subcommands) ||
-		own.Subcommand(n.listed.Name) != nil && 2*shared > len(own.Subcommands)
+	listsTheSame := shared == len(own.Subcommands) && shared == len(parent.Subcommands)
+	listsItself := own.Subcommand(n.listed.Name) != nil
+	return listsTheSame || listsItself && 2*shared > len(own.Subcommands)
 }
 
 // command returns the node and all below it, as far as they are known.
@@ -117,7 +123,8 @@ func (n *node) command() spec.Command {
 	command := n.listed
 	if n.reading.Confidence > 0 {
 		command = n.reading.Command
-		command.Name, command.Summary = n.listed.Name, cmp.Or(n.listed.Summary, command.Summary)
+		command.Name = n.listed.Name
+		command.Summary = cmp.Or(n.listed.Summary, command.Summary)
 		if len(n.listed.Aliases) > 0 {
 			command.Aliases = n.listed.Aliases
 		}

@@ -23,6 +23,7 @@ const (
 	listTime  = 8 * time.Second
 )
 
+// walker reads the help of a program and of its subcommands, breadth first.
 type walker struct {
 	Program
 	session *plugins.Session
@@ -41,7 +42,7 @@ func (p Program) walk(ctx context.Context, partial func(Model), done func(model 
 	w.root.attempts, w.root.given = p.attempts(nil)
 	w.session = plugins.Start(ctx, p.Plugins, func(plugin plugins.Plugin, err error) {
 		warnOfPlugin(p.Log)(plugin, err)
-		w.spoil()
+		w.markUnsound()
 	})
 	defer w.session.Close()
 	published := make(chan struct{})
@@ -60,7 +61,8 @@ func (p Program) walk(ctx context.Context, partial func(Model), done func(model 
 	done(w.model(), w.sound && ctx.Err() == nil)
 }
 
-func (w *walker) spoil() {
+// markUnsound keeps the model out of the cache.
+func (w *walker) markUnsound() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.sound = false
@@ -69,21 +71,26 @@ func (w *walker) spoil() {
 // step makes the next attempt for each node. It returns the nodes that need another, and the
 // children of those that are done.
 func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*node) {
-	pages, readings := w.read(ctx, nodes)
+	probes := w.runProbes(ctx, nodes)
+	w.parse(nodes, probes)
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for i, n := range nodes {
+		got := probes[i]
 		if w.KeepHelp {
-			n.show(pages[i], readings[i].Confidence > 0)
+			n.show(got.page, got.reading.Confidence > 0)
 		}
-		if w.consider(n, pages[i], readings[i]); len(n.attempts) > 0 {
+		next := w.consider(n, got.page, got.reading)
+		w.logProbe(n, got, next)
+		if len(n.attempts) > 0 {
 			again = append(again, n)
 			continue
 		}
 		if n == w.root && n.reading.Confidence == 0 && n.shown == "" {
 			w.sound = false
 			if ctx.Err() == nil {
-				w.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec", "program", w.Name())
+				w.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec",
+					"program", w.Name())
 			}
 		}
 		children = append(children, w.expand(n)...)
@@ -91,60 +98,97 @@ func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*no
 	return again, children
 }
 
-// read probes in parallel and parses in one batch.
-func (w *walker) read(ctx context.Context, nodes []*node) ([]page, []plugins.Reading) {
-	pages := make([]page, len(nodes))
-	var probes errgroup.Group
-	probes.SetLimit(max(8, 2*runtime.GOMAXPROCS(0)))
+// probe is one attempt at a node's help, and what came of it.
+type probe struct {
+	command HelpCommand
+	// ended is set if the command ran to its end, and so gave the page.
+	ended bool
+	page  page
+	// unread says why no plugin was shown the page.
+	unread  string
+	reading plugins.Reading
+}
+
+// runProbes takes the next attempt off each node, and runs them in parallel.
+func (w *walker) runProbes(ctx context.Context, nodes []*node) []probe {
+	probes := make([]probe, len(nodes))
+	var running errgroup.Group
+	running.SetLimit(max(8, 2*runtime.GOMAXPROCS(0)))
 	for i, n := range nodes {
 		if len(n.attempts) == 0 {
 			continue
 		}
-		probes.Go(func() (err error) {
-			attempt, timeout := n.attempts[0], probeTime
-			if n.attempts = n.attempts[1:]; n != w.root {
-				timeout *= 2 // they share the machine
-			}
-			if pages[i], err = attempt.run(ctx, timeout); err != nil && ctx.Err() == nil {
-				w.Log.Warn("a help probe failed", "command", attempt.String(), "cause", err)
-				n.attempts = nil // what hangs or floods once is not asked again
-				w.spoil()
-			}
+		running.Go(func() error {
+			probes[i] = w.runProbe(ctx, n)
 			return nil
 		})
 	}
-	_ = probes.Wait()
+	_ = running.Wait()
+	return probes
+}
+
+func (w *walker) runProbe(ctx context.Context, n *node) probe {
+	command := n.attempts[0]
+	n.attempts = n.attempts[1:]
+	timeout := probeTime
+	if n != w.root {
+		timeout *= 2 // they share the machine
+	}
+	got, err := command.run(ctx, timeout)
+	if err != nil && ctx.Err() == nil {
+		w.Log.Warn("a help probe failed", "command", command.String(), "cause", err)
+		n.attempts = nil // what hangs or floods once is not asked again
+		w.markUnsound()
+	}
+	return probe{command: command, ended: err == nil, page: got}
+}
+
+// parse has the plugins read the pages that are worth it, in one batch.
+func (w *walker) parse(nodes []*node, probes []probe) {
 	var requests []sdk.Request
-	var asked []int
+	var asked []*probe
 	for i, n := range nodes {
-		// A manual is long, and has a short form to try first.
-		skip := strings.TrimSpace(pages[i].text) == "" || n.repeatsAncestor(pages[i].text) || pages[i].isManual() && len(n.attempts) > 0 && !n.given
-		if !skip {
-			requests = append(requests, sdk.Request{Kind: sdk.Help, Name: w.Name(), Path: n.path, Input: pages[i].text})
-			asked = append(asked, i)
+		got := &probes[i]
+		switch {
+		case strings.TrimSpace(got.page.text) == "":
+			got.unread = "it printed nothing"
+		case n.repeatsAncestor(got.page.text):
+			got.unread = "it repeats the help of a command above it"
+		case got.page.isManual() && len(n.attempts) > 0 && !n.given:
+			got.unread = "it is a manual, and there may be a shorter page"
+		default:
+			requests = append(requests, sdk.Request{Kind: sdk.Help, Name: w.Name(), Path: n.path, Input: got.page.text})
+			asked = append(asked, got)
 		}
 	}
-	readings := make([]plugins.Reading, len(nodes))
-	for j, reading := range w.session.Parse(requests) {
-		readings[asked[j]] = reading
+	for i, reading := range w.session.Parse(requests) {
+		asked[i].reading = reading
 	}
-	return pages, readings
 }
 
-// consider keeps what a page says, and decides whether to try for another.
-func (w *walker) consider(n *node, got page, reading plugins.Reading) {
+// consider keeps what a page says, and leaves in n.attempts what is still worth trying. If there is
+// any, the result says why.
+func (w *walker) consider(n *node, got page, reading plugins.Reading) (whyAnother string) {
 	if reading.Confidence == 0 {
-		return
+		return "no plugin recognised it"
 	}
-	first, command := n.take(got, reading), reading.Command
-	if !n.given && (size(command) > 0 || got.exitCode == 0 && command.Usage != "") {
-		n.attempts = got.referrals(n.attempts)
-		if first && len(command.FullHelp) > 0 && !w.TopHelpOnly {
-			n.attempts = []HelpCommand{w.asking(slices.Concat(n.path, command.FullHelp)...)}
-		}
+	first := n.take(got, reading)
+	command := reading.Command
+	isHelp := size(command) > 0 || got.exitCode == 0 && command.Usage != ""
+	switch {
+	case n.given:
+		return "every --help-command is read"
+	case !isHelp:
+		return "it lists no flag or subcommand"
+	case first && len(command.FullHelp) > 0 && !w.TopHelpOnly:
+		n.attempts = []HelpCommand{w.asking(slices.Concat(n.path, command.FullHelp)...)}
+		return "it points to fuller help"
 	}
+	n.attempts = got.referrals(n.attempts)
+	return "it refers to another page"
 }
 
+// expand gives a node whose help has been read its children, and returns those whose help is needed.
 func (w *walker) expand(n *node) []*node {
 	hasOwnPage := n.reading.Confidence > 0 && (len(n.reading.Command.Subcommands) == 0 || !n.listsSiblings())
 	if !hasOwnPage && w.onlyPolicyNames(n) {
@@ -156,7 +200,8 @@ func (w *walker) expand(n *node) []*node {
 		n.reading.Command.Subcommands = nil
 	}
 	var unread []*node
-	known, named := w.root.command(), w.named(n.path)
+	known := w.root.command()
+	named := w.named(n.path)
 	checker := w.Calls.For(&known)
 	for _, name := range checker.Named(n.path) {
 		if n.reading.Command.Subcommand(name) == nil {

@@ -170,7 +170,8 @@ func (p *param) override(record paramRecord) {
 	if !p.isFlag() {
 		return
 	}
-	p.long, p.short = cmp.Or(record.Long, p.long), cmp.Or(record.Short, p.short)
+	p.long = cmp.Or(record.Long, p.long)
+	p.short = cmp.Or(record.Short, p.short)
 	if record.Repeatable != nil {
 		p.repeat = *record.Repeatable
 	}
@@ -181,11 +182,13 @@ func (p *param) override(record paramRecord) {
 		takesValue = record.Type != booleanType
 	}
 	if !takesValue {
-		p.arity, p.kind = spec.NoValue, booleanType
+		p.arity = spec.NoValue
+		p.kind = booleanType
 		return
 	}
 	if p.arity == spec.NoValue {
-		p.arity, p.kind = spec.RequiredValue, stringType
+		p.arity = spec.RequiredValue
+		p.kind = stringType
 	}
 	p.kind = cmp.Or(record.Type, p.kind)
 }

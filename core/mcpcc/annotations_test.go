@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -27,7 +29,8 @@ func TestEachLongNameGetsAValidKey(t *testing.T) {
 	for _, option := range newProgram("p", extracted, true).structured.mapping().Options {
 		got = append(got, option.Property+"="+option.Long+option.Short)
 	}
-	if want := "color=--color-c colour=--colour-c args-flag=--args a_b=--a.b a_b-2=--a_b question=-?"; strings.Join(got, " ") != want {
+	want := "color=--color-c colour=--colour-c args-flag=--args a_b=--a.b a_b-2=--a_b question=-?"
+	if strings.Join(got, " ") != want {
 		t.Error(got)
 	}
 }
@@ -41,7 +44,12 @@ func TestNewPropertyForAKnownFlagTakesItsValue(t *testing.T) {
 }
 
 func TestToolName(t *testing.T) {
-	for path, want := range map[string]string{"./a.out": "a.out", "x/g++ é": "g____", "p.run_raw": "p_run_raw", strings.Repeat("n", 200): strings.Repeat("n", 120)} {
+	for path, want := range map[string]string{
+		"./a.out":                "a.out",
+		"x/g++ é":                "g____",
+		"p.run_raw":              "p_run_raw",
+		strings.Repeat("n", 200): strings.Repeat("n", 120),
+	} {
 		if got := toolName(path); got != want {
 			t.Errorf("%s: %s", path, got)
 		}
@@ -50,7 +58,8 @@ func TestToolName(t *testing.T) {
 
 // FuzzAnnotations checks that whatever a section holds, the bundle is one that a server accepts.
 func FuzzAnnotations(f *testing.F) {
-	f.Add([]byte(`MCPCC_TOOL:{"name":"p","timeoutMs":5}` + "\x00\x00OTHER:x\x00" + `MCPCC_PARAM:{"tool":"p","property":"args","short":"-a","type":"number","repeatable":true}`))
+	f.Add([]byte(`MCPCC_TOOL:{"name":"p","timeoutMs":5}` + "\x00\x00OTHER:x\x00" +
+		`MCPCC_PARAM:{"tool":"p","property":"args","short":"-a","type":"number","repeatable":true}`))
 	f.Add([]byte(`MCPCC_PARAM:{"tool":"p.run_raw","property":"argv","required":false,"takesValue":false}`))
 	path := filepath.Join(f.TempDir(), "p.mcp.json")
 	f.Fuzz(func(t *testing.T, section []byte) {
@@ -64,8 +73,9 @@ func FuzzAnnotations(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var schema objectSchema
-		if err := json.Unmarshal(read.Tools[0].InputSchema, &schema); err != nil || len(schema.Properties) != len(p.structured.params()) {
+		var schema jsonschema.Schema
+		if err := json.Unmarshal(read.Tools[0].InputSchema, &schema); err != nil ||
+			len(schema.Properties) != len(p.structured.params()) {
 			t.Errorf("a property is lost: %v\n%s", err, read.Tools[0].InputSchema)
 		}
 		for key := range schema.Properties {

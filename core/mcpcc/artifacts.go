@@ -41,13 +41,15 @@ func planArtifacts(options *driver.Options, output string) (artifacts, error) {
 		stem = filepath.Join(options.ArtifactsDir, filepath.Base(output))
 	}
 	a := artifacts{
-		Bundle: cmp.Or(options.BundleOut, stem+driver.BundleSuffix), Server: cmp.Or(options.ServerOut, stem+driver.ServerSuffix),
+		Bundle:   cmp.Or(options.BundleOut, stem+driver.BundleSuffix),
+		Server:   cmp.Or(options.ServerOut, stem+driver.ServerSuffix),
 		Manifest: cmp.Or(options.ManifestOut, stem+manifestSuffix),
 	}
 	taken := map[string]bool{located(output): true}
 	for _, path := range []string{a.Bundle, a.Server, a.Manifest} {
 		if info, err := os.Lstat(path); taken[located(path)] || err == nil && driver.IsSelf(info) {
-			return a, fmt.Errorf("an artifact at %s would replace the program, another artifact or mcpcc: give it a path of its own", path)
+			return a, fmt.Errorf("an artifact at %s would replace the program, another artifact or mcpcc: "+
+				"give it a path of its own", path)
 		}
 		taken[located(path)] = path != os.DevNull
 	}

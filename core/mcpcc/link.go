@@ -1,4 +1,7 @@
 // Package mcpcc gives a program that is being linked its bundle, its server and its manifest.
+//
+// The compiler runs with the arguments that it was given, and the program is never changed. The three
+// files are put in place only once all are ready, each by a rename.
 package mcpcc
 
 import (
@@ -34,7 +37,8 @@ func Link(command driver.Command, version string) int {
 	l := &link{Command: command, version: version, output: outputOf(command.Step), notes: []string{}}
 	var err error
 	cacheDir := cacheDir(command.CacheDir)
-	if l.llm, err = newClient(command.Options, cacheDir); err == nil {
+	l.llm, err = newClient(command.Options, cacheDir)
+	if err == nil {
 		l.paths, err = planArtifacts(command.Options, l.output)
 	}
 	driver.ExitIf(err, driver.ExitUsage)
@@ -87,7 +91,9 @@ type interruption struct{ os.Signal }
 func (i interruption) Error() string { return i.String() }
 
 func cacheDir(given string) string {
-	switch xdg, home := driver.Getenv("XDG_CACHE_HOME", ""), driver.Getenv("HOME", ""); {
+	xdg := driver.Getenv("XDG_CACHE_HOME", "")
+	home := driver.Getenv("HOME", "")
+	switch {
 	case given != "":
 	case xdg != "":
 		given = filepath.Join(xdg, "mcpcc")
@@ -125,10 +131,12 @@ func (l *link) analyze() (*program, analysis) {
 	}
 	if len(found.Command.Options) > 0 {
 		result.Extractors = append(result.Extractors, cmp.Or(found.Format, filepath.Base(found.Plugin)))
-		l.tell(fmt.Sprintf("%s read %d options (%s) with confidence %.2f", found.Plugin, len(found.Command.Options), found.Format, found.Confidence))
+		l.tell(fmt.Sprintf("%s read %d options (%s) with confidence %.2f",
+			found.Plugin, len(found.Command.Options), found.Format, found.Confidence))
 	}
 	if p.structured != nil {
-		result.StructuredToolGenerated, result.ParamCount = true, len(p.structured.params())
+		result.StructuredToolGenerated = true
+		result.ParamCount = len(p.structured.params())
 	}
 	result.Notes = l.notes
 	return p, result
@@ -143,7 +151,8 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 	m.Binary.Path = l.output
 	var p *program
 	p, m.Analysis = l.analyze()
-	if m.LLM, err = l.generateDescriptions(ctx, p); err != nil {
+	m.LLM, err = l.generateDescriptions(ctx, p)
+	if err != nil {
 		return err
 	}
 	// No folder is made before the link, where it could change what the compiler does.
@@ -156,7 +165,8 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 	if err != nil {
 		server, err = l.paths.stageServer()
 	}
-	bundleFile, bundleErr := stage(l.paths.Bundle, 0o666, bytes.NewReader(encode(p.bundle(l.paths.binaryPath(l.output), l.version))))
+	bundleJSON := encode(p.bundle(l.paths.binaryPath(l.output), l.version))
+	bundleFile, bundleErr := stage(l.paths.Bundle, 0o666, bytes.NewReader(bundleJSON))
 	// The compiler's arguments may hold the key.
 	manifestFile, manifestErr := stage(l.paths.Manifest, 0o666, strings.NewReader(l.llm.Redact(string(encode(m)))))
 	err = cmp.Or(err, bundleErr, manifestErr, ctx.Err())
@@ -172,18 +182,20 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 	return err
 }
 
-// tell is for --mcpcc-verbose, note for the manifest as well, and warn for every user.
+// tell prints a message with --mcpcc-verbose.
 func (l *link) tell(message string) {
 	if l.Verbose {
 		driver.Say(l.llm.Redact(message))
 	}
 }
 
+// note records a message in the manifest, and prints it with --mcpcc-verbose.
 func (l *link) note(message string) {
 	l.notes = append(l.notes, message)
 	l.tell(message)
 }
 
+// warn records a message in the manifest, and always prints it.
 func (l *link) warn(message string) {
 	l.notes = append(l.notes, message)
 	driver.Say(l.llm.Redact("warning: " + message))

@@ -28,7 +28,13 @@ func newClient(options *driver.Options, cacheDir string) (describe.Client, error
 
 // generateDescriptions fails only in the mode that requires them.
 func (l *link) generateDescriptions(ctx context.Context, p *program) (llmRecord, error) {
-	record := llmRecord{Mode: l.LLMMode, Model: l.LLMModel, PromptVersion: describe.PromptVersion, Provider: "openrouter", UsedPlaceholder: true}
+	record := llmRecord{
+		Mode:            l.LLMMode,
+		Model:           l.LLMModel,
+		PromptVersion:   describe.PromptVersion,
+		Provider:        "openrouter",
+		UsedPlaceholder: true,
+	}
 	if l.LLMMode == driver.LLMOff {
 		return record, nil
 	}
@@ -49,7 +55,8 @@ func (l *link) generateDescriptions(ctx context.Context, p *program) (llmRecord,
 			param.description.suggest(texts.Tools[t.name].Params[param.key])
 		}
 	}
-	record.CacheHit, record.UsedPlaceholder = cached, false
+	record.CacheHit = cached
+	record.UsedPlaceholder = false
 	return record, nil
 }
 
@@ -64,7 +71,8 @@ func (p *program) summary() describe.Summary {
 	for _, t := range p.tools() {
 		tool := describe.Tool{BinaryName: p.name, ToolName: t.name}
 		for _, param := range t.params() {
-			guessed, takesValue := string(param.kind), param.isFlag() && param.arity != spec.NoValue
+			guessed := string(param.kind)
+			takesValue := param.isFlag() && param.arity != spec.NoValue
 			if param.isList() {
 				guessed = "array<" + guessed + ">"
 			}

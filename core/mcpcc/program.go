@@ -82,9 +82,16 @@ func toolName(path string) string {
 
 // newProgram starts from what was extracted. authored says that the descriptions are the table's own.
 func newProgram(name string, command spec.Command, authored bool) *program {
-	p := &program{name: name, raw: newTool(name+bundle.RawSuffix, "Run "+name+" with a list of arguments, and optional standard input.")}
+	p := &program{name: name}
+	p.raw = newTool(name+bundle.RawSuffix, "Run "+name+" with a list of arguments, and optional standard input.")
 	p.raw.inputs = []*param{
-		{key: bundle.ArgvKey, kind: stringType, repeat: true, required: true, description: text{words: "The arguments, one an item, without the program's name."}},
+		{
+			key:         bundle.ArgvKey,
+			kind:        stringType,
+			repeat:      true,
+			required:    true,
+			description: text{words: "The arguments, one an item, without the program's name."},
+		},
 		{key: argv.StdinKey, kind: stringType, description: text{words: "Text for standard input."}},
 	}
 	if len(command.Options) == 0 {
@@ -110,14 +117,18 @@ func newProgram(name string, command spec.Command, authored bool) *program {
 }
 
 func newTool(name, description string) *toolDraft {
-	return &toolDraft{name: name, title: name, description: text{words: description}, exec: bundle.Exec{
-		MaxStderrBytes: new(uint64(bundle.DefaultMaxBytes)), MaxStdoutBytes: new(uint64(bundle.DefaultMaxBytes)), TimeoutMs: new(uint64(bundle.DefaultTimeoutMs)),
-	}}
+	limits := bundle.Exec{
+		MaxStderrBytes: new(uint64(bundle.DefaultMaxBytes)),
+		MaxStdoutBytes: new(uint64(bundle.DefaultMaxBytes)),
+		TimeoutMs:      new(uint64(bundle.DefaultTimeoutMs)),
+	}
+	return &toolDraft{name: name, title: name, description: text{words: description}, exec: limits}
 }
 
 func newStructured(name string) *toolDraft {
 	t := newTool(name, "Run "+name+" with typed options.")
-	t.inputs = []*param{{key: argv.ArgsKey, kind: stringType, repeat: true, description: text{words: "Operands, passed after the options."}}}
+	about := text{words: "Operands, passed after the options."}
+	t.inputs = []*param{{key: argv.ArgsKey, kind: stringType, repeat: true, description: about}}
 	return t
 }
 

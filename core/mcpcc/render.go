@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
 	"github.com/cli2mcp/cli2mcp/core/plainjson"
@@ -12,27 +15,13 @@ import (
 
 const mcpSpecVersion = "2025-11-25"
 
-// The schemas' fields are in the order of their keys, as the bundle's are.
-type (
-	objectSchema struct {
-		AdditionalProperties bool                   `json:"additionalProperties"`
-		Properties           map[string]valueSchema `json:"properties"`
-		Required             []string               `json:"required,omitempty"`
-		Type                 string                 `json:"type"`
-	}
-	valueSchema struct {
-		Description string       `json:"description,omitempty"`
-		Items       *valueSchema `json:"items,omitempty"`
-		Type        valueType    `json:"type"`
-	}
-)
-
 func (p *program) bundle(binaryPath, version string) bundle.Bundle {
 	b := bundle.Bundle{Binary: bundle.Binary{Path: binaryPath}, MCPSpecVersion: mcpSpecVersion, MCPCCVersion: version}
 	for _, t := range p.tools() {
 		extension := bundle.Extension{Exec: t.exec, Kind: "raw"}
 		if !t.isRaw() {
-			extension.Kind, extension.ArgvMapping = "structured", t.mapping()
+			extension.Kind = "structured"
+			extension.ArgvMapping = t.mapping()
 		}
 		b.Tools = append(b.Tools, bundle.Tool{
 			Name: t.name, Title: t.title, Description: t.description.words,
@@ -60,24 +49,33 @@ func (t *toolDraft) mapping() *bundle.ArgvMapping {
 func resultFields() []*param {
 	field := func(key string, kind valueType) *param { return &param{key: key, kind: kind, required: true} }
 	return []*param{
-		field("stdout", stringType), field("stderr", stringType), field("exitCode", integerType), field("durationMs", integerType),
+		field("stdout", stringType), field("stderr", stringType),
+		field("exitCode", integerType), field("durationMs", integerType),
 		field("timedOut", booleanType), field("truncatedStdout", booleanType), field("truncatedStderr", booleanType),
 	}
 }
 
+// schemaOf returns the schema of an object with its keys sorted, as all of a bundle's are.
 func schemaOf(params []*param) json.RawMessage {
-	schema := objectSchema{Type: "object", Properties: map[string]valueSchema{}}
+	schema := &jsonschema.Schema{
+		Type:                 "object",
+		Properties:           map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}, // written as false
+	}
 	for _, p := range params {
-		value := valueSchema{Type: p.kind}
+		value := &jsonschema.Schema{Type: string(p.kind)}
 		if p.isList() {
-			value = valueSchema{Type: "array", Items: new(value)}
+			value = &jsonschema.Schema{Type: "array", Items: value}
 		}
 		value.Description = cmp.Or(p.description.words, p.placeholder())
-		if schema.Properties[p.key] = value; p.required {
+		schema.Properties[p.key] = value
+		if p.required {
 			schema.Required = append(schema.Required, p.key)
 		}
 	}
-	return encode(schema)
+	encoded := jsontext.Value(encode(schema))
+	_ = encoded.Canonicalize() // it has just been encoded, so it is valid
+	return json.RawMessage(encoded)
 }
 
 // placeholder describes a flag of which only the table is known.

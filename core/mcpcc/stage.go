@@ -14,17 +14,19 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/driver"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // staged is a file that waits beside its path. A rename puts it in place, so that no reader sees
 // half of it and a running server keeps its own. The zero value has nothing to put in place.
 type staged struct{ temporary, path string }
 
-// stage does not sync: like the program itself, an artifact can be built again.
+// stage writes contents beside path. It does not sync: like the program itself, an artifact can be built again.
 func stage(path string, mode fs.FileMode, contents ...io.Reader) (staged, error) {
-	if info, err := os.Stat(path); path == os.DevNull {
+	if path == os.DevNull {
 		return staged{}, nil
-	} else if err == nil && !info.Mode().IsRegular() {
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return staged{}, fmt.Errorf("%s is in the way, and is not a regular file", path)
 	}
 	s := staged{filepath.Join(filepath.Dir(located(path)), ".mcpcc-"+rand.Text()), path}
@@ -76,16 +78,21 @@ func (a artifacts) stageServer() (staged, error) {
 	return s, err
 }
 
-// isCopy reads only the ends of a file, which has been given the time of its original. The first
-// page holds Go's build id, which is a hash of the rest.
+// isCopy reports whether path holds the original and then the trailer. It compares the size, the time
+// and the two ends: the first page holds Go's build id, which is a hash of the rest.
 func isCopy(path string, original io.ReaderAt, of fs.FileInfo, trailer string) bool {
 	const page = 4096
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 != of.Mode()&0o100 ||
-		info.Size() != of.Size()+int64(len(trailer)) || info.ModTime().Unix() != of.ModTime().Unix() {
+	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
+	sameMode := info.Mode()&0o100 == of.Mode()&0o100
+	sameSize := info.Size() == of.Size()+int64(len(trailer))
+	sameTime := info.ModTime().Unix() == of.ModTime().Unix()
+	if !sameMode || !sameSize || !sameTime {
+		return false
+	}
+	file, err := paths.OpenRegular(path)
 	if err != nil {
 		return false
 	}
@@ -94,5 +101,6 @@ func isCopy(path string, original io.ReaderAt, of fs.FileInfo, trailer string) b
 		data, _ := io.ReadAll(io.NewSectionReader(from, offset, length))
 		return data
 	}
-	return bytes.Equal(read(file, 0, page), read(original, 0, page)) && string(read(file, of.Size(), int64(len(trailer)))) == trailer
+	sameStart := bytes.Equal(read(file, 0, page), read(original, 0, page))
+	return sameStart && string(read(file, of.Size(), int64(len(trailer)))) == trailer
 }

@@ -1,4 +1,7 @@
 // Package textfile reads the files that people write and save.
+//
+// Every read has a limit, and never waits on a FIFO or a device that stands in a file's place. Text
+// comes back as UTF-8 without a byte order mark, and an error names the file.
 package textfile
 
 import (
@@ -96,9 +99,11 @@ func LocateJSON(path string, data []byte, offset int64, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = mismatch.Offset, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		offset = mismatch.Offset
+		err = fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		offset, err = int64(len(data)), errors.New("the JSON ends too soon")
+		offset = int64(len(data))
+		err = errors.New("the JSON ends too soon")
 	}
 	return fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")), err)
 }

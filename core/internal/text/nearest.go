@@ -52,7 +52,8 @@ func swapsNeighbours(a, b string) bool {
 // Nearest returns the candidate that word was most likely meant to be. There must be one.
 func Nearest(word string, candidates []string) string {
 	word = fold(word[:min(len(word), maxWord)])
-	best, least := "", 0
+	best := ""
+	least := 0
 	for _, candidate := range candidates {
 		folded := fold(candidate)
 		cost := editDistance(word, folded)
@@ -60,7 +61,8 @@ func Nearest(word string, candidates []string) string {
 			cost = min(cost, 2)
 		}
 		if best == "" || cost < least {
-			best, least = candidate, cost
+			best = candidate
+			least = cost
 		}
 	}
 	return best
@@ -83,7 +85,9 @@ func editDistance(a, b string) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]

@@ -21,10 +21,13 @@ func SplitWords(line string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot split %.80q into words: %w", line, err)
 	}
-	refusal := fmt.Errorf("there is no shell, so %.80q cannot use operators, redirections, $ or #; put such text in single quotes", line)
+	refusal := fmt.Errorf("there is no shell, so %.80q cannot use operators, redirections, $ or #; "+
+		"put such text in single quotes", line)
 	statement := file.Stmts[0]
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	if !isCall || len(file.Stmts) > 1 || statement.Semicolon.IsValid() || len(statement.Redirs)+len(statement.Comments)+len(file.Last) > 0 {
+	isAlone := len(file.Stmts) == 1 && !statement.Semicolon.IsValid()
+	hasComments := len(statement.Comments) > 0 || len(file.Last) > 0
+	if !isCall || !isAlone || hasComments || len(statement.Redirs) > 0 {
 		return nil, refusal
 	}
 	words := make([]string, len(call.Args)-1)
@@ -55,7 +58,8 @@ func unquote(out *strings.Builder, parts []syntax.WordPart, inQuotes bool) bool 
 				out.WriteByte(part.Value[i])
 			}
 		case *syntax.SglQuoted:
-			if out.WriteString(part.Value); part.Dollar {
+			out.WriteString(part.Value)
+			if part.Dollar {
 				return false
 			}
 		case *syntax.DblQuoted:
@@ -73,9 +77,12 @@ func unquote(out *strings.Builder, parts []syntax.WordPart, inQuotes bool) bool 
 func JoinWords(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}", r) }) {
+		quoted[i] = word
+		if word == "" || strings.ContainsFunc(word, needsQuotes) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(quoted, " ")
 }
+
+func needsQuotes(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}", r) }

@@ -10,7 +10,8 @@ import (
 const sample = `{"mcpSpecVersion":"2025-11-25","binary":{"path":"./p"},"tools":[{"name":"p",
 "inputSchema":{"type":"object","properties":{"n":{"type":"integer"}}},
 "x-mcpcc":{"exec":{"timeoutMs":5},"argvMapping":{"options":[
-{"property":"n","long":"--n","arg":"required","valueStyle":"separate"},{"param":"v","short":"-v","takesValue":false}]}}}]}`
+{"property":"n","long":"--n","arg":"required","valueStyle":"separate"},
+{"param":"v","short":"-v","takesValue":false}]}}}]}`
 
 func TestBadBundlesSayWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
@@ -23,7 +24,8 @@ func TestBadBundlesSayWhatIsWrong(t *testing.T) {
 		{`"long":"--n",`, ``, "option 1: it needs a property, and long or short"},
 		{`"param":"v"`, `"param":"n"`, `option 2: the property "n" is mapped twice`},
 	} {
-		if _, err := parse("p.mcp.json", []byte(strings.Replace(sample, c.from, c.to, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := parse("p.mcp.json", []byte(strings.Replace(sample, c.from, c.to, 1)))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s for %s: %v", c.to, c.from, err)
 		}
 	}
@@ -31,7 +33,8 @@ func TestBadBundlesSayWhatIsWrong(t *testing.T) {
 
 func TestWhichBinaryIsServed(t *testing.T) {
 	dir := t.TempDir()
-	beside, named := filepath.Join(dir, "p"), filepath.Join(t.TempDir(), "p")
+	beside := filepath.Join(dir, "p")
+	named := filepath.Join(t.TempDir(), "p")
 	b := Bundle{Binary: Binary{Path: named}}
 	expect := func(bundle, want string) {
 		t.Helper()

@@ -1,4 +1,6 @@
 // Package bundle is the <bin>.mcp.json format that mcpcc writes, and the tools that it defines.
+//
+// Read checks every tool's mapping, so a fault in one is reported at start-up and not by a call.
 package bundle
 
 import (
@@ -114,7 +116,8 @@ func parse(path string, data []byte) (*Bundle, error) {
 		err = errors.New("it has no tools")
 	}
 	for i := 0; i < len(b.Tools) && err == nil; i++ {
-		if _, err = b.Tools[i].table(); err != nil {
+		_, err = b.Tools[i].table()
+		if err != nil {
 			err = fmt.Errorf("tool %d (%.80q): %w", i+1, b.Tools[i].Name, err)
 		}
 	}

@@ -44,7 +44,7 @@ func (c completion) failure() *failure {
 	return reported
 }
 
-// status takes a failure without one for the provider's.
+// status returns the failure's HTTP status, or 502 if it has none.
 func (f *failure) status() int {
 	status, err := strconv.Atoi(strings.Trim(string(f.Code), `"`))
 	if err != nil {
@@ -53,8 +53,8 @@ func (f *failure) status() int {
 	return status
 }
 
-// shouldRetry leaves the body to be read again. A machine that is offline must not wait at every
-// link, so only an answer is retried.
+// shouldRetry reports whether an answer is a passing failure, and leaves its body to be read again.
+// A request that got no answer is not retried: a machine that is offline must not wait at every link.
 func shouldRetry(_ context.Context, response *http.Response, err error) (bool, error) {
 	if err != nil {
 		return false, nil //nolint:nilerr // the client returns it
@@ -74,7 +74,8 @@ func shouldRetry(_ context.Context, response *http.Response, err error) (bool, e
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500, nil
 }
 
-// readAnswer returns what the model said. The key goes before any text is cut, or a part of it could stay.
+// readAnswer returns what the model said. The key is redacted before any text is cut,
+// or a part of it could stay.
 func (c Client) readAnswer(response *http.Response) (string, error) {
 	body, _ := io.ReadAll(response.Body) // shouldRetry has put it in memory
 	text := c.Redact(strings.TrimSpace(string(body)))

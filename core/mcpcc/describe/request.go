@@ -41,11 +41,13 @@ type completionRequest struct {
 
 // complete returns what the model says of an encoded summary.
 func (c Client) complete(ctx context.Context, summary string) (string, error) {
+	question := "analysis_summary_json:\n" + summary + "\n" + formatReminder
 	body, _ := json.Marshal(completionRequest{ // it holds only strings and numbers
 		Model: c.Model, ResponseFormat: map[string]string{"type": "json_object"},
-		Messages: []message{{"system", instructions}, {"user", "analysis_summary_json:\n" + summary + "\n" + formatReminder}},
+		Messages: []message{{"system", instructions}, {"user", question}},
 	})
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.BaseURL, "/")+"/chat/completions", body)
+	url := strings.TrimRight(c.BaseURL, "/") + "/chat/completions"
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, url, body)
 	if err != nil {
 		return "", err
 	}
@@ -62,8 +64,11 @@ func (c Client) complete(ctx context.Context, summary string) (string, error) {
 func newHTTPClient() *retryablehttp.Client {
 	return &retryablehttp.Client{
 		HTTPClient: &http.Client{
-			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTime}).DialContext},
-			Timeout:   connectTime + replyTime,
+			Transport: &http.Transport{
+				Proxy:       http.ProxyFromEnvironment,
+				DialContext: (&net.Dialer{Timeout: connectTime}).DialContext,
+			},
+			Timeout: connectTime + replyTime,
 			// The key is for the URL that the user gave, and no other.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},

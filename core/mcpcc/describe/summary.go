@@ -1,4 +1,6 @@
 // Package describe has an LLM write the descriptions of a program's tools, and caches them.
+//
+// Only a Summary is sent, and only to the Client's URL. No description or error holds the API key.
 package describe
 
 import (
@@ -84,14 +86,16 @@ func (s Summary) encode() string {
 
 // readTexts takes from a reply what the summary asked for, all of which must be there.
 func (s Summary) readTexts(reply string) (Texts, error) {
-	start, end := strings.IndexByte(reply, '{'), strings.LastIndexByte(reply, '}')
+	start := strings.IndexByte(reply, '{')
+	end := strings.LastIndexByte(reply, '}')
 	var given Texts
 	if start < 0 || end < start || json.Unmarshal([]byte(reply[start:end+1]), &given) != nil {
 		return Texts{}, errors.New("the model's reply is not the JSON object that was asked for")
 	}
 	var missing []string
 	checked := func(name, text string) string {
-		if text = strings.TrimSpace(text); utf8.RuneCountInString(text) < minText {
+		text = strings.TrimSpace(text)
+		if utf8.RuneCountInString(text) < minText {
 			missing = append(missing, name)
 		}
 		return firstRunes(text, maxText)

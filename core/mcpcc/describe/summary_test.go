@@ -7,11 +7,19 @@ import (
 )
 
 func summaryOf(params int, doc string) Summary {
-	return Summary{BinaryName: "p", Tools: []Tool{{BinaryName: "p", ToolName: "p", Params: slices.Repeat([]Param{{Property: "a", Doc: doc}}, params)}}}
+	return Summary{
+		BinaryName: "p",
+		Tools: []Tool{{
+			BinaryName: "p",
+			ToolName:   "p",
+			Params:     slices.Repeat([]Param{{Property: "a", Doc: doc}}, params),
+		}},
+	}
 }
 
 func TestSummaryIsCompactWithSortedKeys(t *testing.T) {
-	const want = `{"binaryName":"p","tools":[{"binaryName":"p","params":[{"doc":"<n>","guessedType":"","long":null,"optionalArg":false,` +
+	const want = `{"binaryName":"p","tools":[{"binaryName":"p","params":[{"doc":"<n>","guessedType":"","long":null,` +
+		`"optionalArg":false,` +
 		`"property":"a","short":null,"takesValue":false}],"toolName":"p"}]}`
 	if got := summaryOf(1, "<n>").bounded().encode(); got != want {
 		t.Error(got)
@@ -29,7 +37,8 @@ func TestSummaryIsBounded(t *testing.T) {
 
 func TestReplyIsChecked(t *testing.T) {
 	reply := func(text string) string {
-		return "```json\n" + `{"tools":{"p":{"toolDescription":"A tool","params":{"a":"` + text + `","other":"Not asked for"}}}}` + "\n```"
+		return "```json\n" + `{"tools":{"p":{"toolDescription":"A tool","params":{"a":"` + text +
+			`","other":"Not asked for"}}}}` + "\n```"
 	}
 	texts, err := summaryOf(1, "").readTexts(reply(strings.Repeat("x", 300)))
 	if params := texts.Tools["p"].Params; err != nil || len(params) != 1 || len(params["a"]) != 240 {

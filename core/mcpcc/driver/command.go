@@ -29,7 +29,8 @@ func Dispatch(args []string) Command {
 	if options.Prints() {
 		return command
 	}
-	if command.Step = command.Compiler.Analyze(options.Args); !command.Step.Links() {
+	command.Step = command.Compiler.Analyze(options.Args)
+	if !command.Step.Links() {
 		if options.Verbose {
 			Say("no program is linked, so " + command.Compiler[0] + " takes over")
 		}

@@ -24,9 +24,11 @@ type Compiler []string
 
 // FindCompiler resolves a compiler's name. An empty one means clang, or else gcc.
 func FindCompiler(name string) (Compiler, error) {
-	candidates, missing := []Compiler{{name}, strings.Fields(name)}, "the compiler "+name+" is not an executable file"
+	candidates := []Compiler{{name}, strings.Fields(name)}
+	missing := "the compiler " + name + " is not an executable file"
 	if strings.TrimSpace(name) == "" {
-		candidates, missing = []Compiler{{"clang"}, {"gcc"}}, "neither clang nor gcc is in PATH"
+		candidates = []Compiler{{"clang"}, {"gcc"}}
+		missing = "neither clang nor gcc is in PATH"
 	}
 	for _, compiler := range candidates {
 		path, info := lookPath(compiler[0])
@@ -61,7 +63,8 @@ func lookPath(name string) (string, os.FileInfo) {
 		if runtime.GOOS == "windows" && !strings.HasSuffix(path, ".exe") {
 			path += ".exe"
 		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows") {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows") {
 			return path, info
 		}
 	}
@@ -79,5 +82,7 @@ func (Compiler) Environ() []string {
 
 // compilesCAsCXX is true of g++ and clang++.
 func (c Compiler) compilesCAsCXX() bool {
-	return slices.ContainsFunc(c, func(word string) bool { return !strings.HasPrefix(word, "-") && strings.Contains(baseName(word), "++") })
+	return slices.ContainsFunc(c, func(word string) bool {
+		return !strings.HasPrefix(word, "-") && strings.Contains(baseName(word), "++")
+	})
 }

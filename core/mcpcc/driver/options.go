@@ -42,17 +42,22 @@ func (o *Options) Prints() bool { return o.Help || o.Version || o.PrintCC || o.P
 // ParseOptions reads a command line in either of its forms.
 func ParseOptions(args []string) (*Options, error) {
 	o := &Options{
-		CC: Getenv("MCPCC_CC", Getenv("CC", "")), ArtifactsDir: Getenv("MCPCC_ARTIFACTS_DIR", ""), CacheDir: Getenv("MCPCC_CACHE_DIR", ""),
-		LLMMode: LLMMode(Getenv("MCPCC_LLM_MODE", string(LLMRequired))), LLMModel: Getenv("MCPCC_LLM_MODEL", "openai/gpt-4o-mini"),
+		CC:           Getenv("MCPCC_CC", Getenv("CC", "")),
+		ArtifactsDir: Getenv("MCPCC_ARTIFACTS_DIR", ""),
+		CacheDir:     Getenv("MCPCC_CACHE_DIR", ""),
+		LLMMode:      LLMMode(Getenv("MCPCC_LLM_MODE", string(LLMRequired))),
+		LLMModel:     Getenv("MCPCC_LLM_MODEL", "openai/gpt-4o-mini"),
 	}
 	dash := slices.Index(args, "--")
 	if dash >= 0 {
-		args, o.Args = args[:dash], args[dash+1:]
+		o.Args = args[dash+1:]
+		args = args[:dash]
 	}
 	for len(args) > 0 {
 		arg := args[0]
 		var err error
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case strings.HasPrefix(arg, ownPrefix):
 			args, err = o.set(arg, args)
 		case dash >= 0:
@@ -74,10 +79,22 @@ func ParseOptions(args []string) (*Options, error) {
 func (o *Options) set(arg string, rest []string) ([]string, error) {
 	flag, value, attached := strings.Cut(arg, "=")
 	name := strings.TrimPrefix(flag, ownPrefix)
-	switches := map[string]*bool{"verbose": &o.Verbose, "help": &o.Help, "version": &o.Version, "print-cc": &o.PrintCC, "print-header": &o.PrintHeader}
+	switches := map[string]*bool{
+		"verbose":      &o.Verbose,
+		"help":         &o.Help,
+		"version":      &o.Version,
+		"print-cc":     &o.PrintCC,
+		"print-header": &o.PrintHeader,
+	}
 	values := map[string]*string{
-		"cc": &o.CC, "artifacts-dir": &o.ArtifactsDir, "cache-dir": &o.CacheDir, "llm-mode": (*string)(&o.LLMMode), "llm-model": &o.LLMModel,
-		"mcp-json-out": &o.BundleOut, "server-out": &o.ServerOut, "manifest-out": &o.ManifestOut,
+		"cc":            &o.CC,
+		"artifacts-dir": &o.ArtifactsDir,
+		"cache-dir":     &o.CacheDir,
+		"llm-mode":      (*string)(&o.LLMMode),
+		"llm-model":     &o.LLMModel,
+		"mcp-json-out":  &o.BundleOut,
+		"server-out":    &o.ServerOut,
+		"manifest-out":  &o.ManifestOut,
 	}
 	switch {
 	case switches[name] != nil && attached:
@@ -88,9 +105,11 @@ func (o *Options) set(arg string, rest []string) ([]string, error) {
 	case values[name] == nil:
 		return nil, errors.New("unknown flag " + flag + ": see --mcpcc-help")
 	case !attached && len(rest) > 0 && !strings.HasPrefix(rest[0], ownPrefix):
-		value, rest = rest[0], rest[1:]
+		value = rest[0]
+		rest = rest[1:]
 	}
-	if *values[name] = value; value == "" {
+	*values[name] = value
+	if value == "" {
 		return nil, errors.New(flag + " needs a value")
 	}
 	return rest, nil

@@ -42,7 +42,8 @@ func canonical(dir, path string) (resolved string, ok bool) {
 	}
 	if file, err := os.Open(path); err == nil {
 		defer file.Close()
-		if resolved, err = os.Readlink("/proc/self/fd/" + strconv.Itoa(int(file.Fd()))); err == nil {
+		resolved, err = os.Readlink("/proc/self/fd/" + strconv.Itoa(int(file.Fd())))
+		if err == nil {
 			return resolved, true
 		}
 	}

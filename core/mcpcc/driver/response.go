@@ -61,7 +61,8 @@ func splitResponse(text string) (words []string) {
 			if started {
 				words = append(words, string(word))
 			}
-			word, started = word[:0], false
+			word = word[:0]
+			started = false
 			continue
 		default:
 			word = append(word, c)

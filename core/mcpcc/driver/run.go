@@ -24,7 +24,8 @@ func (c Compiler) Become(args []string) error {
 // Run runs the compiler on this process's streams, passes signals on to it, and returns its exit
 // code: after a signal, 128 plus its number.
 func (c Compiler) Run(args []string, signals <-chan os.Signal) (int, error) {
-	process, err := os.StartProcess(c[0], c.Argv(args), &os.ProcAttr{Env: c.Environ(), Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+	streams := []*os.File{os.Stdin, os.Stdout, os.Stderr}
+	process, err := os.StartProcess(c[0], c.Argv(args), &os.ProcAttr{Env: c.Environ(), Files: streams})
 	if err != nil {
 		return 0, c.unusable(errors.Unwrap(err))
 	}

@@ -68,7 +68,9 @@ func (s *Step) ReadSidecars(object string) (units []Unit) {
 		unit := s.Unit(strings.TrimRight(line, "\r\n"))
 		recorded, _ := readRegular(object+FlagsSuffix, maxSource)
 		if fields := strings.Split(recorded, "\x00"); len(fields) >= 2 {
-			unit.Dir, unit.Language, unit.Flags = fields[0], fields[1], Compiler{}.Analyze(fields[2:]).Flags
+			unit.Dir = fields[0]
+			unit.Language = fields[1]
+			unit.Flags = Compiler{}.Analyze(fields[2:]).Flags
 		}
 		units = append(units, unit)
 	}

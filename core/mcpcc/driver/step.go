@@ -35,16 +35,18 @@ func (s *Step) keepsOutput() bool {
 
 // Lists of flags, with a space on either side of each: a constant costs nothing at start-up.
 const (
-	takeValue = " -o --output -x -I -D -U -L -l -B -A -F -T -e -u -z -include -imacros -isystem -iquote -idirafter -iprefix" +
-		" -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch --sysroot -MF -MT -MQ -MJ -Xlinker -Xassembler" +
-		" -Xpreprocessor -Xclang -mllvm -target -arch --param -aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper" +
-		" -framework -rpath --for-linker --serialize-diagnostics "
-	makeNoProgram = " -E -S -M -MM -r -shared --shared -dynamiclib -bundle -fsyntax-only --preprocess --assemble --analyze --precompile" +
-		" -emit-ast -### --version --help -help --target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
+	takeValue = " -o --output -x -I -D -U -L -l -B -A -F -T -e -u -z -include -imacros -isystem -iquote -idirafter" +
+		" -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch --sysroot -MF -MT -MQ -MJ" +
+		" -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -target -arch --param -aux-info -dumpbase" +
+		" -dumpbase-ext -dumpdir -specs -wrapper -framework -rpath --for-linker --serialize-diagnostics "
+	makeNoProgram = " -E -S -M -MM -r -shared --shared -dynamiclib -bundle -fsyntax-only --preprocess --assemble" +
+		" --analyze --precompile -emit-ast -### --version --help -help --target-help" +
+		" -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
 	// These are prefixes. Flags that write files, such as -MD and -save-temps, must not match.
 	queries       = "-print- --print- --help="
-	preprocessing = "-D -U -I -i -std --std -ansi -O -m -pthread -nostdinc -undef --sysroot -target --target -arch -Wp,-D -Wp,-U" +
-		" -fno- -fpi -fPI -fopenmp -fsanitize= -fms- -fsigned-char -funsigned-char -fexceptions -fblocks -ffreestanding"
+	preprocessing = "-D -U -I -i -std --std -ansi -O -m -pthread -nostdinc -undef --sysroot -target --target -arch" +
+		" -Wp,-D -Wp,-U -fno- -fpi -fPI -fopenmp -fsanitize= -fms-" +
+		" -fsigned-char -funsigned-char -fexceptions -fblocks -ffreestanding"
 	probeNames = "conftest. cmTC_ CMakeCCompilerId. CMakeCXXCompilerId."
 )
 
@@ -72,17 +74,8 @@ func (c Compiler) Analyze(args []string) *Step {
 			s.addInput(arg, language, c.compilesCAsCXX())
 			continue
 		}
-		words, flag, value := args[i:i+1], arg, ""
-		if among(takeValue, arg) && i+1 < len(args) {
-			words, value = args[i:i+2], args[i+1]
-			i++
-		} else if before, after, found := strings.Cut(arg, "="); found && among(" --output --for-linker ", before) {
-			flag, value = before, after
-		} else if among(" -o -x -l -L ", arg[:2]) {
-			flag, value = arg[:2], arg[2:]
-		} else if list, found := strings.CutPrefix(arg, "-Wl,"); found {
-			flag, value = "-Wl", list
-		}
+		flag, value, words := readFlag(args[i:])
+		i += len(words) - 1
 		if flag == "-x" {
 			language = value
 		}
@@ -95,6 +88,25 @@ func (c Compiler) Analyze(args []string) *Step {
 	return s
 }
 
+// readFlag splits the flag that args start with from its value, and returns the one or two words that they take.
+func readFlag(args []string) (flag, value string, words []string) {
+	arg := args[0]
+	if among(takeValue, arg) && len(args) > 1 {
+		return arg, args[1], args[:2]
+	}
+	words = args[:1]
+	if name, value, found := strings.Cut(arg, "="); found && among(" --output --for-linker ", name) {
+		return name, value, words
+	}
+	if among(" -o -x -l -L ", arg[:2]) {
+		return arg[:2], arg[2:], words
+	}
+	if list, found := strings.CutPrefix(arg, "-Wl,"); found {
+		return "-Wl", list, words
+	}
+	return arg, "", words
+}
+
 func (s *Step) addFlag(flag, value string, words []string) {
 	switch {
 	case flag == "-o" || flag == "--output":
@@ -102,7 +114,8 @@ func (s *Step) addFlag(flag, value string, words []string) {
 	case flag == "-c" || flag == "--compile":
 		s.compileOnly = true
 	case flag == "-l":
-		s.Libraries, s.linkable = append(s.Libraries, value), true
+		s.Libraries = append(s.Libraries, value)
+		s.linkable = true
 	case flag == "-L":
 		s.LibraryDirs = append(s.LibraryDirs, value)
 	case flag == "-Wl":
@@ -118,7 +131,8 @@ func (s *Step) addFlag(flag, value string, words []string) {
 
 func (s *Step) addInput(path, language string, cAsCXX bool) {
 	if language == "none" {
-		if language = LanguageOf(path); language == "c" && cAsCXX {
+		language = LanguageOf(path)
+		if language == "c" && cAsCXX {
 			language = "c++"
 		}
 	}
@@ -149,6 +163,7 @@ func LanguageOf(path string) string {
 
 // isProbe recognises the files with which configure, CMake and Meson try out a compiler.
 func isProbe(path string) bool {
-	return startsWithAny(baseName(path)+".", probeNames) ||
-		slices.ContainsFunc([]string{"/CMakeTmp/", "/CMakeScratch/", "/meson-private/"}, func(dir string) bool { return strings.Contains(path, dir) })
+	folders := []string{"/CMakeTmp/", "/CMakeScratch/", "/meson-private/"}
+	inProbeFolder := slices.ContainsFunc(folders, func(dir string) bool { return strings.Contains(path, dir) })
+	return inProbeFolder || startsWithAny(baseName(path)+".", probeNames)
 }

@@ -43,7 +43,8 @@ func TestWhatLinksAProgram(t *testing.T) {
 }
 
 func TestOnlyFlagsThatWriteNothingAreKept(t *testing.T) {
-	step := Compiler{"/usr/bin/g++"}.Analyze(strings.Fields("-D A -MD -MF a.d -Iinc -save-temps -isystem sys -Wp,-MD,b.d -std=c++17 -ftime-trace -c a.c -o a.o"))
+	const line = "-D A -MD -MF a.d -Iinc -save-temps -isystem sys -Wp,-MD,b.d -std=c++17 -ftime-trace -c a.c -o a.o"
+	step := Compiler{"/usr/bin/g++"}.Analyze(strings.Fields(line))
 	if got := strings.Join(step.Flags, " "); got != "-D A -Iinc -isystem sys -std=c++17" {
 		t.Error(got)
 	}

@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/driver"
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // maxSearched bounds the files that one link looks through for the objects of its archives.
 const maxSearched = 20_000
 
-// member is how an archive remembers an object: it keeps no folder.
+// member identifies an object in an archive, which records no folder.
 type member struct {
 	name string
 	size int64
@@ -33,7 +34,8 @@ func (b *Build) archivedUnits() (units []driver.Unit) {
 			wanted[m] = true
 		}
 		dir, _ := filepath.Abs(filepath.Dir(archive))
-		roots, parents = append(roots, dir), append(parents, filepath.Dir(dir))
+		roots = append(roots, dir)
+		parents = append(parents, filepath.Dir(dir))
 	}
 	if len(wanted) == 0 {
 		return nil
@@ -61,7 +63,8 @@ func (b *Build) archivedUnits() (units []driver.Unit) {
 
 // archives leaves out the system's libraries, which no -L names.
 func (b *Build) archives() []string {
-	archives := slices.DeleteFunc(slices.Clone(b.Step.Inputs), func(path string) bool { return filepath.Ext(path) != ".a" })
+	isOther := func(path string) bool { return filepath.Ext(path) != ".a" }
+	archives := slices.DeleteFunc(slices.Clone(b.Step.Inputs), isOther)
 	for _, library := range b.Step.Libraries {
 		name, exact := strings.CutPrefix(library, ":")
 		if !exact {
@@ -79,10 +82,7 @@ func (b *Build) archives() []string {
 
 // membersOf reads the headers of a GNU archive, thin or not, as far as they make sense.
 func membersOf(path string) (members []member) {
-	if !driver.IsFile(path) {
-		return nil
-	}
-	file, err := os.Open(path)
+	file, err := paths.OpenRegular(path)
 	if err != nil {
 		return nil
 	}
@@ -92,10 +92,12 @@ func membersOf(path string) (members []member) {
 		return string(data)
 	}
 	const magicSize, headerSize = 8, 60
-	magic, longNames := read(0, magicSize), ""
+	magic := read(0, magicSize)
+	longNames := ""
 	for offset := int64(magicSize); magic == "!<arch>\n" || magic == "!<thin>\n"; {
 		header := read(offset, headerSize)
-		if offset += headerSize; len(header) < headerSize {
+		offset += headerSize
+		if len(header) < headerSize {
 			break
 		}
 		size, err := strconv.ParseInt(strings.TrimSpace(header[48:58]), 10, 64)

@@ -1,4 +1,7 @@
 // Package extract learns a compiled program's options: from its tables, its sources and its help.
+//
+// Plugins do all the parsing, and the program is run only for its --help, in a sandbox. What cannot be
+// read goes to a Report and leaves the table smaller: a wrong option is worse than a missing one.
 package extract
 
 import (
@@ -10,6 +13,8 @@ import (
 	"os"
 	"runtime"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // maxImage is the most of a program that plugins are given, not counting debugging information.
@@ -27,14 +32,17 @@ type Binary struct {
 
 // Open reads a program's headers.
 func Open(path string) (*Binary, error) {
-	info, err := os.Stat(path)
+	file, err := paths.OpenRegular(path)
+	if errors.Is(err, paths.ErrNotRegular) {
+		return nil, fmt.Errorf("%s is %w", path, paths.ErrNotRegular)
+	}
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	b := &Binary{Path: path}
-	if b.file, err = os.Open(path); err != nil {
+	b := &Binary{Path: path, file: file}
+	info, err := file.Stat()
+	if err != nil {
+		b.Close()
 		return nil, err
 	}
 	if err := b.parse(uint64(info.Size())); err != nil {
@@ -58,7 +66,8 @@ func (b *Binary) parse(size uint64) (err error) {
 	if _, err := b.file.ReadAt(magic, 0); err != nil || string(magic) != elf.ELFMAG {
 		return ErrNotELF
 	}
-	if b.elf, err = elf.NewFile(b.file); err != nil {
+	b.elf, err = elf.NewFile(b.file)
+	if err != nil {
 		return fmt.Errorf("%s (%w)", damaged, err)
 	}
 	outside := func(offset, length uint64) bool { return length > size || offset > size-length }
@@ -85,7 +94,8 @@ func (b *Binary) Section(name string, limit int64) ([]byte, error) {
 		if _, err := io.Copy(&data, io.LimitReader(section.Open(), limit)); err != nil {
 			return nil, fmt.Errorf("reading the section %s: %w", name, err)
 		}
-		if data.WriteByte(0); int64(data.Len()) > limit {
+		data.WriteByte(0)
+		if int64(data.Len()) > limit {
 			return nil, fmt.Errorf("the section %s is larger than the limit of %d MiB", name, limit>>20)
 		}
 	}
@@ -94,7 +104,8 @@ func (b *Binary) Section(name string, limit int64) ([]byte, error) {
 
 // isNative reports whether the program is for this machine's processor.
 func (b *Binary) isNative() bool {
-	return b.elf.Machine == map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[runtime.GOARCH] && b.elf.Class == elf.ELFCLASS64
+	machines := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}
+	return b.elf.Machine == machines[runtime.GOARCH] && b.elf.Class == elf.ELFCLASS64
 }
 
 // headerLayout holds the offsets of the few header fields that image rewrites.
@@ -110,12 +121,14 @@ var layouts = map[elf.Class]headerLayout{
 // image returns the program as a valid ELF file whose debugging sections are empty. What is
 // loaded stays in place, and the other sections close up behind it.
 func (b *Binary) image() ([]byte, error) {
-	layout, order := layouts[b.elf.Class], b.elf.ByteOrder
+	layout := layouts[b.elf.Class]
+	order := b.elf.ByteOrder
 	var image []byte
 	var err error
 	add := func(offset, length uint64) (at uint64) {
 		image = append(image, make([]byte, -len(image)&7)...)
-		if at = uint64(len(image)); err == nil && at+length > maxImage {
+		at = uint64(len(image))
+		if err == nil && at+length > maxImage {
 			err = fmt.Errorf("%s is larger than the limit of %d MiB, without its debugging information", b.Path, maxImage>>20)
 		}
 		if err == nil {
@@ -135,7 +148,8 @@ func (b *Binary) image() ([]byte, error) {
 	for _, segment := range b.elf.Progs {
 		loaded = max(loaded, segment.Off+segment.Filesz)
 	}
-	if add(0, loaded); err != nil {
+	add(0, loaded)
+	if err != nil {
 		return nil, err
 	}
 	oldTable := uint64(order.Uint32(image[layout.sectionTable:]))
@@ -148,7 +162,8 @@ func (b *Binary) image() ([]byte, error) {
 	table := add(oldTable, uint64(len(b.elf.Sections)*layout.sectionSize))
 	put(layout.sectionTable, table)
 	for i := 0; i < len(b.elf.Sections) && err == nil; i++ {
-		section, offsetField := b.elf.Sections[i], int(table)+i*layout.sectionSize+layout.sectionOffset
+		section := b.elf.Sections[i]
+		offsetField := int(table) + i*layout.sectionSize + layout.sectionOffset
 		switch {
 		case strings.HasPrefix(section.Name, ".debug") || strings.HasPrefix(section.Name, ".zdebug"):
 			clear(image[offsetField-layout.sectionOffset:][:layout.sectionSize])

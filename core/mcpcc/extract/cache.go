@@ -22,24 +22,53 @@ type cacheEntry struct {
 	Reading plugins.Reading
 }
 
-// cached has parse read a request only if that has changed: loading a plugin takes longer than a link.
-func (e *Extractor) cached(program string, request sdk.Request, parse func(sdk.Request) plugins.Reading) plugins.Reading {
+// cached returns the last reading of a request if that is unchanged, and otherwise calls parse:
+// loading a plugin takes longer than a link.
+func (e *Extractor) cached(program string, request sdk.Request, parse parser) plugins.Reading {
+	if e.cacheDir == "" {
+		return parse(request)
+	}
 	program, _ = filepath.Abs(program)
-	path := filepath.Join(e.cacheDir, "readings", fmt.Sprintf("%.16x.%s.json", sha256.Sum256([]byte(program)), request.Kind))
+	name := fmt.Sprintf("%.16x.%s.json", sha256.Sum256([]byte(program)), request.Kind)
+	path := filepath.Join(e.cacheDir, "readings", name)
 	stamp := e.stamp(request)
-	var entry cacheEntry
-	data, err := textfile.ReadJSON(path, plugins.MaxModel)
-	if err == nil && e.cacheDir != "" && jsonv2.Unmarshal(data, &entry, plugins.ModelJSON) == nil &&
-		entry.Stamp == stamp && plugins.CheckModel(&entry.Reading.Command) == nil {
-		return entry.Reading
+	if reading, found := loadReading(path, stamp); found {
+		return reading
 	}
-	entry = cacheEntry{stamp, parse(request)}
+	reading := parse(request)
 	// Sources that gave nothing may only have been missing.
-	sound := !e.anyFailed && e.ctx.Err() == nil && (request.Kind != sdk.CSource || entry.Reading.Confidence >= proven)
-	if data, err := json.Marshal(entry); err == nil && sound && e.cacheDir != "" && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = maybe.WriteFile(path, data, 0o600) // without it, the next link is only slower
+	mayLackSources := request.Kind == sdk.CSource && reading.Confidence < proven
+	if !e.anyFailed && e.ctx.Err() == nil && !mayLackSources {
+		_ = cacheEntry{stamp, reading}.store(path) // without it, the next link is only slower
 	}
-	return entry.Reading
+	return reading
+}
+
+type parser func(sdk.Request) plugins.Reading
+
+// loadReading finds nothing in an entry that is damaged or has another stamp.
+func loadReading(path, stamp string) (reading plugins.Reading, found bool) {
+	data, err := textfile.ReadJSON(path, plugins.MaxModel)
+	if err != nil {
+		return plugins.Reading{}, false
+	}
+	var entry cacheEntry
+	if err := jsonv2.Unmarshal(data, &entry, plugins.ModelJSON); err != nil || entry.Stamp != stamp {
+		return plugins.Reading{}, false
+	}
+	err = plugins.CheckModel(&entry.Reading.Command)
+	return entry.Reading, err == nil
+}
+
+func (c cacheEntry) store(path string) error {
+	data, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, data, 0o600)
 }
 
 func (e *Extractor) stamp(request sdk.Request) string {

@@ -24,7 +24,7 @@ type Report struct {
 	Warn, Note func(string)
 }
 
-// Extractor has the plugins loaded, to read one program.
+// Extractor reads one program. It holds running plugins, so it must be closed.
 type Extractor struct {
 	ctx      context.Context
 	session  *plugins.Session
@@ -65,7 +65,8 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 	var image []byte
 	if binary != nil {
 		var err error
-		if image, err = binary.image(); err != nil {
+		image, err = binary.image()
+		if err != nil {
 			image = nil
 			e.report.Warn("no tables are read from the program: " + err.Error())
 		} else {
@@ -77,7 +78,8 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 		if image == nil {
 			other = e.readSources(name, nil, build)
 		} else { // an unchanged program has unchanged options, so its image stands for its sources
-			other = e.cached(binary.Path, sdk.Request{Kind: sdk.CSource, Name: name, Data: image}, func(sdk.Request) plugins.Reading {
+			request := sdk.Request{Kind: sdk.CSource, Name: name, Data: image}
+			other = e.cached(binary.Path, request, func(sdk.Request) plugins.Reading {
 				return e.readSources(name, image, build)
 			})
 		}
@@ -116,9 +118,12 @@ func (e *Extractor) readSources(name string, image []byte, build *Build) (best p
 			continue
 		}
 		if reading.Confidence > best.Confidence {
-			tied, tiedWithMain, best = nil, nil, reading
+			tied = nil
+			tiedWithMain = nil
+			best = reading
 		}
-		if tied = append(tied, reading); definesMain().MatchString(requests[i].Input) {
+		tied = append(tied, reading)
+		if definesMain().MatchString(requests[i].Input) {
 			tiedWithMain = append(tiedWithMain, reading)
 		}
 	}
@@ -126,7 +131,8 @@ func (e *Extractor) readSources(name string, image []byte, build *Build) (best p
 	if len(tiedWithMain) == 1 {
 		return tiedWithMain[0]
 	}
-	if slices.ContainsFunc(tied, func(other plugins.Reading) bool { return !reflect.DeepEqual(other.Command, best.Command) }) {
+	differs := func(other plugins.Reading) bool { return !reflect.DeepEqual(other.Command, best.Command) }
+	if slices.ContainsFunc(tied, differs) {
 		e.report.Note("several sources hold option tables, and none of them is main's")
 		return plugins.Reading{}
 	}
@@ -142,7 +148,8 @@ func showsIn(image []byte, command spec.Command) (found bool) {
 			if len(name) <= 2 || slices.Contains(argpOptions, name) { // these are in libc
 				continue
 			}
-			if found = bytes.Contains(image, []byte(strings.TrimLeft(name, "-")+"\x00")); !found {
+			found = bytes.Contains(image, []byte(strings.TrimLeft(name, "-")+"\x00"))
+			if !found {
 				return false
 			}
 		}

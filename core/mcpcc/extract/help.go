@@ -54,7 +54,8 @@ func addArgpOptions(command *spec.Command, page spec.Command) {
 	taken := func(spelling string) bool { return named(command.Options, spelling) != nil }
 	for _, long := range argpOptions {
 		foreign := func(spelling string) bool { return spelling != long && spelling != argpLetters[long] }
-		if entry := named(page.Options, long); entry != nil && !taken(long) && entry.Value == spec.NoValue && !slices.ContainsFunc(entry.Names, foreign) {
+		entry := named(page.Options, long)
+		if entry != nil && !taken(long) && entry.Value == spec.NoValue && !slices.ContainsFunc(entry.Names, foreign) {
 			option := spec.Option{Names: slices.DeleteFunc(slices.Clone(entry.Names), taken), Value: spec.NoValue}
 			option.Description = entry.Description
 			command.Options = append(command.Options, option)
@@ -78,7 +79,8 @@ func describe(command *spec.Command, page spec.Command) {
 }
 
 func named(options []spec.Option, spelling string) *spec.Option {
-	if i := slices.IndexFunc(options, func(option spec.Option) bool { return slices.Contains(option.Names, spelling) }); i >= 0 {
+	i := slices.IndexFunc(options, func(option spec.Option) bool { return slices.Contains(option.Names, spelling) })
+	if i >= 0 {
 		return &options[i]
 	}
 	return nil

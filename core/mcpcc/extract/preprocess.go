@@ -19,7 +19,8 @@ import (
 // preprocessAll returns the text of each unit. One that fails has none: raw source would show
 // options that a conditional leaves out.
 func (b *Build) preprocessAll(ctx context.Context, units []driver.Unit, report Report) []string {
-	texts, errs := make([]string, len(units)), make([]error, len(units))
+	texts := make([]string, len(units))
+	errs := make([]error, len(units))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, unit := range units {
@@ -45,7 +46,8 @@ func (b *Build) preprocess(ctx context.Context, unit driver.Unit) (string, error
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, argv[1:]...)
-	cmd.Dir, cmd.Stderr = unit.Dir, &stderr
+	cmd.Dir = unit.Dir
+	cmd.Stderr = &stderr
 	// These would have the compiler write a dependency file again.
 	cmd.Env = slices.DeleteFunc(b.Compiler.Environ(), func(pair string) bool {
 		return strings.HasPrefix(pair, "DEPENDENCIES_OUTPUT=") || strings.HasPrefix(pair, "SUNPRO_DEPENDENCIES=")

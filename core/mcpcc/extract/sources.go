@@ -27,6 +27,7 @@ func (b *Build) linkedUnits() (units []driver.Unit) {
 	return promising(units)
 }
 
+// promising keeps, once each, the C and C++ sources that may hold a table.
 func promising(units []driver.Unit) []driver.Unit {
 	slices.SortStableFunc(units, func(a, b driver.Unit) int { return strings.Compare(a.Path, b.Path) })
 	units = slices.CompactFunc(units, func(a, b driver.Unit) bool { return a.Path == b.Path })
