@@ -28,8 +28,7 @@ func appendSchema(out []byte, schema *jsonschema.Schema) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = appendString(out, key)
-			out = appendSchema(append(out, ':'), schema.Properties[key])
+			out = appendProperty(out, key, schema.Properties[key])
 		}
 		out = append(out, '}')
 	}
@@ -41,6 +40,11 @@ func appendSchema(out []byte, schema *jsonschema.Schema) []byte {
 		out = append(out, `,"additionalProperties":false`...)
 	}
 	return append(out, '}')
+}
+
+func appendProperty(out []byte, key string, schema *jsonschema.Schema) []byte {
+	out = append(appendString(out, key), ':')
+	return appendSchema(out, schema)
 }
 
 // appendString escapes as encoding/json does, so that a schema has the size that it will have on the wire.

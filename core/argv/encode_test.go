@@ -27,9 +27,11 @@ func TestEncodeSaysWhatTheLibraryWould(t *testing.T) {
 		ID    string `json:"id" about:"Which one." required:"yes"`
 		Limit int64  `json:"limit"`
 	}
-	for _, schema := range []*jsonschema.Schema{
-		table.schema(Detail{Sentence: 100}), Record[fields]{}.schema(), Record[struct{}]{}.schema(),
-	} {
+	schemas := []*jsonschema.Schema{Record[fields]{}.schema(), Record[struct{}]{}.schema()}
+	for _, p := range table.properties {
+		schemas = append(schemas, new(p.schema(100)))
+	}
+	for _, schema := range schemas {
 		library, err := json.Marshal(schema)
 		if err != nil {
 			t.Fatal(err)

@@ -22,13 +22,11 @@ type Detail struct {
 }
 
 // Schema is the tool's input schema, with properties in the order of the help.
-func (t *Table) Schema(detail Detail) json.RawMessage { return encode(t.schema(detail)) }
-
-func (t *Table) schema(detail Detail) *jsonschema.Schema {
-	object := newObject()
-	size := len(`{"type":"object","properties":{`)
+// It writes one property at a time: a jsonschema.Schema is large, and a tree of them slows a start.
+func (t *Table) Schema(detail Detail) json.RawMessage {
+	out := []byte(`{"type":"object","properties":{`)
 	for _, p := range t.properties {
-		if detail.MaxBytes > 0 && size > detail.MaxBytes {
+		if detail.MaxBytes > 0 && len(out) > detail.MaxBytes {
 			break
 		}
 		if detail.Permits != nil && !detail.Permits(p.option) {
@@ -39,16 +37,12 @@ func (t *Table) schema(detail Detail) *jsonschema.Schema {
 			sentence = 0 // the parent's tool describes it
 		}
 		schema := p.schema(sentence)
-		addProperty(object, p.key, schema)
-		if detail.MaxBytes > 0 {
-			size += len(`"":,`) + len(p.key) + len(encode(schema))
-		}
+		out = append(appendProperty(out, p.key, &schema), ',')
 	}
-	args := arrayOf(&jsonschema.Schema{Type: "string"})
-	args.Description = t.describeArgs()
-	addProperty(object, ArgsKey, args)
-	addProperty(object, StdinKey, &jsonschema.Schema{Type: "string", Description: "Text for standard input."})
-	return object
+	args := jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: t.describeArgs()}
+	out = append(appendProperty(out, ArgsKey, &args), ',')
+	out = appendProperty(out, StdinKey, &jsonschema.Schema{Type: "string", Description: "Text for standard input."})
+	return append(out, `},"additionalProperties":false}`...)
 }
 
 // nothing is the schema that no value fits, which JSON writes as false.
@@ -66,10 +60,6 @@ func newObject() *jsonschema.Schema {
 func addProperty(object *jsonschema.Schema, key string, schema *jsonschema.Schema) {
 	object.Properties[key] = schema
 	object.PropertyOrder = append(object.PropertyOrder, key)
-}
-
-func arrayOf(items *jsonschema.Schema) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "array", Items: items}
 }
 
 // Row is one property, for people to read.
@@ -116,8 +106,8 @@ func (t *Table) describeArgs() string {
 }
 
 // schema keeps to the subset of JSON Schema that every client accepts.
-func (p *property) schema(sentence int) *jsonschema.Schema {
-	value := &jsonschema.Schema{Type: "string"}
+func (p *property) schema(sentence int) jsonschema.Schema {
+	value := jsonschema.Schema{Type: "string"}
 	switch {
 	case p.option.Value == spec.NoValue:
 		value.Type = "boolean"
@@ -129,7 +119,7 @@ func (p *property) schema(sentence int) *jsonschema.Schema {
 		value.Type = string(p.option.Type)
 	}
 	if p.isList() {
-		value = arrayOf(value)
+		value = jsonschema.Schema{Type: "array", Items: new(value)}
 	}
 	if sentence > 0 {
 		value.Description = p.describe(sentence)
