@@ -33,7 +33,7 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 	}
 	var call Invocation
 	var uses []use
-	var args []string
+	var args, emptyKeys []string
 	var size argvSize
 	for _, member := range members {
 		var words []string
@@ -49,6 +49,8 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 			words, err = p.words(member.Value)
 			if len(words) > 0 {
 				uses = append(uses, use{p, words})
+			} else if p.dropsValue(member) {
+				emptyKeys = append(emptyKeys, member.Key)
 			}
 		}
 		if err == nil {
@@ -62,6 +64,12 @@ func (t *Table) Bind(arguments json.RawMessage) (Invocation, error) {
 		if !slices.ContainsFunc(members, func(member Member) bool { return member.Key == key }) {
 			return Invocation{}, fmt.Errorf("key %q is required", key)
 		}
+	}
+	if err := t.checkEmpty(emptyKeys, uses, args); err != nil {
+		return Invocation{}, err
+	}
+	if err := t.checkFixed(uses, args); err != nil {
+		return Invocation{}, err
 	}
 	call.Args, err = t.arrange(uses, args)
 	if err != nil {

@@ -35,6 +35,21 @@ func isCommonOperator(word string) bool {
 
 func acts(option *spec.Option) bool { return option.Role == spec.Action || option.Role == spec.Output }
 
+func knowsActions(command *spec.Command) bool {
+	return slices.ContainsFunc(command.Options, func(option spec.Option) bool { return acts(&option) })
+}
+
+// conflict returns an earlier action whose order with this one matters, or nil. Printing first
+// changes nothing, unless this one is a command, whose success is also a test.
+func (u use) conflict(earlier []*spec.Option) *spec.Option {
+	for _, other := range earlier {
+		if acts(u.option) && (other.Role == spec.Action || takesCommand(u.option)) {
+			return other
+		}
+	}
+	return nil
+}
+
 // grammar holds the flags of an expression by their spellings.
 type grammar map[string]*spec.Option
 
@@ -100,6 +115,10 @@ type expression struct {
 	// loose, if set, is a word after which nothing can safely be added: a flag that lacks its value,
 	// a dangling operator, or one such as -o that would let files bypass what follows.
 	loose string
+	// pending, if set, is the flag or operator at the end that still needs a word.
+	pending string
+	// lastAction, if set, is an action that no -o separates from what may be added.
+	lastAction *spec.Option
 }
 
 func (g grammar) read(words []string) expression {
@@ -123,15 +142,18 @@ func (g grammar) read(words []string) expression {
 			pending = word
 			if depth <= 0 && !slices.Contains(narrowing, word) {
 				e.loose = word
+				e.lastAction = nil
 			}
 		case option != nil && acts(option):
 			e.actions = append(e.actions, option)
+			e.lastAction = option
 			e.selecting = min(e.selecting, termStart)
 		}
 	}
 	if pending != "" {
 		e.loose = pending
 	}
+	e.pending = pending
 	return e
 }
 
@@ -150,16 +172,13 @@ func placeInExpression(command *spec.Command, flags []use, args []string) ([]str
 	if e.loose != "" && len(terms) > 0 {
 		return nil, noSafePlace(terms[0], fmt.Sprintf("it could stand on either side of %q", e.loose))
 	}
-	knowsActions := slices.ContainsFunc(command.Options, func(option spec.Option) bool { return acts(&option) })
-	if !knowsActions && len(given) > 0 && len(tests) > 0 {
+	if !knowsActions(command) && len(given) > 0 && len(tests) > 0 {
 		return nil, noSafePlace(tests[0], "it is not known which of the other arguments act")
 	}
 	earlier := e.actions
 	for _, u := range actions {
-		// Printing first changes nothing, unless the action is a command, whose success is also a test.
-		conflicts := func(other *spec.Option) bool { return other.Role == spec.Action || takesCommand(u.option) }
-		if i := slices.IndexFunc(earlier, conflicts); i >= 0 {
-			return nil, noSafePlace(u, "its order with "+strings.Join(earlier[i].Names, ", ")+" changes what they do")
+		if other := u.conflict(earlier); other != nil {
+			return nil, noSafePlace(u, "its order with "+strings.Join(other.Names, ", ")+" changes what they do")
 		}
 		earlier = append(earlier, u.option)
 	}

@@ -29,6 +29,8 @@ func (t *Table) arrange(uses []use, args []string) ([]string, error) {
 		case command.OperandsFirst:
 			leading, others := partition(flags, func(u use) bool { return u.option.Leading })
 			words = slices.Concat(spell(leading), args, spell(others))
+		case inputFlag(command) != "":
+			words, err = placeAfterInputs(command, flags, args)
 		default:
 			words, err = placeAround(command, flags, args)
 		}
@@ -129,6 +131,9 @@ func noSafePlace(u use, reason string) error {
 	return fmt.Errorf("key %q has no safe place: %s; write %s in %q", u.key, reason, u.spelling, ArgsKey)
 }
 
+// isBare reports whether the words end in the flag, with no value.
+func (u use) isBare() bool { return u.words[len(u.words)-1] == u.spelling }
+
 // takesWhatFollows reports whether the program would read an operand after the flag as one more value.
 func (u use) takesWhatFollows() bool {
 	option := u.option
@@ -138,7 +143,7 @@ func (u use) takesWhatFollows() bool {
 	case option.Role == spec.Rest, option.Variadic:
 		return true
 	case option.Value == spec.OptionalValue:
-		return u.words[len(u.words)-1] == u.spelling && (option.Greedy || option.Join == spec.JoinSeparate)
+		return u.isBare() && (option.Greedy || option.Join == spec.JoinSeparate)
 	}
 	return option.Greedy && option.Value == spec.RequiredValue
 }
@@ -149,6 +154,11 @@ func placeAround(command *spec.Command, flags []use, args []string) ([]string, e
 	last := flags[len(flags)-1]
 	if len(open) == 0 || len(args) == 0 {
 		return slices.Concat(spell(flags), args), nil
+	}
+	if code := filter(flags, func(u use) bool { return takesCode(u.option) }); len(code) == 1 && code[0].isBare() {
+		// No other flag gives the code, so the first operand is meant as this one's value.
+		others := filter(flags, func(u use) bool { return u.property != code[0].property })
+		return slices.Concat(spell(others), code[0].words, args), nil
 	}
 	if last.option.Role == spec.Last || command.OptionsFirst && last.option.Role != spec.Rest {
 		return placeBefore(flags, args)

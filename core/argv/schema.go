@@ -102,6 +102,9 @@ func (t *Table) describeArgs() string {
 	} else if len(operands) > 0 {
 		description += ": " + text.Shorten(strings.Join(operands, " "), 200)
 	}
+	if input := inputFlag(command); input != "" {
+		description += ". Keys apply to the output: write an input's own flags here, then " + input + " and its name"
+	}
 	return description + "."
 }
 
@@ -138,7 +141,7 @@ func (p *property) describe(sentence int) string {
 		notes = append(notes, "a command, one word an item")
 	}
 	if option.Leading && option.Repeat {
-		notes = append(notes, "passed before the other keys")
+		notes = append(notes, "passed before the other keys; flags that must precede it go with it in "+ArgsKey)
 	}
 	if option.Count > 1 {
 		notes = append(notes, strconv.Itoa(option.Count)+" values")

@@ -26,6 +26,7 @@ type Table struct {
 	properties []*property
 	byKey      map[string]*property
 	layout     Layout
+	fixed      Fixed
 }
 
 type property struct {
@@ -42,6 +43,8 @@ type property struct {
 
 // New builds the table for the last command of a chain that starts at the program.
 func New(chain ...*spec.Command) *Table {
+	chain = slices.Clone(chain)
+	chain[len(chain)-1] = withPlaces(chain[len(chain)-1])
 	t := &Table{chain: chain, byKey: map[string]*property{}, layout: Layout{Args: ArgsKey, Stdin: StdinKey}}
 	spelled := map[string]bool{}
 	for level, command := range slices.Backward(chain) {

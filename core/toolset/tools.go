@@ -91,8 +91,10 @@ func (p *Program) typedTools(model discover.Model, checker *callpolicy.Checker, 
 		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
 	entries := listEntries([]*spec.Command{&model.Command}, 0, checker)
+	fixed := p.fixed(&model.Command)
 	for _, e := range entries {
 		e.Name = claim(e.path()...)
+		e.table = sync.OnceValue(func() *argv.Table { return argv.New(e.chain...).After(fixed) })
 	}
 	companions := p.companions(p.baseName(), names)
 	runner := companions.runner(p)
@@ -140,7 +142,7 @@ func (n ToolNames) claim(wanted string) string {
 
 // listEntries lists a command and all below it, in the order of the help.
 func listEntries(chain []*spec.Command, position int, checker *callpolicy.Checker) []*entry {
-	e := &entry{chain: chain, checker: checker, table: sync.OnceValue(func() *argv.Table { return argv.New(chain...) })}
+	e := &entry{chain: chain, checker: checker}
 	// Shallow commands come first, and each group gets its first member in before any gets a second.
 	e.rank = [3]int{0, len(chain), position}
 	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], func(c *spec.Command) bool { return c.Name == "completion" }) {
