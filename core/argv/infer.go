@@ -44,7 +44,8 @@ func mentions(text string, phrases ...string) bool {
 func runsCommand(option *spec.Option) bool {
 	isCommand := strings.EqualFold(option.Placeholder, "cmd") || strings.EqualFold(option.Placeholder, "command")
 	takesMany := option.Repeat || option.Variadic || option.Greedy
-	return isCommand && takesMany && option.Terminator == "" && strings.HasPrefix(keyOf(preferred(option.Names)), "exec")
+	isExec := strings.HasPrefix(keyOf(preferred(option.Names)), "exec")
+	return isExec && isCommand && takesMany && option.Terminator == ""
 }
 
 // takesNames reports whether an option is described like "exclude the following names".

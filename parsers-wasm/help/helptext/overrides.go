@@ -36,7 +36,7 @@ func (t *table) overriddenIn(body []line) []*spec.Option {
 		if !inSentence && !strings.Contains(l.text, "verrides") {
 			continue
 		}
-		for _, word := range strings.Fields(l.text) {
+		for word := range strings.FieldsSeq(l.text) {
 			inSentence = inSentence || word == "overrides" || word == "Overrides"
 			name := strings.Trim(word[strings.LastIndexByte(word, '/')+1:], "`'\"(),.;")
 			o := t.optionOf(name)
