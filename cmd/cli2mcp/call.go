@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
-	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-func call(in *frontend.Invocation) frontend.Action {
+func callCommand(in *frontend.Invocation) frontend.Action {
 	name := in.Flags.String("tool", "", "Call the tool `NAME` (default: the program's own)")
 	dryRun := in.Flags.Bool("dry-run", false, "Print the argv as JSON, and run nothing")
 	asJSON := in.Flags.Bool("json", false, "Print the whole MCP result, not only its text")
@@ -39,13 +39,13 @@ func call(in *frontend.Invocation) frontend.Action {
 		}
 		chosen, err := tool.Find(tools, cmp.Or(*name, tools[0].Name))
 		if err != nil {
-			in.Host.Audit.Record(audit.Entry{Tool: *name, Outcome: audit.Refused, Reason: "unknown tool"})
+			in.Host.Recorder().TurnAway(*name, "unknown tool")
 			return err
 		}
 		if *dryRun {
 			return printArgv(chosen, arguments)
 		}
-		result := chosen.Call(ctx, arguments)
+		result := chosen.Call(ctx, tool.Request{Arguments: arguments})
 		if result.Explanation != "" {
 			defer fmt.Printf("\n%s\n", result.Explanation)
 		}
@@ -69,9 +69,6 @@ func readArguments(operands []string) (json.RawMessage, error) {
 }
 
 func printArgv(chosen tool.Tool, arguments json.RawMessage) error {
-	if chosen.Argv == nil {
-		return fmt.Errorf("%s has no argv to show", chosen.Name)
-	}
 	argv, err := chosen.Argv(arguments)
 	if err != nil {
 		return err
@@ -79,7 +76,7 @@ func printArgv(chosen tool.Tool, arguments json.RawMessage) error {
 	return frontend.PrintJSON(argv, "")
 }
 
-func printResult(result tool.Result, asJSON bool) error {
+func printResult(result call.Result, asJSON bool) error {
 	var err error
 	if asJSON {
 		err = frontend.PrintJSON(server.Encode(result), "  ")

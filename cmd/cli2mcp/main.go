@@ -32,7 +32,7 @@ func subcommands() []frontend.Command {
 			"cli2mcp --config tools.yaml --http 127.0.0.1:8080",
 		},
 	}, {
-		Name: "call", Takes: config.ForCall, Define: call,
+		Name: "call", Takes: config.ForCall, Define: callCommand,
 		Summary:  "Make one call from the shell",
 		Synopsis: "[options] COMMAND JSON [-- FIXED_ARG...]",
 		Examples: []string{`cli2mcp call rg '{"ignore-case": true, "args": ["needle"]}'`},

@@ -9,6 +9,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/describe"
+	"github.com/cli2mcp/cli2mcp/core/server"
 )
 
 const serverName = "mcpcc-mcp-server"
@@ -39,5 +40,10 @@ func serve(ctx context.Context, in *frontend.Invocation, bundlePath string) erro
 	if err != nil {
 		return err
 	}
-	return in.Serve(ctx, frontend.Service{Name: serverName, Tools: frontend.Fixed(tools), FixedTools: true})
+	return in.Serve(ctx, frontend.Service{
+		Name:       serverName,
+		Tools:      frontend.Fixed(tools),
+		FixedTools: true,
+		Dialect:    server.Dialect{Methods: bundle.MethodAliases, NameKey: bundle.NameKey},
+	})
 }

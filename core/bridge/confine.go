@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/paths"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -51,7 +51,8 @@ func (b *Bridge) prepare() error {
 	spelled := slices.Clone(b.Roots)
 	for i, root := range b.Roots {
 		resolved, err := realPath(root)
-		if b.Roots[i] = cmp.Or(resolved, root); err != nil {
+		b.Roots[i] = cmp.Or(resolved, root)
+		if err != nil {
 			b.Host.Log.Warn("no task can run under a root that does not exist; see --cwd-root", "root", root)
 		}
 	}
@@ -66,7 +67,8 @@ func (b *Bridge) prepare() error {
 			env = append(env, key+"="+value)
 		}
 	}
-	if b.Options.Env = append(env, b.Options.Env...); !b.hasLogin() {
+	b.Options.Env = append(env, b.Options.Env...)
+	if !b.hasLogin() {
 		b.Host.Log.Warn(loginAdvice)
 	}
 	if err := b.addAPIRules(); err != nil {
@@ -97,7 +99,8 @@ func (b *Bridge) distrustTasks(spelledRoots []string) error {
 // addAPIRules leaves the network to the user where a rule of theirs already reaches every host.
 func (b *Bridge) addAPIRules() error {
 	if slices.ContainsFunc(b.Options.Rules, func(rule sandbox.Rule) bool {
-		return rule.Kind == sandbox.Off || rule.Kind == sandbox.Net && rule.Host == "" && (rule.Port == 0 || rule.Port == 443)
+		anyHost := rule.Kind == sandbox.Net && rule.Host == ""
+		return rule.Kind == sandbox.Off || anyHost && (rule.Port == 0 || rule.Port == 443)
 	}) {
 		return nil
 	}
@@ -107,8 +110,12 @@ func (b *Bridge) addAPIRules() error {
 		if err != nil || endpoint.Hostname() == "" {
 			return errors.New(endpointVariable + " is not a URL")
 		}
-		port := cmp.Or(endpoint.Port(), map[string]string{"http": "80"}[endpoint.Scheme], "443")
-		if hosts = []string{"[" + endpoint.Hostname() + "]:" + port}; endpoint.Hostname() == "localhost" {
+		port := cmp.Or(endpoint.Port(), "443")
+		if endpoint.Scheme == "http" {
+			port = cmp.Or(endpoint.Port(), "80")
+		}
+		hosts = []string{"[" + endpoint.Hostname() + "]:" + port}
+		if endpoint.Hostname() == "localhost" {
 			hosts = append(hosts, "127.0.0.1:"+port, "[::1]:"+port)
 		}
 	}
@@ -139,34 +146,39 @@ func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state",
 
 // confine returns the sandbox for a task. Each directory has a state folder of its own: settings
 // planted there by one task must not run in another's directory.
-func (b *Bridge) confine(asked string) (dir string, runner *tool.Runner, err error) {
+func (b *Bridge) confine(asked string) (*call.Entry, error) {
 	if !strings.HasPrefix(asked, "~") {
 		asked = paths.From(cmp.Or(b.Options.Dir, "."), asked)
 	}
-	dir, err = realPath(asked)
+	dir, err := realPath(asked)
 	inRoot := func(root string) bool {
 		rest, err := filepath.Rel(root, dir)
 		return err == nil && filepath.IsLocal(rest)
 	}
 	if err != nil || !slices.ContainsFunc(b.Roots, inRoot) {
-		return "", nil, fmt.Errorf("cwd %.300s is not a directory under the allowed roots (%s); see --cwd-root", asked, strings.Join(b.Roots, ", "))
+		const outside = "cwd %.300s is not a directory under the allowed roots (%s); see --cwd-root"
+		return nil, fmt.Errorf(outside, asked, strings.Join(b.Roots, ", "))
 	}
 	// Such as .git/hooks or ~/.claude, which a grant by name would lay open.
 	if !slices.ContainsFunc(b.Roots, func(root string) bool { return inRoot(root) && !isHidden(root, dir) }) {
-		return "", nil, fmt.Errorf("cwd %.300s is in a hidden folder; to allow that, name the folder in --cwd-root", asked)
+		return nil, fmt.Errorf("cwd %.300s is in a hidden folder; to allow that, name the folder in --cwd-root", asked)
 	}
-	options, quiet := b.Options, b.Host
-	options.Dir, quiet.Log = dir, hclog.NewNullLogger() // start-up has warned of any gap
-	state := filepath.Join(stateDir(), fmt.Sprintf("%s-%.8x", argv.Name(filepath.Base(dir)), sha256.Sum256([]byte(dir))))
-	program, err := b.open(options, state, quiet)
+	options := b.Options
+	options.Dir = dir
+	quiet := b.Host
+	quiet.Log = hclog.NewNullLogger() // start-up has warned of any gap
+	state := fmt.Sprintf("%s-%.8x", argv.Name(filepath.Base(dir)), sha256.Sum256([]byte(dir)))
+	program, err := b.open(options, filepath.Join(stateDir(), state), quiet)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	// Another task may have swapped a link in since the check.
 	if policy := program.Sandbox().Policy; policy.Dir != dir || !policy.Off && !policy.Reads(dir) {
-		return "", nil, fmt.Errorf("cwd %s cannot be granted; use a project's directory", dir)
+		return nil, fmt.Errorf("cwd %s cannot be granted; use a project's directory", dir)
 	}
-	return dir, program.Runner(), nil
+	entry := *program.Entry()
+	entry.Recorder = b.Host.Recorder()
+	return &entry, nil
 }
 
 func (b *Bridge) open(options config.Options, state string, host toolset.Host) (*toolset.Program, error) {

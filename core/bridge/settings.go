@@ -21,7 +21,8 @@ const (
 type settings map[string]string
 
 func settingsIn(project string) settings {
-	found, folders := settings{}, []string{project}
+	found := settings{}
+	folders := []string{project}
 	for i := 0; i < len(folders); i++ {
 		for _, path := range hooks.In(folders[i]) {
 			if info, err := os.Stat(path); err == nil {

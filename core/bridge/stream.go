@@ -126,8 +126,11 @@ func (d *decoder) flush() {
 	if textfile.MeasureJSON(d.partial).Within(maxLine) == nil {
 		_ = json.Unmarshal(d.partial, &l) // a field of another type costs only that field
 	}
-	d.partial, d.skipping = nil, false
-	l.SessionID, l.Cwd, l.Model = cut(l.SessionID, 4096), cut(l.Cwd, 4096), cut(l.Model, 4096)
+	d.partial = nil
+	d.skipping = false
+	l.SessionID = cut(l.SessionID, 4096)
+	l.Cwd = cut(l.Cwd, 4096)
+	l.Model = cut(l.Model, 4096)
 	switch l.Type {
 	case "system":
 		if l.Subtype == "background_tasks_changed" {
@@ -138,8 +141,13 @@ func (d *decoder) flush() {
 		}
 		if l.Subtype == "init" {
 			d.settled(false)
+			rename := withDetails(func(s *details) {
+				s.SessionID = cmp.Or(l.SessionID, s.SessionID)
+				s.Model = cmp.Or(l.Model, s.Model)
+			})
 			d.Emit(started{"system", l.SessionID, l.Cwd, l.Model}, len(l.Cwd), func(s *task.Snapshot) {
-				s.SessionID, s.Cwd, s.Model = cmp.Or(l.SessionID, s.SessionID), cmp.Or(l.Cwd, s.Cwd), cmp.Or(l.Model, s.Model)
+				s.Cwd = cmp.Or(l.Cwd, s.Cwd)
+				rename(s)
 			})
 		}
 	case "assistant", "user":
@@ -153,7 +161,9 @@ func (d *decoder) flush() {
 }
 
 func (d *decoder) block(kind string, b block) {
-	b.ID, b.Name, b.ToolUseID = cut(b.ID, 256), cut(b.Name, 256), cut(b.ToolUseID, 256)
+	b.ID = cut(b.ID, 256)
+	b.Name = cut(b.Name, 256)
+	b.ToolUseID = cut(b.ToolUseID, 256)
 	switch kind {
 	case "assistant text":
 		for text := []byte(b.Text); len(text) > 0; {
@@ -166,20 +176,20 @@ func (d *decoder) block(kind string, b block) {
 		d.Emit(task.Delta{Type: "thinking", Delta: thinking}, len(thinking), nil)
 	case "assistant tool_use":
 		input := bounded(b.Input, maxPayload)
-		d.Emit(toolUse{"tool_use", b.ID, b.Name, input}, len(input), func(s *task.Snapshot) {
+		d.Emit(toolUse{"tool_use", b.ID, b.Name, input}, len(input), withDetails(func(s *details) {
 			s.CurrentTool = b.Name
 			s.Counters.ToolUses++
-		})
+		}))
 	case "user tool_result":
 		var output string
-		if json.Unmarshal(b.Content, &output) != nil {
+		if err := json.Unmarshal(b.Content, &output); err != nil {
 			output = string(b.Content)
 		}
 		output = cut(output, maxPayload)
-		d.Emit(toolResult{"tool_result", b.ToolUseID, output, b.IsError}, len(output), func(s *task.Snapshot) {
+		d.Emit(toolResult{"tool_result", b.ToolUseID, output, b.IsError}, len(output), withDetails(func(s *details) {
 			s.CurrentTool = ""
 			s.Counters.ToolResults++
-		})
+		}))
 	}
 }
 
@@ -188,18 +198,20 @@ func (d *decoder) result(l line) {
 		total := l.total(d.spent)
 		event := usage{"usage", total.input - d.spent.input, total.output - d.spent.output, l.Cost}
 		d.spent = total
-		d.Emit(event, 0, func(s *task.Snapshot) {
+		d.Emit(event, 0, withDetails(func(s *details) {
 			s.Counters.InputTokens = total.input
 			s.Counters.OutputTokens = total.output
 			s.Counters.CostUSD = max(s.Counters.CostUSD, l.Cost)
-		})
+		}))
 	}
-	d.Update(func(s *task.Snapshot) {
-		s.SessionID, s.PermissionDenials = cmp.Or(l.SessionID, s.SessionID), slices.Clip(s.PermissionDenials)
-		for _, denial := range l.PermissionDenials[:min(len(l.PermissionDenials), maxDenials-len(s.PermissionDenials))] {
+	d.Update(withDetails(func(s *details) {
+		s.SessionID = cmp.Or(l.SessionID, s.SessionID)
+		s.PermissionDenials = slices.Clip(s.PermissionDenials) // earlier snapshots share it
+		room := maxDenials - len(s.PermissionDenials)
+		for _, denial := range l.PermissionDenials[:min(len(l.PermissionDenials), room)] {
 			s.PermissionDenials = append(s.PermissionDenials, bounded(denial, 2<<10))
 		}
-	})
+	}))
 	// The subtype can say success while is_error says otherwise.
 	d.failure = ""
 	if l.IsError || strings.HasPrefix(l.Subtype, "error") {
@@ -222,7 +234,7 @@ func cut(text string, limit int) string {
 
 // bounded returns JSON as it is, or as a string where it is too long, or too deep to indent.
 func bounded(value json.RawMessage, limit int) json.RawMessage {
-	depth, deepest := 0, 0
+	var depth, deepest int
 	for tokens := json.NewDecoder(bytes.NewReader(value)); len(value) <= limit; deepest = max(deepest, depth) {
 		token, err := tokens.Token()
 		if err != nil {

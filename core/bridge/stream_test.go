@@ -16,7 +16,8 @@ type recording struct {
 }
 
 func (r *recording) Emit(event any, _ int, update func(*task.Snapshot)) {
-	if r.events = append(r.events, event); update != nil {
+	r.events = append(r.events, event)
+	if update != nil {
 		r.Update(update)
 	}
 }
@@ -31,7 +32,7 @@ func decode(t *testing.T, stream []byte, chunk int) []byte {
 		_, _ = d.Write(piece)
 	}
 	d.flush()
-	encoded, err := json.MarshalIndent([]any{r.events, r.snapshot, d.failure}, "", " ")
+	encoded, err := json.MarshalIndent([]any{r.events, r.snapshot.View(), d.failure}, "", " ")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,11 +41,15 @@ func decode(t *testing.T, stream []byte, chunk int) []byte {
 
 // However the stream is cut up, the events are the same, and can be sent.
 func FuzzStream(f *testing.F) {
-	f.Add([]byte(`{"type":"assistant","message":{"content":[{"type":"text","text":"é"},{"type":"tool_use","input":{"a":[1]}}]}}`+"\r\n"+
+	f.Add([]byte(`{"type":"assistant","message":{"content":[{"type":"text","text":"é"},`+
+		`{"type":"tool_use","input":{"a":[1]}}]}}`+"\r\n"+
 		`{"type":"user","message":{"content":[{"type":"tool_result","content":null}]}}`+"\n"+
-		`{"type":"result","subtype":"error_max_turns","errors":["a"],"usage":{},"total_cost_usd":1,"permission_denials":[{}]}`), uint8(3))
+		`{"type":"result","subtype":"error_max_turns","errors":["a"],"usage":{},`+
+		`"total_cost_usd":1,"permission_denials":[{}]}`), uint8(3))
 	f.Fuzz(func(t *testing.T, stream []byte, chunk uint8) {
-		if whole, pieces := decode(t, stream, 1<<20), decode(t, stream, int(chunk)+1); !bytes.Equal(whole, pieces) {
+		whole := decode(t, stream, 1<<20)
+		pieces := decode(t, stream, int(chunk)+1)
+		if !bytes.Equal(whole, pieces) {
 			t.Errorf("%s\n%s", whole, pieces)
 		}
 	})
@@ -52,7 +57,9 @@ func FuzzStream(f *testing.F) {
 
 func TestDeepInputDoesNotGrowWhenIndented(t *testing.T) {
 	input := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
-	if encoded := decode(t, []byte(`{"type":"assistant","message":{"content":[{"type":"tool_use","input":`+input+`}]}}`), 4096); len(encoded) > 2*len(input) || !bytes.Contains(encoded, []byte(input)) {
+	stream := `{"type":"assistant","message":{"content":[{"type":"tool_use","input":` + input + `}]}}`
+	encoded := decode(t, []byte(stream), 4096)
+	if len(encoded) > 2*len(input) || !bytes.Contains(encoded, []byte(input)) {
 		t.Errorf("%d bytes", len(encoded))
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -44,7 +44,7 @@ type Options struct {
 	Env []string
 	// PassedOn names the server's own variables that were asked for. Those that are set are in Env too.
 	PassedOn        []string
-	Stderr          tool.StderrMode
+	Stderr          call.StderrMode
 	OKExit          []int
 	MaxOutput       uint64
 	Rules           []sandbox.Rule

@@ -12,8 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/paths"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -175,9 +175,9 @@ func count(field *int) value {
 	})
 }
 
-func parseStderr(text string) (tool.StderrMode, error) {
-	mode := tool.StderrMode(text)
-	if mode != tool.IncludeStderr && mode != tool.DropStderr && mode != tool.FailOnStderr {
+func parseStderr(text string) (call.StderrMode, error) {
+	mode := call.StderrMode(text)
+	if mode != call.IncludeStderr && mode != call.DropStderr && mode != call.FailOnStderr {
 		return "", errors.New("use include, drop or error")
 	}
 	return mode, nil

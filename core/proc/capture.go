@@ -97,10 +97,12 @@ func (c *Capture) render(keep int) Output {
 	if len(end) < keep/2 { // then the tail was never cut, and continues the head
 		end = slices.Concat(c.head, c.tail)
 	}
-	head, tail := WholeCharacters(c.head[:keep-keep/2]), FromCharacter(end[len(end)-keep/2:])
+	head := WholeCharacters(c.head[:keep-keep/2])
+	tail := FromCharacter(end[len(end)-keep/2:])
 	missing := c.total - int64(len(head)+len(tail))
 	escaped := !utf8.Valid(head) || !utf8.Valid(tail)
-	return Output{fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", text(head, escaped), missing, text(tail, escaped)), missing, escaped}
+	shown := fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", text(head, escaped), missing, text(tail, escaped))
+	return Output{Text: shown, Missing: missing, Escaped: escaped}
 }
 
 // WholeCharacters drops a character that the end of data cuts short.

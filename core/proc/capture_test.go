@@ -23,8 +23,10 @@ func TestCaptureKeepsWholeCharactersOfHeadAndTail(t *testing.T) {
 		output := capture.Output()
 		head, tail, cut := strings.Cut(output.Text, fmt.Sprintf("\n[... %d bytes omitted ...]\n", output.Missing))
 		kept := len(head) + len(tail)
-		if output.Escaped || !utf8.ValidString(output.Text) || cut != (len(stream) > limit) || kept > limit || cut && kept < limit-54 ||
-			!strings.HasPrefix(stream, head) || !strings.HasSuffix(stream, tail) || int64(kept)+output.Missing != int64(len(stream)) {
+		if output.Escaped || !utf8.ValidString(output.Text) || cut != (len(stream) > limit) ||
+			kept > limit || cut && kept < limit-54 ||
+			!strings.HasPrefix(stream, head) || !strings.HasSuffix(stream, tail) ||
+			int64(kept)+output.Missing != int64(len(stream)) {
 			t.Fatalf("%+v", output)
 		}
 	})

@@ -7,7 +7,8 @@ import "os"
 func widen(*os.File) {}
 
 func newPipe(weRead bool) (ours, theirs *os.File, err error) {
-	if ours, theirs, err = os.Pipe(); !weRead {
+	ours, theirs, err = os.Pipe()
+	if !weRead {
 		ours, theirs = theirs, ours
 	}
 	return ours, theirs, err

@@ -1,4 +1,5 @@
-// Package proc runs a process to its end: its streams, its time limit and its tree.
+// Package proc runs a process to its end: its streams, its time limit and its tree. A program never
+// blocks on output that the server reads, and nothing that it started outlives Run.
 package proc
 
 import (
@@ -25,7 +26,9 @@ type Job struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Timeout, Grace time.Duration
+	// StdinFile and StdoutFile, where set, are given to the program in place of Stdin and Stdout. Run closes them.
+	StdinFile, StdoutFile *os.File
+	Timeout, Grace        time.Duration
 }
 
 // Outcome is how a run ended.
@@ -48,10 +51,15 @@ func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	}
 	var streams pipes
 	defer streams.finish()
-	command := sandbox.Command{Args: job.Args, Stdout: streams.output(job.Stdout), Stderr: streams.output(job.Stderr)}
-	if job.Stdin != nil {
+	streams.theirs = []*os.File{job.StdinFile, job.StdoutFile}
+	command := sandbox.Command{Args: job.Args, Stdin: job.StdinFile, Stdout: job.StdoutFile}
+	if command.Stdin == nil && job.Stdin != nil {
 		command.Stdin = streams.input(job.Stdin)
 	}
+	if command.Stdout == nil {
+		command.Stdout = streams.output(job.Stdout)
+	}
+	command.Stderr = streams.output(job.Stderr)
 	if err := errors.Join(streams.err, ctx.Err()); err != nil {
 		return Outcome{}, err
 	}
@@ -61,7 +69,8 @@ func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	}
 	streams.start()
 	exit, err := process.Wait(ctx, job.Grace)
-	return Outcome{Exit: exit, TimedOut: exit.Stopped && errors.Is(context.Cause(ctx), errTimedOut), Duration: time.Since(started)}, err
+	timedOut := exit.Stopped && errors.Is(context.Cause(ctx), errTimedOut)
+	return Outcome{Exit: exit, TimedOut: timedOut, Duration: time.Since(started)}, err
 }
 
 // pipes connects a child's streams to readers and writers.
@@ -74,7 +83,9 @@ type pipes struct {
 
 func (p *pipes) open(weRead bool) (ours, theirs *os.File) {
 	ours, theirs, err := newPipe(weRead)
-	p.ours, p.theirs, p.err = append(p.ours, ours), append(p.theirs, theirs), errors.Join(p.err, err)
+	p.ours = append(p.ours, ours)
+	p.theirs = append(p.theirs, theirs)
+	p.err = errors.Join(p.err, err)
 	return ours, theirs
 }
 
@@ -128,7 +139,8 @@ func drain(from *os.File, to io.Writer) {
 	defer buffers.Put(buffer)
 	for total := 0; ; {
 		n, err := from.Read(buffer[:])
-		if total += n; total >= flood && total-n < flood {
+		total += n
+		if total >= flood && total-n < flood {
 			widen(from)
 		}
 		if n > 0 {

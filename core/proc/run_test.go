@@ -25,7 +25,10 @@ func TestRunLeavesNoGoroutine(t *testing.T) {
 			timeout = 50 * time.Millisecond
 		}
 		unread := strings.NewReader(strings.Repeat("x", 1<<20))
-		job := Job{Args: []string{"-c", script}, Stdin: unread, Stdout: NewCapture(10), Stderr: NewCapture(10), Timeout: timeout}
+		job := Job{
+			Args: []string{"-c", script}, Timeout: timeout,
+			Stdin: unread, Stdout: NewCapture(10), Stderr: NewCapture(10),
+		}
 		if outcome, err := Run(t.Context(), confined, job); err != nil || outcome.TimedOut != wantTimeout {
 			t.Errorf("%s: %+v, %v", script, outcome, err)
 		}

@@ -37,22 +37,27 @@ func (a Access) allowsHost(authority string) bool {
 
 func (a Access) allowsOrigin(origin, authority string) bool {
 	parsed, err := url.Parse(origin)
-	return origin == "" || err == nil && parsed.Host != "" && strings.EqualFold(parsed.Host, authority) || a.listsOrigin(origin)
+	isOwn := err == nil && parsed.Host != "" && strings.EqualFold(parsed.Host, authority)
+	return origin == "" || isOwn || a.listsOrigin(origin)
 }
 
 func (a Access) listsOrigin(origin string) bool {
-	return slices.ContainsFunc(a.Origins, func(allowed string) bool { return strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin) })
+	return slices.ContainsFunc(a.Origins, func(allowed string) bool {
+		return strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin)
+	})
 }
 
 func (a Access) allowsToken(header string) bool {
 	scheme, token, _ := strings.Cut(header, " ")
-	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(a.Token))
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	wanted := sha256.Sum256([]byte(a.Token))
 	return a.Token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1
 }
 
 func (a Access) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		origin, header := r.Header.Get("Origin"), w.Header()
+		origin := r.Header.Get("Origin")
+		header := w.Header()
 		refuse := func(status int, why string) {
 			header.Set("Connection", "close") // a stranger holds no connection open, and its body is not read
 			http.Error(w, why, status)

@@ -24,7 +24,8 @@ func TestAnEmptiedListenerHasNothingToReset(t *testing.T) {
 			connection.Close()
 		}
 	})
-	if d.empty(); backlog(listener) != 0 {
+	d.empty()
+	if backlog(listener) != 0 {
 		t.Error("a connection is still waiting")
 	}
 	if _, err := net.DialTimeout("tcp", listener.Addr().String(), 300*time.Millisecond); !os.IsTimeout(err) {

@@ -39,7 +39,7 @@ func (s *Server) receiveBatch(from *peer, text []byte, deliver func(reply)) {
 		return
 	}
 	for _, message := range messages {
-		r, problem := parse(message)
+		r, problem := parse(message, s.config.Dialect)
 		if message.Kind() != '{' {
 			problem = invalidRequest("Invalid request: a message is an object")
 		}

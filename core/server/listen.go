@@ -25,7 +25,8 @@ const (
 // Listen serves /mcp and /healthz on a listener from Bind until ctx ends. It then takes no new
 // connections, and gives the calls in hand up to drainTime to finish.
 func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access Access, drainTime time.Duration) error {
-	e, mux := s.newEndpoint(ctx), http.NewServeMux()
+	e := s.newEndpoint(ctx)
+	mux := http.NewServeMux()
 	mux.Handle("/mcp", access.guard(http.HandlerFunc(e.post)))
 	mux.HandleFunc("GET /healthz", e.health)
 	calls, endCalls := context.WithCancel(context.WithoutCancel(ctx))
@@ -49,7 +50,8 @@ func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access A
 	entrance := &door{TCPListener: listener}
 	accepting := netutil.LimitListener(entrance, maxConnections)
 	if access.Certificate != nil {
-		accepting = tls.NewListener(accepting, &tls.Config{Certificates: []tls.Certificate{*access.Certificate}, MinVersion: tls.VersionTLS12})
+		secure := &tls.Config{Certificates: []tls.Certificate{*access.Certificate}, MinVersion: tls.VersionTLS12}
+		accepting = tls.NewListener(accepting, secure)
 	}
 	var err error
 	stopped := make(chan struct{})

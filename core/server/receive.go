@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -38,7 +40,8 @@ type exchange struct {
 	*request
 	from *peer
 	// arrival is a call's place in the order of starting, and slot its place among the running calls.
-	arrival, slot *ticket
+	arrival, slot *call.Ticket
+	arrived       time.Time
 	// waiting is its share of the requests that wait for something else.
 	waiting share
 }
@@ -60,7 +63,7 @@ func (s *Server) receive(from *peer, message []byte, held *share, deliver func(r
 		s.receiveBatch(from, message, finish)
 		return
 	}
-	r, problem := parse(message)
+	r, problem := parse(message, s.config.Dialect)
 	if !fits && problem == nil && r.id != nil {
 		finish(s.refuseForSize(r))
 		return
@@ -127,10 +130,10 @@ func (s *Server) start(x *exchange, handle handler, deliver func(reply)) {
 		return
 	}
 	if x.method == mcp.MethodToolsCall {
-		ctx = tool.WithArrival(ctx)
-		x.arrival = s.arrivals.join()
+		x.arrived = time.Now()
+		x.arrival = s.arrivals.Join()
 		if s.hasTools() { // then the wait is short, and keeps a reader from running ahead of the calls
-			_ = x.arrival.wait(ctx) // the handler asks again
+			_ = x.arrival.Wait(ctx) // the handler asks again
 		}
 	}
 	go s.serve(ctx, x, handle, func(result reply) {
@@ -147,7 +150,7 @@ func (s *Server) serve(ctx context.Context, x *exchange, handle handler, deliver
 	var result answer
 	s.guard(x, &result.small, func() { result = handle(ctx, x) })
 	if x.slot != nil {
-		defer x.slot.leave() // only after the reply, so that a client that has stopped reading gets no more calls run
+		defer x.slot.Leave() // only after the reply, so that a client that has stopped reading gets no more calls run
 	}
 	if result.large == nil {
 		deliver(result.small)

@@ -28,24 +28,18 @@ type request struct {
 }
 
 type params struct {
-	name, toolName, arguments, task, taskID, requestID, cursor, notifications, meta jsontext.Value
+	name, otherName, arguments, task, taskID, requestID, cursor, notifications, meta jsontext.Value
 }
 
 // lenient leaves it to later steps to say what is wrong with a call's arguments.
 var lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// methodAliases are spellings that servers of bundles have always accepted.
-var methodAliases = map[mcp.MCPMethod]mcp.MCPMethod{
-	"tools/listTools": mcp.MethodToolsList,
-	"tools/callTool":  mcp.MethodToolsCall,
-}
-
 var errNotJSON = errors.New("not JSON")
 
 // parse reads a message. Along with a fault it returns the request's id, if that can be told.
-func parse(message []byte) (*request, *fault) {
+func parse(message []byte, dialect Dialect) (*request, *fault) {
 	r := &request{message: message}
-	err := r.read()
+	err := r.read(dialect)
 	if r.id.Kind() == 'n' {
 		r.id = nil
 	}
@@ -66,7 +60,7 @@ func isID(value jsontext.Value) bool {
 	return len(value) <= maxID && (value.Kind() == '"' || value.Kind() == '0')
 }
 
-func (r *request) read() error {
+func (r *request) read(dialect Dialect) error {
 	var jsonrpc, method, parameters, result, failure jsontext.Value
 	err := readObject(r.message, []member{
 		{"jsonrpc", &jsonrpc}, {"id", &r.id}, {"method", &method}, {"params", &parameters},
@@ -75,13 +69,13 @@ func (r *request) read() error {
 	if err != nil {
 		return err
 	}
-	r.method = mcp.MCPMethod(textOf(method))
-	r.method = cmp.Or(methodAliases[r.method], r.method)
+	spelled := textOf(method)
+	r.method = mcp.MCPMethod(cmp.Or(dialect.Methods[spelled], spelled))
 	r.isResponse = method == nil && (result != nil || failure != nil)
 	if textOf(jsonrpc) != mcp.JSONRPC_VERSION {
 		return errors.New(`"jsonrpc" must be "2.0"`)
 	}
-	if err := r.readParams(parameters); err != nil {
+	if err := r.readParams(parameters, dialect); err != nil {
 		return err
 	}
 	envelope := len(r.message)
@@ -94,7 +88,7 @@ func (r *request) read() error {
 	return r.readMeta()
 }
 
-func (r *request) readParams(parameters jsontext.Value) error {
+func (r *request) readParams(parameters jsontext.Value, dialect Dialect) error {
 	if isAbsent(parameters) || parameters.Kind() == '[' && r.method != mcp.MethodToolsCall {
 		return nil
 	}
@@ -102,11 +96,15 @@ func (r *request) readParams(parameters jsontext.Value) error {
 		return errors.New(`"params" must be an object`)
 	}
 	p := &r.params
-	return readObject(parameters, []member{
-		{"name", &p.name}, {"toolName", &p.toolName}, {"arguments", &p.arguments}, {"task", &p.task},
+	wanted := []member{
+		{"name", &p.name}, {"arguments", &p.arguments}, {"task", &p.task},
 		{"taskId", &p.taskID}, {"requestId", &p.requestID}, {"cursor", &p.cursor},
 		{"notifications", &p.notifications}, {"_meta", &p.meta},
-	})
+	}
+	if dialect.NameKey != "" {
+		wanted = append(wanted, member{dialect.NameKey, &p.otherName})
+	}
+	return readObject(parameters, wanted)
 }
 
 func (r *request) readMeta() error {
@@ -130,7 +128,9 @@ func (r *request) readMeta() error {
 }
 
 // toolName is the name that a call gives, under either spelling.
-func (r *request) toolName() string { return cmp.Or(textOf(r.params.name), textOf(r.params.toolName)) }
+func (r *request) toolName() string {
+	return cmp.Or(textOf(r.params.name), textOf(r.params.otherName))
+}
 
 // isModern reports whether the request is of protocol 2026-07-28 or later, which has no handshake.
 func (r *request) isModern() bool { return mcp.IsModernProtocol(r.version) }

@@ -18,7 +18,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		r, problem := parse(message)
+		r, problem := parse(message, Dialect{})
 		var members map[string]json.RawMessage
 		isObject := json.Unmarshal(message, &members) == nil && members != nil
 		unparsed := problem != nil && problem.Code == mcp.PARSE_ERROR

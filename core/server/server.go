@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -29,19 +30,29 @@ type Config struct {
 	Log        hclog.Logger
 	Audit      *audit.Log
 	// Tasks, if set, serves the protocol's own tasks.
-	Tasks *task.Registry
+	Tasks   *task.Registry
+	Dialect Dialect
+}
+
+// Dialect holds further spellings that requests may use. The zero Dialect has none.
+type Dialect struct {
+	// Methods maps each to the protocol's own method.
+	Methods map[string]string
+	// NameKey may stand for "name" in a call's parameters.
+	NameKey string
 }
 
 // Server serves a list of tools that may arrive, and change, after it has started.
 type Server struct {
-	config Config
+	config   Config
+	recorder call.Recorder
 
 	library *mcpserver.MCPServer
 	// libraryTurn gives mcp-go one message at a time, since it decodes each into many times its size.
 	libraryTurn sync.Mutex
 
 	// arrivals starts calls one at a time, in the order that they came. slots holds those that run a process.
-	arrivals, slots *queue
+	arrivals, slots *call.Queue
 	inFlight        inFlight
 	// These count what limits.go bounds.
 	requestBytes, batchBytes, waits *semaphore.Weighted
@@ -61,9 +72,10 @@ func New(config Config) *Server {
 	ready := make(chan struct{})
 	return &Server{
 		config:       config,
+		recorder:     call.Recorder{Audit: config.Audit, Log: config.Log},
 		library:      mcpserver.NewMCPServer(config.Name, config.Version, options...),
-		arrivals:     &queue{slots: 1, places: maxInFlight},
-		slots:        &queue{slots: config.MaxConcurrent, places: maxQueued},
+		arrivals:     &call.Queue{Slots: 1, Places: maxInFlight},
+		slots:        &call.Queue{Slots: config.MaxConcurrent, Places: maxQueued},
 		requestBytes: semaphore.NewWeighted(maxRequestBytes),
 		batchBytes:   semaphore.NewWeighted(maxBatchBytes),
 		waits:        semaphore.NewWeighted(maxWaits),
@@ -101,11 +113,11 @@ func (s *Server) awaitTools(ctx context.Context) error {
 	}
 }
 
-// find returns the tool of that name or alias, or nil. The tools must have arrived.
+// find returns the tool of that name, or nil. The tools must have arrived.
 func (s *Server) find(name string) *tool.Tool {
 	tools := *s.tools.Load()
-	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name || t.Alias == name })
-	if i < 0 || name == "" {
+	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name })
+	if i < 0 {
 		return nil
 	}
 	return &tools[i]

@@ -99,7 +99,7 @@ func (c *connection) read(in *bufio.Reader) error {
 		c.outbox.awaitRoom()
 		line, tooLong, err := readMessage(in)
 		if tooLong {
-			r, _ := parse(line) // without an id, the refusal carries null
+			r, _ := parse(line, Dialect{}) // without an id, the refusal carries null
 			c.outbox.put(r.tooLarge().data)
 		} else if len(line) > 0 {
 			c.receive(line)

@@ -93,11 +93,10 @@ func (s *Server) taskResult(r *request) reply {
 }
 
 func (s *Server) startTask(r *request, called *tool.Tool) reply {
-	if called.StartTask == nil {
+	if !called.CanBeTask() {
 		return r.fail(mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")
 	}
-	id, refusal := called.StartTask(json.RawMessage(r.params.arguments))
-	started := s.config.Tasks.Find("", id)
+	started, refusal := called.Start(json.RawMessage(r.params.arguments))
 	if started == nil {
 		return r.fail(mcp.INVALID_PARAMS, refusal.Text)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -38,7 +38,7 @@ func (s *Server) listing() []mcp.Tool {
 			RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
 			Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
 		}
-		if t.StartTask != nil && s.config.Tasks != nil {
+		if t.CanBeTask() && s.config.Tasks != nil {
 			entry.Execution = &mcp.ToolExecution{TaskSupport: mcp.TaskSupportOptional}
 		}
 		listed = append(listed, entry)
@@ -48,29 +48,30 @@ func (s *Server) listing() []mcp.Tool {
 
 // callTool holds the call's place among the arrivals until it has taken effect, or has its place in the queue.
 func (s *Server) callTool(ctx context.Context, x *exchange) answer {
-	defer x.arrival.leave()
-	err := x.arrival.wait(ctx)
+	defer x.arrival.Leave()
+	err := x.arrival.Wait(ctx)
 	if err == nil {
 		err = s.awaitTools(ctx)
 	}
 	if err != nil {
 		return answer{small: s.refuse(x.request, err)}
 	}
+	s.recorder.Debug("call arrived", fmt.Sprintf("%.200s", x.toolName()), "argumentBytes", len(x.params.arguments))
 	found := s.find(x.toolName())
 	if found == nil {
-		s.recordRefusal(x.request, "unknown tool")
+		s.recorder.TurnAway(x.toolName(), "unknown tool")
 		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}
 	}
 	if x.params.task.Kind() == '{' && s.config.Tasks != nil {
 		return answer{small: s.startTask(x.request, found)}
 	}
 	if !found.Immediate {
-		x.slot = s.slots.join()
-		x.arrival.leave()
+		x.slot = s.slots.Join()
+		x.arrival.Leave()
 		return s.runInSlot(ctx, x, found)
 	}
-	result := found.Call(ctx, json.RawMessage(x.params.arguments))
-	x.arrival.leave()
+	result := found.Call(ctx, tool.Request{Arguments: json.RawMessage(x.params.arguments)})
+	x.arrival.Leave()
 	if later := result.Later; later != nil {
 		return x.after(ctx, later.Wait, func() reply { return s.replyWith(x.request, later.Make()) })
 	}
@@ -78,16 +79,20 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 }
 
 func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool) answer {
-	if err := x.slot.wait(ctx); err != nil {
+	if !x.slot.Admitted() {
+		s.recorder.Debug("call waits for a slot", called.Name)
+	}
+	if err := x.slot.Wait(ctx); err != nil {
 		return answer{small: s.refuse(x.request, err)}
 	}
+	request := tool.Request{Arguments: json.RawMessage(x.params.arguments), Arrived: x.arrived}
 	if x.progressToken != nil {
 		output := &lastLine{}
 		stop := reportProgress(ctx, x, output)
 		defer stop()
-		ctx = tool.WithObserver(ctx, output)
+		request.Progress = output
 	}
-	result := called.Call(ctx, json.RawMessage(x.params.arguments))
+	result := called.Call(ctx, request)
 	return answer{large: func() reply { return s.replyWith(x.request, result) }}
 }
 
@@ -102,22 +107,17 @@ func (s *Server) refuseForSize(r *request) reply {
 
 // refuse records and answers a call that did not reach its tool.
 func (s *Server) refuse(r *request, cause error) reply {
-	s.recordRefusal(r, cause.Error())
-	return s.replyWith(r, tool.Refusal(cause))
+	s.recorder.TurnAway(r.toolName(), cause.Error())
+	return s.replyWith(r, call.Refusal(cause))
 }
 
-func (s *Server) recordRefusal(r *request, reason string) {
-	name := fmt.Sprintf("%.200s", r.toolName())
-	s.config.Audit.Record(audit.Entry{Tool: name, Outcome: audit.Refused, Reason: reason})
-}
-
-func (s *Server) replyWith(r *request, result tool.Result) reply {
+func (s *Server) replyWith(r *request, result call.Result) reply {
 	called := resultOf(result)
 	s.complete(r, &called.Result)
 	return r.succeed(called)
 }
 
-func resultOf(result tool.Result) *mcp.CallToolResult {
+func resultOf(result call.Result) *mcp.CallToolResult {
 	content := []mcp.Content{mcp.NewTextContent(result.Text)}
 	if result.Attachment != nil {
 		content = append(content, contentOf(result.Attachment))
@@ -128,7 +128,7 @@ func resultOf(result tool.Result) *mcp.CallToolResult {
 	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
 }
 
-func contentOf(attached *tool.Attachment) mcp.Content {
+func contentOf(attached *call.Attachment) mcp.Content {
 	data := base64.StdEncoding.EncodeToString(attached.Data)
 	if attached.URI == "" {
 		return mcp.NewImageContent(data, attached.MIMEType)
@@ -137,4 +137,4 @@ func contentOf(attached *tool.Attachment) mcp.Content {
 }
 
 // Encode returns a result as a client receives it.
-func Encode(result tool.Result) json.Marshaler { return resultOf(result) }
+func Encode(result call.Result) json.Marshaler { return resultOf(result) }

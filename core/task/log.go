@@ -43,11 +43,13 @@ type eventLog struct {
 }
 
 func (l *eventLog) add(seq int64, event any, size int) {
-	l.entries, l.size = append(l.entries, Entry{seq, time.Now().UnixMilli(), event, size}), l.size+size+eventOverhead
+	l.entries = append(l.entries, Entry{seq, time.Now().UnixMilli(), event, size})
+	l.size += size + eventOverhead
 	for len(l.entries) > maxEvents || l.size > maxEventBytes && len(l.entries) > 1 {
 		l.output.Next(l.entries[0].outputSize())
 		l.size -= l.entries[0].size + eventOverhead
-		l.entries[0], l.entries = Entry{}, l.entries[1:]
+		l.entries[0] = Entry{}
+		l.entries = l.entries[1:]
 	}
 	if l.output.Cap() > 8*max(l.output.Len(), maxEventBytes) { // one huge event has gone
 		l.shrink()
@@ -85,16 +87,19 @@ func (l *eventLog) last(count int64, room int) excerpt {
 
 // encode returns the entries that fit, and always the first.
 func (e excerpt) encode() []json.RawMessage {
-	events, size := []json.RawMessage{}, 0
+	events := []json.RawMessage{}
+	size := 0
 	for _, entry := range e.entries {
 		if entry.outputSize() > len(e.output) {
 			break
 		}
 		if kind, ok := entry.Event.(piece); ok {
-			entry.Event, e.output = Delta{string(kind), proc.Escape(e.output[:entry.size])}, e.output[entry.size:]
+			entry.Event = Delta{string(kind), proc.Escape(e.output[:entry.size])}
+			e.output = e.output[entry.size:]
 		}
 		encoded, _ := json.Marshal(entry) // events hold only what was decoded from JSON, or text
-		if size += len(encoded); size > e.room && len(events) > 0 {
+		size += len(encoded)
+		if size > e.room && len(events) > 0 {
 			break
 		}
 		events = append(events, encoded)

@@ -10,12 +10,14 @@ import (
 )
 
 func TestKeptEventsAreThoseThatWereEmitted(t *testing.T) {
-	random, task := rand.New(rand.NewPCG(1, 2)), new(Registry).newTask(t.Context(), Spec{TextLimit: 100})
+	random := rand.New(rand.NewPCG(1, 2))
+	task := new(Registry).newTask(Spec{TextLimit: 100})
 	var emitted []Delta
 	for i := range 300 {
 		text := strings.Repeat(strconv.Itoa(i)+" ", 1+random.IntN(1<<random.IntN(16)))
 		delta := Delta{[]string{"text", "stderr", "thinking"}[random.IntN(3)], text}
-		switch emitted = append(emitted, delta); delta.Type {
+		emitted = append(emitted, delta)
+		switch delta.Type {
 		case "text":
 			task.EmitText([]byte(text))
 		case "stderr":
@@ -31,7 +33,9 @@ func TestKeptEventsAreThoseThatWereEmitted(t *testing.T) {
 				Seq   int64
 				Event Delta
 			}
-			if next++; json.Unmarshal(encoded, &entry) != nil || entry.Seq != next || entry.Event != emitted[next-1] {
+			next++
+			err := json.Unmarshal(encoded, &entry)
+			if err != nil || entry.Seq != next || entry.Event != emitted[next-1] {
 				t.Fatalf("event %d is %.100s", next, encoded)
 			}
 		}
@@ -45,15 +49,17 @@ func TestKeptEventsAreThoseThatWereEmitted(t *testing.T) {
 }
 
 func TestAFloodMakesLittleGarbage(t *testing.T) {
-	task := new(Registry).newTask(t.Context(), Spec{TextLimit: 100})
-	stream, data := &characters{emit: task.EmitText}, []byte(strings.Repeat("é", 32<<10))
+	task := new(Registry).newTask(Spec{TextLimit: 100})
+	stream := &characters{emit: task.EmitText}
+	data := []byte(strings.Repeat("é", 32<<10))
 	split := [][]byte{data[:len(data)-1], data[len(data)-1:]}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for i := range 4000 {
 		_, _ = stream.Write(split[i%2])
 	}
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 32<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 32<<20 {
 		t.Errorf("128 MB of output allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
 	}
 }

@@ -1,4 +1,5 @@
-// Package task runs work in the background, and keeps a numbered log of its events.
+// Package task changes who waits for a call: it runs one in the background, and keeps a numbered log of
+// its events. What it holds is bounded, lives in memory, and ends with the server.
 package task
 
 import (
@@ -11,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 // Grace is how long KILL waits after TERM for a task.
@@ -27,6 +28,9 @@ const (
 	listedText    = 200
 )
 
+// maxDetached is how far plain calls that became tasks may take the running tasks past their slots.
+const maxDetached = 64
+
 // maxHeldBytes bounds the arguments of the tasks that have not ended, whether they wait or run.
 const maxHeldBytes = 64 << 20
 
@@ -34,12 +38,12 @@ const maxHeldBytes = 64 << 20
 type Spec struct {
 	// Owner names the group of tools that can see the task.
 	Owner string
-	// Initial gives the snapshot's directory, session and model.
+	// Initial gives the snapshot's directory and details.
 	Initial Snapshot
 	// Size is what Run holds until it ends, and TextLimit how much of the text is kept.
 	Size, TextLimit int
 	// Run does the work. If it returns an error, it has set the snapshot's ExitError.
-	Run func(ctx context.Context, t *Task) tool.Result
+	Run func(ctx context.Context, t *Task) call.Result
 }
 
 // Registry holds one server's tasks, in memory.
@@ -47,21 +51,37 @@ type Registry struct {
 	// Slots is how many run at once. It must be set before the first starts.
 	Slots int
 
-	mutex              sync.Mutex
-	tasks              []*Task // oldest first
-	byID               map[string]*Task
-	queue              []*Task
-	ended              []*Task // in the order that they ended
-	running, heldBytes int
-	closed             bool
-	alive              sync.WaitGroup
+	mutex     sync.Mutex
+	tasks     []*Task // oldest first
+	byID      map[string]*Task
+	queue     *call.Queue
+	ended     []*Task // in the order that they ended
+	heldBytes int
+	closed    bool
+	alive     sync.WaitGroup
 }
 
-func (r *Registry) newTask(ctx context.Context, spec Spec) *Task {
-	t := &Task{registry: r, spec: spec, snapshot: spec.Initial, text: proc.NewCapture(spec.TextLimit), gone: make(chan struct{})}
-	t.ctx, t.cancel = context.WithCancel(ctx)
-	t.snapshot.ID, t.snapshot.Status, t.snapshot.StartedAt = uuid.NewString(), Queued, time.Now().UnixMilli()
+func (r *Registry) newTask(spec Spec) *Task {
+	t := &Task{
+		registry: r,
+		id:       uuid.NewString(),
+		spec:     spec,
+		snapshot: spec.Initial,
+		text:     proc.NewCapture(spec.TextLimit),
+		gone:     make(chan struct{}),
+	}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	t.snapshot.ID = t.id
+	t.snapshot.Status = Queued
+	t.snapshot.StartedAt = time.Now().UnixMilli()
 	return t
+}
+
+func (r *Registry) slots() *call.Queue {
+	if r.queue == nil {
+		r.queue = &call.Queue{Slots: r.Slots, Places: maxQueued}
+	}
+	return r.queue
 }
 
 func (r *Registry) register(t *Task) {
@@ -69,12 +89,16 @@ func (r *Registry) register(t *Task) {
 		r.byID = map[string]*Task{}
 	}
 	r.tasks = append(r.tasks, t)
-	r.byID[t.snapshot.ID] = t
+	r.byID[t.id] = t
 	t.heldBytes = t.spec.Size
 	r.heldBytes += t.heldBytes
 }
 
-var errClosed = errors.New("the server is shutting down")
+var (
+	errClosed = errors.New("the server is shutting down")
+	errFull   = fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
+		maxQueued, maxHeldBytes>>20)
+)
 
 // Submit queues a task.
 func (r *Registry) Submit(spec Spec) (*Task, error) {
@@ -83,29 +107,52 @@ func (r *Registry) Submit(spec Spec) (*Task, error) {
 	if r.closed {
 		return nil, errClosed
 	}
-	if len(r.queue) >= maxQueued || r.heldBytes+spec.Size > maxHeldBytes {
-		return nil, fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
-			maxQueued, maxHeldBytes>>20)
+	if r.heldBytes+spec.Size > maxHeldBytes {
+		return nil, errFull
 	}
-	t := r.newTask(context.Background(), spec)
+	slot := r.slots().Join()
+	if slot.Refused() {
+		return nil, errFull
+	}
+	t := r.newTask(spec)
+	t.slot = slot
 	r.register(t)
-	r.queue = append(r.queue, t)
-	r.admit()
+	r.startIfAdmitted(t)
 	return t, nil
 }
 
-func (r *Registry) admit() {
-	for r.running < r.Slots && len(r.queue) > 0 {
-		t := r.queue[0]
-		r.dequeue(t)
-		t.holdsSlot = true
-		r.running++
-		r.start(t)
+// startUnlisted starts a plain call. It has no slot here, and cannot be found, until it is adopted.
+func (r *Registry) startUnlisted(spec Spec) (*Task, error) {
+	t := r.newTask(spec)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.closed {
+		return nil, errClosed
 	}
+	r.start(t)
+	return t, nil
 }
 
-func (r *Registry) dequeue(t *Task) {
-	r.queue = slices.DeleteFunc(r.queue, func(queued *Task) bool { return queued == t })
+// adopt makes a task of a plain call that is still running, and reports whether there was room.
+func (r *Registry) adopt(t *Task) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if t.isGone() || r.closed || r.heldBytes+t.spec.Size > maxHeldBytes {
+		return false
+	}
+	slot := r.slots().JoinRunning(maxDetached)
+	if slot.Refused() {
+		return false
+	}
+	t.slot = slot
+	r.register(t)
+	return true
+}
+
+func (r *Registry) startIfAdmitted(t *Task) {
+	if t.snapshot.Status == Queued && t.slot.Admitted() && !r.closed {
+		r.start(t)
+	}
 }
 
 func (r *Registry) start(t *Task) {
@@ -115,41 +162,49 @@ func (r *Registry) start(t *Task) {
 		result := run(t.ctx, t)
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		if ended := t.snapshot.Status.Ended(); !ended && result.IsError {
+		switch {
+		case t.snapshot.Status.Ended(): // it was cancelled, which is no error
+			t.snapshot.ExitError = ""
+		case result.IsError:
 			t.add(failure{"error", t.snapshot.ExitError}, len(t.snapshot.ExitError))
 			t.end(Failed)
-		} else if !ended {
+		default:
 			t.end(Done)
-		} else {
-			t.snapshot.ExitError = ""
 		}
 		r.retire(t, result)
 	})
 }
 
-func (r *Registry) retire(t *Task, result tool.Result) {
-	t.result, t.spec.Run = result, nil
+// retire frees what a task held once its process is gone, and starts the task that gets its slot.
+func (r *Registry) retire(t *Task, result call.Result) {
+	t.result = result
+	t.spec.Run = nil
 	t.log.shrink()
 	t.cancel()
 	close(t.gone)
-	r.heldBytes -= t.heldBytes
-	if t.holdsSlot {
-		r.running--
+	if t.slot == nil {
+		return
 	}
-	if r.byID[t.snapshot.ID] != nil {
+	t.slot.Leave()
+	r.heldBytes -= t.heldBytes
+	if r.byID[t.id] != nil {
 		r.ended = append(r.ended, t)
 		r.trim()
 	}
-	r.admit()
+	for _, other := range r.tasks {
+		r.startIfAdmitted(other)
+	}
 }
 
 func (t *Task) isGone() bool { return t.spec.Run == nil }
 
 // trim goes from the task that ended last back, until the room is used up.
 func (r *Registry) trim() {
-	count, events, rest := 0, 0, 0
+	var count, events, rest int
 	for _, t := range slices.Backward(slices.Clone(r.ended)) {
-		count, events, rest = count+1, events+t.log.size, rest+t.size()-t.log.size
+		count++
+		events += t.log.size
+		rest += t.size() - t.log.size
 		if count > maxEnded || rest > maxEndedBytes/2 && count > 1 {
 			r.remove(t)
 		} else if events > maxEndedBytes/2 {
@@ -159,9 +214,10 @@ func (r *Registry) trim() {
 }
 
 func (r *Registry) remove(t *Task) {
-	delete(r.byID, t.snapshot.ID)
+	delete(r.byID, t.id)
 	same := func(other *Task) bool { return other == t }
-	r.tasks, r.ended = slices.DeleteFunc(r.tasks, same), slices.DeleteFunc(r.ended, same)
+	r.tasks = slices.DeleteFunc(r.tasks, same)
+	r.ended = slices.DeleteFunc(r.ended, same)
 }
 
 // Find returns a task, or nil. An empty owner finds anyone's.
@@ -200,9 +256,9 @@ func (t *Task) cancelLocked() bool {
 		return false
 	}
 	t.end(Cancelled)
-	if t.cancel(); status == Queued {
-		t.registry.dequeue(t)
-		t.registry.retire(t, tool.Refusal(errors.New("the task was cancelled")))
+	t.cancel()
+	if status == Queued {
+		t.registry.retire(t, call.Refusal(errors.New("the task was cancelled")))
 	}
 	return true
 }
@@ -220,7 +276,7 @@ func (t *Task) Forget() bool {
 // Close ends every task, and waits for their processes.
 func (r *Registry) Close() {
 	r.mutex.Lock()
-	r.closed, r.Slots = true, 0
+	r.closed = true
 	for _, t := range slices.Clone(r.tasks) {
 		t.cancelLocked()
 	}

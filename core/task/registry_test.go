@@ -16,9 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cli2mcp/cli2mcp/core/argv"
-	"github.com/cli2mcp/cli2mcp/core/spec"
-	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
@@ -36,14 +34,17 @@ func follow(t *testing.T, started *Task, cancelAfter int64) {
 				Seq   int64
 				Event Delta
 			}
-			if cursor++; json.Unmarshal(encoded, &entry) != nil || entry.Seq != cursor {
+			cursor++
+			err := json.Unmarshal(encoded, &entry)
+			if err != nil || entry.Seq != cursor {
 				t.Errorf("event %d is %s", cursor, encoded)
 			}
 			text.WriteString(entry.Event.Delta)
 		}
 		if s := progress.Snapshot; s.Status.Ended() {
 			const whole = "1\n2\n3\né\n"
-			if cursor != s.Counters.Events || text.String() != s.Text || !strings.HasPrefix(whole, s.Text) || s.Status != Cancelled && s.Text != whole {
+			if cursor != s.Counters.Events || text.String() != s.Text || !strings.HasPrefix(whole, s.Text) ||
+				s.Status != Cancelled && s.Text != whole {
 				t.Errorf("read %q in %d events of %+v", text.String(), cursor, s)
 			}
 			return
@@ -57,21 +58,24 @@ func TestRandomCancelsLoseNoEventAndLeaveNoProcess(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner := &tool.Runner{Sandbox: confined, MaxStdout: 1000, MaxStderr: 1000, Stderr: tool.DropStderr}
-	shell := runner.Tool("sh", argv.New(&spec.Command{}).Bind)
-	commands := Commands{Registry: &Registry{Slots: 16}, Timeout: time.Minute, TextLimit: 1000}
+	entry := &call.Entry{Box: confined, MaxStdout: 1000, MaxStderr: 1000, Stderr: call.DropStderr}
+	checked, err := call.Check(call.Plan{Entry: entry, Args: []string{"-c", "echo 1; /bin/echo 2; echo 3; /bin/echo é"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	group := Group{Registry: &Registry{Slots: 16}, Follower: Streams{}, Timeout: time.Minute, TextLimit: 1000}
 	random := rand.New(rand.NewPCG(1, 2))
 	var readers sync.WaitGroup
 	for range 1000 {
-		started, refusal := commands.Start(shell, json.RawMessage(`{"args":["-c","echo 1; /bin/echo 2; echo 3; /bin/echo é"]}`))
-		if started == nil {
-			t.Fatal(refusal.Text)
+		started, err := group.Start(checked, 0)
+		if err != nil {
+			t.Fatal(err)
 		}
 		cancelAfter := random.Int64N(8)
 		readers.Go(func() { follow(t, started, cancelAfter) })
 	}
 	readers.Wait()
-	commands.Registry.Close()
+	group.Registry.Close()
 	for deadline := time.Now().Add(10 * time.Second); children() != ""; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("processes are left:", children())
@@ -88,18 +92,23 @@ func children() (pids string) {
 	return pids
 }
 
+type largeDetails struct{ Details }
+
+func (largeDetails) Size() int { return 200 << 10 }
+
 func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {
 	for name, fill := range map[string]func(*Task){
 		"events": func(short *Task) { short.Emit("event", maxEventBytes/2, nil) },
-		"denials": func(short *Task) {
-			short.Update(func(s *Snapshot) { s.PermissionDenials = []json.RawMessage{make([]byte, 200<<10)} })
+		"details": func(short *Task) {
+			short.Update(func(s *Snapshot) { s.Details = largeDetails{} })
 		},
 	} {
-		registry, release := &Registry{Slots: 2}, make(chan struct{})
+		registry := &Registry{Slots: 2}
+		release := make(chan struct{})
 		submit := func(work func(*Task)) *Task {
-			started, err := registry.Submit(Spec{Run: func(_ context.Context, t *Task) tool.Result {
+			started, err := registry.Submit(Spec{Run: func(_ context.Context, t *Task) call.Result {
 				work(t)
-				return tool.Result{}
+				return call.Result{}
 			}})
 			if err != nil {
 				t.Fatal(err)
@@ -132,7 +141,8 @@ func TestCharactersAreNeverSplit(t *testing.T) {
 	for _, b := range []byte("a€\xe2") {
 		_, _ = c.Write([]byte{b})
 	}
-	if c.flush(); fmt.Sprintf("%q", pieces) != `["a" "€" "\xe2"]` {
+	c.flush()
+	if fmt.Sprintf("%q", pieces) != `["a" "€" "\xe2"]` {
 		t.Errorf("%q", pieces)
 	}
 }

@@ -2,65 +2,15 @@ package task
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 // minReplyBytes is the least room for events in one reply.
 const minReplyBytes = 64 << 10
-
-// Status is where a task stands.
-type Status string
-
-// The statuses.
-const (
-	Queued    Status = "queued"
-	Running   Status = "running"
-	Done      Status = "done"
-	Failed    Status = "error"
-	Cancelled Status = "cancelled"
-)
-
-// Ended reports whether a status is final.
-func (s Status) Ended() bool { return s != Queued && s != Running }
-
-// Snapshot is a task at one moment. Times are milliseconds since the epoch.
-type Snapshot struct {
-	ID          string   `json:"task_id"`
-	Status      Status   `json:"status"`
-	Cwd         string   `json:"cwd,omitempty"`
-	SessionID   string   `json:"session_id,omitempty"`
-	Model       string   `json:"model,omitempty"`
-	StartedAt   int64    `json:"started_at"`
-	EndedAt     int64    `json:"ended_at,omitempty"`
-	ExitError   string   `json:"exit_error,omitempty"`
-	ExitCode    *int     `json:"exit_code,omitempty"`
-	Text        string   `json:"text"`
-	TextCut     bool     `json:"text_truncated,omitempty"`
-	CurrentTool string   `json:"current_tool,omitempty"`
-	Counters    Counters `json:"counters"`
-	Stderr      string   `json:"stderr,omitempty"`
-	OutputID    string   `json:"outputId,omitempty"`
-	Hint        string   `json:"hint,omitempty"`
-
-	PermissionDenials []json.RawMessage `json:"permission_denials,omitempty"`
-	// ChangedSettings names the files, new or changed, that git or an MCP client would later run.
-	ChangedSettings []string `json:"changed_settings,omitempty"`
-}
-
-// Counters are a task's totals.
-type Counters struct {
-	Events       int64   `json:"events"`
-	ToolUses     int     `json:"toolUses"`
-	ToolResults  int     `json:"toolResults"`
-	InputTokens  int64   `json:"inputTokens"`
-	OutputTokens int64   `json:"outputTokens"`
-	CostUSD      float64 `json:"costUsd"`
-}
 
 type failure struct {
 	Type    string `json:"type"`
@@ -70,15 +20,17 @@ type failure struct {
 // Task is one piece of background work. Its registry's mutex guards it.
 type Task struct {
 	registry *Registry
+	id       string
 	spec     Spec
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	snapshot  Snapshot
-	text      *proc.Capture
-	log       eventLog
-	result    tool.Result
-	holdsSlot bool
+	snapshot Snapshot
+	text     *proc.Capture
+	log      eventLog
+	result   call.Result
+	// slot is its place in the queue. A plain call has none until it becomes a task.
+	slot *call.Ticket
 	// heldBytes is its part of the registry's. A plain call has none until it becomes a task.
 	heldBytes int
 	// changed is closed at the next event, and is nil while nobody waits.
@@ -93,7 +45,8 @@ func (t *Task) Emit(event any, size int, update func(*Snapshot)) {
 	t.registry.mutex.Lock()
 	defer t.registry.mutex.Unlock()
 	if !t.snapshot.Status.Ended() {
-		if t.add(event, size); update != nil {
+		t.add(event, size)
+		if update != nil {
 			update(&t.snapshot)
 		}
 	}
@@ -132,15 +85,16 @@ func (t *Task) wake() {
 }
 
 func (t *Task) end(status Status) {
-	t.snapshot.Status, t.snapshot.EndedAt, t.snapshot.CurrentTool = status, time.Now().UnixMilli(), ""
+	t.snapshot.Status = status
+	t.snapshot.EndedAt = time.Now().UnixMilli()
 	t.wake()
 }
 
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
 	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
-	for _, denial := range t.snapshot.PermissionDenials {
-		size += len(denial)
+	if t.snapshot.Details != nil {
+		size += t.snapshot.Details.Size()
 	}
 	if t.result.Attachment != nil {
 		size += len(t.result.Attachment.Data)
@@ -166,24 +120,18 @@ func (t *Task) summaryWithin(textLimit int) Snapshot {
 	snapshot := t.snapshotWithin(textLimit)
 	snapshot.ExitError = text.Shorten(snapshot.ExitError, textLimit)
 	snapshot.Stderr = ""
-	snapshot.PermissionDenials = nil
+	if snapshot.Details != nil {
+		snapshot.Details = snapshot.Details.Brief()
+	}
 	return snapshot
 }
 
 func (t *Task) snapshotWithin(textLimit int) Snapshot {
-	snapshot, text := t.snapshot, t.text.Within(textLimit)
-	snapshot.Text, snapshot.TextCut = text.Text, text.Missing > 0
+	kept := t.text.Within(textLimit)
+	snapshot := t.snapshot
+	snapshot.Text = kept.Text
+	snapshot.TextCut = kept.Missing > 0
 	return snapshot
-}
-
-// Progress is what a wait returns.
-type Progress struct {
-	Snapshot Snapshot          `json:"snapshot"`
-	Events   []json.RawMessage `json:"events"`
-	// Missed counts the events after the cursor that are no longer kept.
-	Missed int64 `json:"missed,omitempty"`
-	// More is set where the rest of the events did not fit in the reply.
-	More bool `json:"more,omitempty"`
 }
 
 // Wait returns once there is an event after from, the task has ended, or ctx has.
@@ -223,7 +171,7 @@ func (t *Task) Progress(from int64) Progress {
 func (t *Task) Gone() <-chan struct{} { return t.gone }
 
 // Result is what a plain call would have returned. It is empty until the task is gone.
-func (t *Task) Result() tool.Result {
+func (t *Task) Result() call.Result {
 	t.registry.mutex.Lock()
 	defer t.registry.mutex.Unlock()
 	return t.result

@@ -10,21 +10,19 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/core/spool"
 )
 
 const (
 	defaultPart = 40_000
 	maxPart     = 1 << 20
-	// maxImage keeps a reply under 10 MiB in base64.
-	maxImage = 5 << 20
 	// matchContext is how much of a long line is shown on each side of a match.
 	matchContext = 300
 	// A short pattern can compile to a large program, so both its length and the searches at once are bounded.
@@ -44,10 +42,11 @@ type outputRequest struct {
 
 // OutputTool reads the outputs in a spool.
 func OutputTool(name string, kept *spool.Spool) Tool {
-	t := Typed(name, "Reads or searches the whole output of a call whose result was cut.", func(ctx context.Context, r outputRequest) Result {
+	const about = "Reads or searches the whole output of a call whose result was cut."
+	t := builtIn(name, about, func(ctx context.Context, r outputRequest) call.Result {
 		result, err := r.answer(ctx, kept)
 		if err != nil {
-			return Result{Text: err.Error(), IsError: true}
+			return call.Result{Text: err.Error(), IsError: true}
 		}
 		return result
 	})
@@ -55,7 +54,7 @@ func OutputTool(name string, kept *spool.Spool) Tool {
 	return t
 }
 
-func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result Result, err error) {
+func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result call.Result, err error) {
 	output := kept.Find(r.ID)
 	if output == nil {
 		return result, fmt.Errorf("no output has the id %.40q; the oldest are dropped, so run the call again", r.ID)
@@ -70,7 +69,8 @@ func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result Re
 	if r.Offset < 0 {
 		r.Offset = max(data.Size()+r.Offset, 0)
 	}
-	r.Offset, r.Limit = min(r.Offset, data.Size()), min(max(cmp.Or(r.Limit, defaultPart), 1), maxPart)
+	r.Offset = min(r.Offset, data.Size())
+	r.Limit = min(max(cmp.Or(r.Limit, defaultPart), 1), maxPart)
 	var end int64
 	if r.Pattern != "" {
 		result, end, err = r.search(ctx, data)
@@ -86,9 +86,9 @@ func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result Re
 	return result, err
 }
 
-func (r outputRequest) part(data *io.SectionReader) (result Result, end int64, err error) {
-	if image := imageIn(data); image != nil && r.Offset == 0 {
-		return Result{Text: image.String(), Attachment: image}, data.Size(), nil
+func (r outputRequest) part(data *io.SectionReader) (result call.Result, end int64, err error) {
+	if image := call.ImageIn(data); image != nil && r.Offset == 0 {
+		return call.Result{Text: image.String(), Attachment: image}, data.Size(), nil
 	}
 	part, err := io.ReadAll(io.NewSectionReader(data, r.Offset, r.Limit))
 	if whole := proc.WholeCharacters(part); len(whole) > 0 && r.Offset+int64(len(part)) < data.Size() {
@@ -99,8 +99,10 @@ func (r outputRequest) part(data *io.SectionReader) (result Result, end int64, e
 	if r.Offset > 0 {
 		text = proc.FromCharacter(part)
 	}
-	if result.Text = proc.Escape(text); !utf8.Valid(text) || bytes.ContainsRune(text, 0) {
-		result.Attachment = &Attachment{MIMEType: "application/octet-stream", Data: part, URI: fmt.Sprintf("output://%s?offset=%d", r.ID, r.Offset)}
+	result.Text = proc.Escape(text)
+	if !utf8.Valid(text) || bytes.ContainsRune(text, 0) {
+		uri := fmt.Sprintf("output://%s?offset=%d", r.ID, r.Offset)
+		result.Attachment = &call.Attachment{MIMEType: "application/octet-stream", Data: part, URI: uri}
 		if !strings.HasPrefix(http.DetectContentType(part), "text/") {
 			result.Text = result.Attachment.String()
 		}
@@ -108,23 +110,10 @@ func (r outputRequest) part(data *io.SectionReader) (result Result, end int64, e
 	return result, end, err
 }
 
-// imageIn returns the whole of a stream that is an image of a kind that models can see.
-func imageIn(data *io.SectionReader) *Attachment {
-	head, _ := io.ReadAll(io.NewSectionReader(data, 0, 512))
-	kind := http.DetectContentType(head)
-	if data.Size() > maxImage || utf8.Valid(head) && !bytes.ContainsRune(head, 0) ||
-		!slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
-		return nil
-	}
-	image, err := io.ReadAll(io.NewSectionReader(data, 0, data.Size()))
-	if err != nil {
-		return nil
-	}
-	return &Attachment{MIMEType: kind, Data: image}
-}
-
 // search returns matching lines as LINE:OFFSET:TEXT. A line longer than the buffer is searched in pieces.
-func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (result Result, end int64, err error) {
+func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (call.Result, int64, error) {
+	var result call.Result
+	var end int64
 	if len(r.Pattern) > maxPattern {
 		return result, 0, fmt.Errorf("the pattern is longer than the limit of %d bytes", maxPattern)
 	}
@@ -141,7 +130,8 @@ func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (resu
 	for number := 1; int64(found.Len()) < r.Limit && !errors.Is(err, io.EOF); {
 		var line []byte
 		line, err = lines.ReadSlice('\n')
-		if failure := cmp.Or(ctx.Err(), err); failure != nil && !errors.Is(failure, io.EOF) && !errors.Is(failure, bufio.ErrBufferFull) {
+		failure := cmp.Or(ctx.Err(), err)
+		if failure != nil && !errors.Is(failure, io.EOF) && !errors.Is(failure, bufio.ErrBufferFull) {
 			return result, 0, failure
 		}
 		text := bytes.TrimRight(line, "\r\n")
@@ -150,9 +140,10 @@ func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (resu
 			shown := proc.WholeCharacters(proc.FromCharacter(text[from:min(len(text), from+3*matchContext)]))
 			fmt.Fprintf(&found, "%d:%d:%s\n", number, end+int64(from), proc.Escape(shown))
 		}
-		if end += int64(len(line)); err == nil {
+		end += int64(len(line))
+		if err == nil {
 			number++
 		}
 	}
-	return Result{Text: cmp.Or(found.String(), "No line matches.")}, end, nil
+	return call.Result{Text: cmp.Or(found.String(), "No line matches.")}, end, nil
 }

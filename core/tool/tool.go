@@ -1,130 +1,153 @@
-// Package tool defines tools, and runs those that wrap a program.
+// Package tool is what a client lists and calls. A tool either makes a Plan, which Call hands to the
+// stages of package call, or is answered by the server itself, as the task and output tools are.
 package tool
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/task"
 )
 
-// Tool is what a client lists and calls.
+// Tool is one name that a client can call.
 type Tool struct {
-	Name string
-	// Alias is another name that calls may use.
-	Alias        string
+	Name         string
 	Title        string
 	Description  string
 	InputSchema  json.RawMessage
 	OutputSchema json.RawMessage
 	ReadOnly     bool
 	OpenWorld    bool
-	// Unlisted tools can be called, but did not fit in the list.
+	// Unlisted tools can be called, but are not in the list.
 	Unlisted bool
-	// Immediate tools take no slot, and are called one at a time in the order of arrival. They return at once,
-	// and leave any waiting and any large result to Result.Later.
+	// Immediate tools take no slot, and are called one at a time in the order of arrival. They return at once:
+	// a Plan of theirs becomes a task, and any other waiting or large result is left to Result.Later.
 	Immediate bool
-	// StartTask, where set, queues a call and returns its task. Without an id, the Result is the refusal.
-	StartTask func(arguments json.RawMessage) (id string, refusal Result)
-	// Call never fails: whatever goes wrong is a Result for the caller to read.
-	Call func(ctx context.Context, arguments json.RawMessage) Result
-	// Prepare, where set, is the first half of Call. Without a Job, the Result is the refusal.
-	Prepare func(arguments json.RawMessage) (Job, Result)
-	// Argv, where set, says what Call would run.
-	Argv func(arguments json.RawMessage) ([]string, error)
+
+	// Planner is nil in the tools that the server answers itself.
+	Planner Planner
+	// Tasks, if set, is where the tool's Plans can go on in the background.
+	Tasks *task.Group
+
+	builtIn answerer
 }
 
-// Job is a call that has been checked and has not started.
-type Job func(ctx context.Context, watch Watch) Result
-
-// Watch follows a Job while it runs. What is left zero is as for a plain call.
-type Watch struct {
-	Stdout, Stderr io.Writer
-	Timeout, Grace time.Duration
+// Planner turns a call's arguments into a Plan. Along with an error, it still sets the Plan's Tool and
+// Entry, under which the refusal is recorded.
+type Planner interface {
+	Plan(arguments json.RawMessage) (call.Plan, error)
 }
 
-type observerKey struct{}
-
-// WithObserver has the output of any Job under ctx copied to observer, from two goroutines.
-func WithObserver(ctx context.Context, observer io.Writer) context.Context {
-	return context.WithValue(ctx, observerKey{}, observer)
+// Request is one call of a tool.
+type Request struct {
+	Arguments json.RawMessage
+	// Arrived is when the client sent it; zero means now.
+	Arrived time.Time
+	// Progress, if set, gets a copy of the output, from two goroutines.
+	Progress io.Writer
 }
 
-type arrivalKey struct{}
-
-// WithArrival notes that a call has just arrived.
-func WithArrival(ctx context.Context) context.Context {
-	return context.WithValue(ctx, arrivalKey{}, time.Now())
-}
-
-// Age is the time since the call arrived.
-func Age(ctx context.Context) time.Duration {
-	if arrival, ok := ctx.Value(arrivalKey{}).(time.Time); ok {
-		return time.Since(arrival)
+// Call never fails: whatever goes wrong is a Result for the caller to read.
+func (t *Tool) Call(ctx context.Context, request Request) call.Result {
+	if t.Planner == nil {
+		return t.builtIn.answer(ctx, request.Arguments)
 	}
-	return 0
+	if t.Immediate {
+		started, refusal := t.Start(request.Arguments)
+		if started == nil {
+			return refusal
+		}
+		return task.Reply(started.Snapshot().View())
+	}
+	plan, checked, err := t.prepare(request.Arguments)
+	if err != nil {
+		return call.Refuse(plan, err)
+	}
+	if t.Tasks == nil {
+		return checked.Run(ctx, call.Watch{Progress: request.Progress})
+	}
+	plain := task.PlainCall{Arrived: request.Arrived, Size: Weight(request.Arguments), Progress: request.Progress}
+	return t.Tasks.RunOrDetach(ctx, checked, plain)
 }
 
-// Attachment is output that is not text: an image, or else a blob with a URI.
-type Attachment struct {
-	MIMEType, URI string
-	Data          []byte
+// CanBeTask reports whether a client may ask for a call as the protocol's own task.
+func (t *Tool) CanBeTask() bool { return t.Tasks != nil && !t.Immediate }
+
+// Start queues a call of a tool that has Tasks. Without a task, the result says why.
+func (t *Tool) Start(arguments json.RawMessage) (*task.Task, call.Result) {
+	plan, checked, err := t.prepare(arguments)
+	if err != nil {
+		return nil, call.Refuse(plan, err)
+	}
+	started, err := t.Tasks.Start(checked, Weight(arguments))
+	if err != nil {
+		return nil, call.Refuse(plan, err)
+	}
+	return started, call.Result{}
 }
 
-func (a *Attachment) String() string {
-	return fmt.Sprintf("[%s, %d bytes, attached]", a.MIMEType, len(a.Data))
+// Argv says what Call would run. It records nothing.
+func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
+	noArgv := errors.New(t.Name + " has no argv to show")
+	if t.Planner == nil {
+		return nil, noArgv
+	}
+	plan, _, err := t.prepare(arguments)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Probe != nil {
+		return nil, noArgv
+	}
+	return plan.Argv(), nil
 }
 
-// Result answers a call. Text and Structured are each complete, since some clients show only one.
-type Result struct {
-	Text       string
-	Structured any
-	// Note follows Text as an item of its own.
-	Note       string
-	Attachment *Attachment
-	IsError    bool
-	// Denied is set where the call policy or the sandbox stopped something.
-	Denied bool
-	// Explanation says what a watched call lacked.
-	Explanation string
-	// Later, which only an Immediate tool may set, stands for the whole result.
-	Later *Later
-}
-
-// Later is a result that takes no memory until there is room to send it.
-type Later struct {
-	// Wait, if set, returns when the result is due or ctx ends.
-	Wait func(ctx context.Context)
-	// Make must not block.
-	Make func() Result
+// prepare holds the stages that come before a call may become a task.
+func (t *Tool) prepare(arguments json.RawMessage) (call.Plan, call.Checked, error) {
+	plan, err := t.Planner.Plan(arguments)
+	if err != nil {
+		return plan, call.Checked{}, err
+	}
+	checked, err := call.Check(plan)
+	return plan, checked, err
 }
 
 // Find returns the tool of that name.
 func Find(tools []Tool, name string) (Tool, error) {
 	var names []string
 	for _, t := range tools {
-		if names = append(names, t.Name); t.Name == name {
+		if t.Name == name {
 			return t, nil
 		}
+		names = append(names, t.Name)
 	}
 	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, text.Nearest(name, names))
 }
 
-// Refusal answers a call for which nothing ran.
-func Refusal(err error) Result { return Result{Text: "Nothing was run: " + err.Error(), IsError: true} }
+// answerer is a tool that runs no program.
+type answerer interface {
+	answer(ctx context.Context, arguments json.RawMessage) call.Result
+}
 
-// Typed returns a tool whose arguments are the fields of T, as argv.Record describes.
-func Typed[T any](name, description string, call func(context.Context, T) Result) Tool {
-	var record argv.Record[T]
-	return Tool{Name: name, Description: description, InputSchema: record.Schema(), Call: func(ctx context.Context, arguments json.RawMessage) Result {
-		request, err := record.Bind(arguments)
-		if err != nil {
-			return Refusal(err)
-		}
-		return call(ctx, request)
-	}}
+// answerFunc takes its arguments as the fields of T, as argv.Record describes.
+type answerFunc[T any] func(context.Context, T) call.Result
+
+func (f answerFunc[T]) answer(ctx context.Context, arguments json.RawMessage) call.Result {
+	request, err := argv.Record[T]{}.Bind(arguments)
+	if err != nil {
+		return call.Refusal(err)
+	}
+	return f(ctx, request)
+}
+
+func builtIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
+	schema := argv.Record[T]{}.Schema()
+	return Tool{Name: name, Description: description, InputSchema: schema, builtIn: answerFunc[T](answer)}
 }

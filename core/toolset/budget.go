@@ -23,33 +23,37 @@ func listedSize(t tool.Tool) int {
 	return len(t.Name) + len(t.Description) + len(t.InputSchema) + len(t.OutputSchema) + toolOverhead
 }
 
-func (e *entry) copies() int {
-	if e.twin != nil {
+func (e *candidate) copies() int {
+	if e.starter != nil {
 		return 2
 	}
 	return 1
 }
 
-// fitList decides which entries are listed, and in how much detail. The first always is.
+// describer writes a tool's description, which for the first also names the unlisted subcommands.
+type describer func(e *candidate, unlisted []string) string
+
+// fitList decides which candidates are listed, and in how much detail. The first always is.
 // Descriptions go before tools do, starting with the largest tool's.
-func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e *entry, unlisted []string) string) {
-	ranked := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Unlisted })
-	slices.SortStableFunc(ranked[1:], func(a, b *entry) int { return slices.Compare(a.rank[:], b.rank[:]) })
+func fitList(candidates []*candidate, extras []tool.Tool, maxTools int, describe describer) {
+	ranked := slices.DeleteFunc(slices.Clone(candidates), func(e *candidate) bool { return e.Unlisted })
+	slices.SortStableFunc(ranked[1:], func(a, b *candidate) int { return slices.Compare(a.rank[:], b.rank[:]) })
 	room := maxListBytes - rootReserve
 	for i := range extras {
 		extras[i].Unlisted = i+1 >= maxTools
 		room -= listedSize(extras[i])
 	}
 	listed := ranked[:min(len(ranked), max(maxTools-len(extras), 1))]
-	renderAs := func(e *entry, detail argv.Detail) {
+	renderAs := func(e *candidate, detail argv.Detail) {
 		detail.Permits = e.checker.PermitsFlag
 		schema := e.table().Schema(detail)
-		room, e.InputSchema = room+e.copies()*(len(e.InputSchema)-len(schema)), schema
-		if e.twin != nil {
-			e.twin.InputSchema = schema
+		room += e.copies() * (len(e.InputSchema) - len(schema))
+		e.InputSchema = schema
+		if e.starter != nil {
+			e.starter.InputSchema = schema
 		}
 	}
-	render := func(e *entry) { renderAs(e, argv.Detail{Sentence: sentenceLimits[e.detail]}) }
+	render := func(e *candidate) { renderAs(e, argv.Detail{Sentence: sentenceLimits[e.detail]}) }
 	for i, e := range listed {
 		if i > 0 {
 			e.Description = describe(e, nil)
@@ -59,11 +63,12 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 	}
 	if room < 0 {
 		for _, e := range listed[1:] { // they repeat the first tool's
-			room, e.OutputSchema = room+len(e.OutputSchema), nil
+			room += len(e.OutputSchema)
+			e.OutputSchema = nil
 		}
 	}
 	for room < 0 {
-		var largest *entry
+		var largest *candidate
 		for _, e := range listed {
 			if e.detail+1 < len(sentenceLimits) && (largest == nil || len(e.InputSchema) > len(largest.InputSchema)) {
 				largest = e
@@ -74,7 +79,8 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 			largest.detail++
 			render(largest)
 		case len(listed) > 1:
-			room, listed = room+listedSize(last.Tool), listed[:len(listed)-1]
+			room += listedSize(last.Tool)
+			listed = listed[:len(listed)-1]
 		default:
 			renderAs(last, argv.Detail{MaxBytes: max(len(last.InputSchema)+room/last.copies()-600, 1)})
 			room = 0
@@ -82,9 +88,10 @@ func fitList(entries []*entry, extras []tool.Tool, maxTools int, describe func(e
 	}
 	var unlisted []string
 	for _, e := range ranked[len(listed):] {
-		if e.Unlisted = true; len(e.chain) == 2 {
+		e.Unlisted = true
+		if len(e.chain) == 2 {
 			unlisted = append(unlisted, strings.Join(e.path(), " "))
 		}
 	}
-	entries[0].Description = describe(entries[0], unlisted)
+	candidates[0].Description = describe(candidates[0], unlisted)
 }

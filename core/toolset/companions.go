@@ -1,21 +1,17 @@
 package toolset
 
 import (
-	"cmp"
-	"time"
-
 	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-// defaultDetachAfter is a little under the minute at which many clients give up.
-const defaultDetachAfter = 50 * time.Second
-
 // companions are the tools that go with any program: the reader of kept output, and the task tools.
 type companions struct {
-	output tool.Tool
-	tasks  *task.Commands
+	output *tool.Tool
+	tasks  *task.Group
 }
 
 // companions must be named after the program's own tools, which keep their names: with --tasks,
@@ -28,39 +24,47 @@ func (p *Program) companions(base string, names ToolNames) (c companions) {
 		return names.claim(argv.NameWithSuffix(base, "_"+kind+"_"+verb))
 	}
 	if p.host.Spool != nil {
-		c.output = tool.OutputTool(name("output", "kept"), p.host.Spool)
+		c.output = new(tool.OutputTool(name("output", "kept"), p.host.Spool))
 	}
 	if p.options.Tasks && p.host.Tasks != nil {
-		c.tasks = &task.Commands{
-			Registry: p.host.Tasks, Names: task.NamesFrom(func(verb string) string { return name(verb, "task") }),
-			Cwd: p.Sandbox().Policy.Dir, TextLimit: p.runner.MaxStdout,
-			Timeout: p.options.TaskLimit(), PlainTimeout: p.options.Timeout, DetachAfter: cmp.Or(p.options.DetachAfter, defaultDetachAfter),
+		c.tasks = &task.Group{
+			Registry:     p.host.Tasks,
+			Names:        task.NamesFrom(func(verb string) string { return name(verb, "task") }),
+			Follower:     task.Streams{},
+			TextLimit:    p.entry.MaxStdout,
+			Timeout:      p.options.TaskTimeout,
+			PlainTimeout: p.options.Timeout,
+			DetachAfter:  p.options.DetachAfter,
 		}
 	}
 	return c
 }
 
-// runner returns a runner for the tools that these go with.
-func (c companions) runner(p *Program) *tool.Runner {
-	runner := *p.runner
-	runner.Spool, runner.OutputTool = p.host.Spool, c.output.Name
-	return &runner
+// entry returns the program's entry, for the tools that these go with.
+func (c companions) entry(p *Program, checker *callpolicy.Checker) call.Entry {
+	entry := p.entry
+	entry.CallPolicy = checker
+	if c.output != nil {
+		entry.Spool = p.host.Spool
+		entry.OutputTool = c.output.Name
+	}
+	return entry
 }
 
-func (c companions) enable(t tool.Tool) tool.Tool {
-	if c.tasks == nil {
-		return t
-	}
-	return c.tasks.Enable(t)
+// command returns a tool whose calls can become these companions' tasks.
+func (c companions) command(name string, entry *call.Entry, bind tool.Binder) tool.Tool {
+	t := tool.Command(name, entry, bind)
+	t.Tasks = c.tasks
+	return t
 }
 
 // tools lists them. The one that starts a task takes the arguments of root.
 func (c companions) tools(root tool.Tool) (tools []tool.Tool) {
 	if c.tasks != nil {
-		tools = c.tasks.Tools(root)
+		tools = append([]tool.Tool{tool.TaskStarter(root, c.tasks)}, tool.TaskTools(c.tasks)...)
 	}
-	if c.output.Call != nil {
-		tools = append(tools, c.output)
+	if c.output != nil {
+		tools = append(tools, *c.output)
 	}
 	return tools
 }

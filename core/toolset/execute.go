@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
@@ -36,11 +37,13 @@ func settleTools(o *config.Options) error {
 			return fmt.Errorf("tools: %q is not typed, execute or tasks", kind)
 		}
 	}
-	if o.Tasks = o.Wants(config.TaskTools); o.Shell == "" {
+	o.Tasks = o.Wants(config.TaskTools)
+	if o.Shell == "" {
 		return nil
 	}
 	if !o.Calls.IsZero() {
-		return errors.New("a call policy cannot hold where a shell reads the arguments: leave out the shell, or the policy")
+		return errors.New("a call policy cannot hold where a shell reads the arguments: " +
+			"leave out the shell, or the policy")
 	}
 	if _, err := box.Find(o.Shell, o.Env); err != nil {
 		return fmt.Errorf("the shell %s is not installed: %w", o.Shell, err)
@@ -51,12 +54,14 @@ func settleTools(o *config.Options) error {
 		o.Script = text.JoinWords(slices.Concat([]string{o.Command}, o.FixedArgs))
 	}
 	if missing != nil {
-		o.Command, o.FixedArgs = o.Shell, append(shellArgs(o.Shell), o.Script+` "$@"`, o.Shell)
+		o.Command = o.Shell
+		o.FixedArgs = append(shellArgs(o.Shell), o.Script+` "$@"`, o.Shell)
 	}
 	o.HelpCommands = slices.Clone(o.HelpCommands)
 	for i, line := range o.HelpCommands {
 		if _, err := text.SplitWords(line); err != nil || missing != nil {
-			o.HelpCommands[i] = text.JoinWords(slices.Concat([]string{"env", o.Shell}, shellArgs(o.Shell), []string{line}))
+			words := slices.Concat([]string{"env", o.Shell}, shellArgs(o.Shell), []string{line})
+			o.HelpCommands[i] = text.JoinWords(words)
 		}
 	}
 	return nil
@@ -66,31 +71,40 @@ type executeRequest struct {
 	Args string `json:"args" about:"The arguments, written as on a command line."`
 }
 
-// executeTool takes its arguments as one line, and answers in the JSON that agent-benchmark's assertions read.
-func (p *Program) executeTool(name string, runner *tool.Runner, model discover.Model, checker *callpolicy.Checker) tool.Tool {
-	var record argv.Record[executeRequest]
-	own := *runner
-	own.ReportsRefusals, own.Present = true, asExecuteText
+// executeTool takes its arguments as one line, and answers as agent-benchmark expects.
+func (p *Program) executeTool(name string, with companions, help string, checker *callpolicy.Checker) tool.Tool {
+	entry := with.entry(p, checker)
+	entry.Shape = forAgentBenchmark
 	reading := "There is no shell: quotes work, but pipes, redirections, variables and patterns do not."
 	if p.shell != nil {
-		own.Sandbox, own.FixedArgs, reading = p.shell, shellArgs(p.options.Shell), "They are read by "+p.options.Shell+"."
+		entry.Box = p.shell
+		entry.FixedArgs = shellArgs(p.options.Shell)
+		reading = "They are read by " + p.options.Shell + "."
 	}
-	t := own.Tool(name, checked(func(arguments json.RawMessage) (call argv.Invocation, err error) {
-		request, err := record.Bind(arguments)
-		if p.shell != nil {
-			call.Args = []string{strings.TrimSpace(p.options.Script + " " + request.Args)}
-		} else if err == nil {
-			call.Args, err = text.SplitWords(request.Args)
-		}
-		return call, err
-	}, checker))
 	command := cmp.Or(p.options.Script, text.JoinWords(slices.Concat([]string{p.Name()}, p.FixedArgs)))
-	lines := []string{cmp.Or(p.options.Description, "Runs `"+text.Shorten(command, 200)+"` with the given arguments.") + " " + reading, p.describePolicy()}
-	t.InputSchema, t.Description = record.Schema(), strings.TrimSpace(strings.Join(append(lines, "", model.Help), "\n"))
+	summary := cmp.Or(p.options.Description, "Runs `"+text.Shorten(command, 200)+"` with the given arguments.")
+	t := with.command(name, &entry, p.bindLine)
+	t.InputSchema = argv.Record[executeRequest]{}.Schema()
+	t.Description = strings.TrimSpace(summary + " " + reading + "\n" + p.describePolicy() + "\n\n" + help)
 	return t
 }
 
-func asExecuteText(report *tool.Report) string {
+func (p *Program) bindLine(arguments json.RawMessage) (argv.Invocation, error) {
+	request, err := argv.Record[executeRequest]{}.Bind(arguments)
+	if err != nil {
+		return argv.Invocation{}, err
+	}
+	if p.shell != nil {
+		return argv.Invocation{Args: []string{strings.TrimSpace(p.options.Script + " " + request.Args)}}, nil
+	}
+	words, err := text.SplitWords(request.Args)
+	return argv.Invocation{Args: words}, err
+}
+
+// forAgentBenchmark gives every result and refusal, as its text, the JSON that agent-benchmark's assertions read.
+func forAgentBenchmark(result call.Result) call.Result {
+	result = call.AlwaysReported(result)
+	report := result.Structured.(*call.Report)
 	answer := struct {
 		ExitCode int    `json:"exit_code"`
 		Stdout   string `json:"stdout"`
@@ -99,8 +113,9 @@ func asExecuteText(report *tool.Report) string {
 		Hint     string `json:"hint,omitempty"`
 	}{ExitCode: report.ExitCode, Stdout: report.Stdout, Stderr: report.Stderr, Hint: report.Hint}
 	if report.Signal != "" || report.TimedOut || report.Limit != "" {
-		answer.ExitCode, answer.Error = -1, report.Failure
+		answer.ExitCode = -1
+		answer.Error = report.Failure
 	}
-	text, _ := plainjson.Text(answer, "") // it holds only text and a number
-	return text
+	result.Text, _ = plainjson.Text(answer, "") // it holds only text and a number
+	return result
 }

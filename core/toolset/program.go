@@ -8,30 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-hclog"
-
-	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/core/spool"
-	"github.com/cli2mcp/cli2mcp/core/task"
-	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
-
-// Host is what all the programs of one server share.
-type Host struct {
-	Log   hclog.Logger
-	Audit *audit.Log
-	Spool *spool.Spool
-	Tasks *task.Registry
-	// Secrets lists files that no call may read.
-	Secrets []string
-}
 
 // Program is a wrapped program whose options have been checked against this machine.
 type Program struct {
@@ -41,19 +26,27 @@ type Program struct {
 
 	options config.Options
 	host    Host
-	runner  *tool.Runner
+	// entry is what the entries of its tools start from.
+	entry call.Entry
 	// shell is the sandbox for the execute tool, where a shell reads its arguments.
 	shell *box.Box
 }
 
 // Open finds the program and fits its sandbox. It runs nothing of the program.
 func Open(options config.Options, host Host) (*Program, error) {
+	options = options.WithDefaults()
 	if err := settleTools(&options); err != nil {
 		return nil, err
 	}
 	p := &Program{options: options, host: host}
-	p.Program = discover.Program{FixedArgs: options.FixedArgs, Calls: options.Calls, Refresh: options.Refresh, Log: host.Log}
-	if p.KeepHelp = options.Wants(config.ExecuteTools); options.NoDiscovery && len(options.HelpCommands) == 0 {
+	p.Program = discover.Program{
+		FixedArgs: options.FixedArgs,
+		Calls:     options.Calls,
+		Refresh:   options.Refresh,
+		Log:       host.Log,
+		KeepHelp:  options.Wants(config.ExecuteTools),
+	}
+	if options.NoDiscovery && len(options.HelpCommands) == 0 {
 		p.Known = &discover.Model{}
 	}
 	if err := options.Calls.Validate(); err != nil {
@@ -83,12 +76,18 @@ func Open(options config.Options, host Host) (*Program, error) {
 	var confined bool
 	p.Probes, confined = sandboxed.ForProbes()
 	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
-	p.CacheDir, p.TopHelpOnly = trusted.cacheDir, !confined && !options.UnconfinedProbes
+	p.CacheDir = trusted.cacheDir
+	p.TopHelpOnly = !confined && !options.UnconfinedProbes
 	kept := keptBytes(cmp.Or(options.MaxOutput, config.DefaultMaxOutput))
-	p.runner = &tool.Runner{
-		Sandbox: sandboxed, FixedArgs: options.FixedArgs, Timeout: cmp.Or(options.Timeout, config.DefaultTimeout),
-		MaxStdout: kept, MaxStderr: kept, Stderr: options.Stderr, OKExit: options.OKExit,
-		Audit: host.Audit, Policy: strings.TrimSpace(sandboxed.Policy.Flags() + " " + options.Calls.String()),
+	p.entry = call.Entry{
+		Recorder:  host.Recorder(),
+		Box:       sandboxed,
+		FixedArgs: options.FixedArgs,
+		Timeout:   cmp.Or(options.Timeout, config.DefaultTimeout),
+		MaxStdout: kept,
+		MaxStderr: kept,
+		Stderr:    options.Stderr,
+		OKExit:    options.OKExit,
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
 }
@@ -96,27 +95,34 @@ func Open(options config.Options, host Host) (*Program, error) {
 // newSandbox also denies any secret that a grant would cover.
 func newSandbox(config box.Config, secrets []string) (*box.Box, error) {
 	sandboxed, err := box.New(config)
+	if err != nil {
+		return nil, err
+	}
 	for _, secret := range secrets {
-		if resolved, missing := filepath.EvalSymlinks(secret); err == nil && missing == nil && secret != "" && sandboxed.Policy.Reads(resolved) {
-			config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
-			if sandboxed, err = box.New(config); err != nil {
-				err = fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
-			}
+		resolved, err := filepath.EvalSymlinks(secret)
+		if secret == "" || err != nil || !sandboxed.Policy.Reads(resolved) {
+			continue
+		}
+		config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
+		sandboxed, err = box.New(config)
+		if err != nil {
+			return nil, fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
 		}
 	}
-	return sandboxed, err
+	return sandboxed, nil
 }
 
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
 
-// Runner runs the program, for a caller that makes its own tools.
-func (p *Program) Runner() *tool.Runner { return p.runner }
+// Entry is for a caller that makes its own Plans. It has no call policy, and keeps no output.
+func (p *Program) Entry() *call.Entry { return &p.entry }
 
 // Sandbox is what the program's calls run in.
-func (p *Program) Sandbox() *box.Box { return p.runner.Sandbox }
+func (p *Program) Sandbox() *box.Box { return p.entry.Box }
 
 func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
-	if p.Gaps = sandboxed.Gaps; len(exposed) > 0 {
+	p.Gaps = sandboxed.Gaps
+	if len(exposed) > 0 {
 		p.Gaps = append(p.Gaps, "a call can replace "+strings.Join(exposed, ", "))
 	}
 	if sandboxed.Policy.Off {
@@ -134,7 +140,8 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 	}
 	for _, rule := range sandboxed.Policy.Rules {
 		if _, err := os.Lstat(rule.Path); rule.Kind == sandbox.Deny && err != nil {
-			p.Log.Warn("a denied path does not exist; it is denied to the calls that start after it does", "path", rule.Path)
+			const warning = "a denied path does not exist; it is denied to the calls that start after it does"
+			p.Log.Warn(warning, "path", rule.Path)
 		}
 	}
 	return nil
@@ -143,8 +150,10 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 // loadTrusted finds the plugins and reads the spec.
 func (p *Program) loadTrusted() (trusted trust, err error) {
 	self, _ := os.Executable()
-	trusted.files, trusted.cacheDir = []string{self}, config.CacheDir()
-	if p.Plugins, trusted.pluginDirs, err = p.options.FindPlugins(); err != nil {
+	trusted.files = []string{self}
+	trusted.cacheDir = config.CacheDir()
+	p.Plugins, trusted.pluginDirs, err = p.options.FindPlugins()
+	if err != nil {
 		return trusted, err
 	}
 	for _, plugin := range p.Plugins {

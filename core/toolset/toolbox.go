@@ -34,7 +34,8 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 	if len(entries) == 0 {
 		return nil, fmt.Errorf("%s: none of its programs is installed", f.Path)
 	}
-	programs, errs := make(Toolbox, len(entries)), make([]error, len(entries))
+	programs := make(Toolbox, len(entries))
+	errs := make([]error, len(entries))
 	var opening sync.WaitGroup
 	trusted := trustedByAny(entries, paths)
 	var writable []string
@@ -48,7 +49,8 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 		opening.Go(func() {
 			own := host
 			own.Log = host.Log.With("server", entry.Label)
-			if programs[i], errs[i] = Open(entry.Options, own); errs[i] != nil {
+			programs[i], errs[i] = Open(entry.Options, own)
+			if errs[i] != nil {
 				errs[i] = f.Locate(yamltree.Errorf(entry.Line, "%s: %w", entry.Label, errs[i]))
 			}
 		})
@@ -60,7 +62,8 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 	lines := map[string]int{}
 	for i, program := range programs {
 		if first, taken := lines[program.ToolName()]; taken {
-			return nil, f.Locate(yamltree.Errorf(entries[i].Line, "the tool name %s is already used at line %d; give this entry its own name or tool_prefix", program.ToolName(), first))
+			const clash = "the tool name %s is already used at line %d; give this entry its own name or tool_prefix"
+			return nil, f.Locate(yamltree.Errorf(entries[i].Line, clash, program.ToolName(), first))
 		}
 		lines[program.ToolName()] = entries[i].Line
 	}
@@ -91,9 +94,11 @@ func installed(f *config.File, host Host) (entries []config.Entry, paths []strin
 			host.Log.Error("a server is left out", "server", entry.Label, "line", entry.Line, "cause", err)
 			continue
 		} else if err != nil && entry.Command != "" {
-			host.Log.Warn("calls will fail unless the shell knows this command", "server", entry.Label, "line", entry.Line, "cause", err)
+			host.Log.Warn("calls will fail unless the shell knows this command",
+				"server", entry.Label, "line", entry.Line, "cause", err)
 		}
-		entries, paths = append(entries, entry), append(paths, path)
+		entries = append(entries, entry)
+		paths = append(paths, path)
 	}
 	return entries, paths
 }

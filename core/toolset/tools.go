@@ -16,8 +16,8 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-// entry is a command on its way to being a tool.
-type entry struct {
+// candidate is a command on its way to being a tool.
+type candidate struct {
 	tool.Tool
 	chain   []*spec.Command
 	table   func() *argv.Table
@@ -26,13 +26,13 @@ type entry struct {
 	rank [3]int
 	// detail indexes sentenceLimits.
 	detail int
-	// twin is another tool that has the same schema.
-	twin *tool.Tool
+	// starter, if set, is the tool that starts this one as a task, and so repeats its schema.
+	starter *tool.Tool
 }
 
-func (e *entry) command() *spec.Command { return e.chain[len(e.chain)-1] }
+func (e *candidate) command() *spec.Command { return e.chain[len(e.chain)-1] }
 
-func (e *entry) path() []string {
+func (e *candidate) path() []string {
 	var words []string
 	for _, command := range e.chain[1:] {
 		words = append(words, command.Name)
@@ -67,7 +67,7 @@ func (p *Program) Tools(model discover.Model, names ToolNames) []tool.Tool {
 	}
 	name := names.claim(p.executeName())
 	companions := p.companions(strings.TrimSuffix(name, "_execute"), names)
-	execute := companions.enable(p.executeTool(name, companions.runner(p), model, checker))
+	execute := p.executeTool(name, companions, model.Help, checker)
 	return append([]tool.Tool{execute}, companions.tools(execute)...)
 }
 
@@ -90,45 +90,36 @@ func (p *Program) typedTools(model discover.Model, checker *callpolicy.Checker, 
 	if model.Confidence > 0 {
 		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
 	}
-	entries := listEntries([]*spec.Command{&model.Command}, 0, checker)
+	candidates := listCandidates([]*spec.Command{&model.Command}, 0, checker)
 	fixed := p.fixed(&model.Command)
-	for _, e := range entries {
+	for _, e := range candidates {
 		e.Name = claim(e.path()...)
 		e.table = sync.OnceValue(func() *argv.Table { return argv.New(e.chain...).After(fixed) })
 	}
 	companions := p.companions(p.baseName(), names)
-	runner := companions.runner(p)
-	for i, e := range entries {
-		e.Tool = companions.enable(runner.Tool(e.Name, checked(e.bind, checker)))
+	shared := companions.entry(p, checker)
+	for i, e := range candidates {
+		e.Tool = companions.command(e.Name, &shared, e.bind)
 		e.Unlisted = i > 0 && (!checker.Permits(e.path()) || !p.options.Wants(config.TypedTools))
 	}
 	if executeName != "" {
-		extras = slices.Insert(extras, 0, companions.enable(p.executeTool(executeName, runner, model, checker)))
+		extras = slices.Insert(extras, 0, p.executeTool(executeName, companions, model.Help, checker))
 	}
 	first := len(extras)
-	if extras = append(extras, companions.tools(entries[0].Tool)...); companions.tasks != nil {
-		entries[0].twin = &extras[first]
+	extras = append(extras, companions.tools(candidates[0].Tool)...)
+	if companions.tasks != nil {
+		candidates[0].starter = &extras[first]
 	}
-	fitList(entries, extras, p.options.MaxTools, p.describe)
+	fitList(candidates, extras, p.options.MaxTools, p.describe)
 	var tools []tool.Tool
-	for i := 0; i < len(entries) && p.options.Wants(config.TypedTools); i++ {
-		tools = append(tools, entries[i].Tool)
+	for i := 0; i < len(candidates) && p.options.Wants(config.TypedTools); i++ {
+		tools = append(tools, candidates[i].Tool)
 	}
 	return append(tools, extras...)
 }
 
-func (e *entry) bind(arguments json.RawMessage) (argv.Invocation, error) {
+func (e *candidate) bind(arguments json.RawMessage) (argv.Invocation, error) {
 	return e.table().Bind(arguments)
-}
-
-func checked(bind tool.Binder, checker *callpolicy.Checker) tool.Binder {
-	return func(arguments json.RawMessage) (argv.Invocation, error) {
-		call, err := bind(arguments)
-		if err == nil {
-			err = checker.Check(call.Args)
-		}
-		return call, err
-	}
 }
 
 // ToolNames holds the names that are in use.
@@ -140,21 +131,22 @@ func (n ToolNames) claim(wanted string) string {
 	return name
 }
 
-// listEntries lists a command and all below it, in the order of the help.
-func listEntries(chain []*spec.Command, position int, checker *callpolicy.Checker) []*entry {
-	e := &entry{chain: chain, checker: checker}
+// listCandidates lists a command and all below it, in the order of the help.
+func listCandidates(chain []*spec.Command, position int, checker *callpolicy.Checker) []*candidate {
+	e := &candidate{chain: chain, checker: checker}
 	// Shallow commands come first, and each group gets its first member in before any gets a second.
 	e.rank = [3]int{0, len(chain), position}
-	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], func(c *spec.Command) bool { return c.Name == "completion" }) {
+	isCompletion := func(c *spec.Command) bool { return c.Name == "completion" }
+	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], isCompletion) {
 		e.rank[0] = 1
 	}
-	entries := []*entry{e}
+	candidates := []*candidate{e}
 	for i := range e.command().Subcommands {
 		if sub := &e.command().Subcommands[i]; sub.Name != "help" {
-			entries = append(entries, listEntries(append(slices.Clip(chain), sub), i, checker)...)
+			candidates = append(candidates, listCandidates(append(slices.Clip(chain), sub), i, checker)...)
 		}
 	}
-	return entries
+	return candidates
 }
 
 // isScaffolding reports whether a command only groups others.
@@ -165,11 +157,12 @@ func isScaffolding(command *spec.Command) bool {
 }
 
 // describe stays under the 2 KB at which clients cut a description.
-func (p *Program) describe(e *entry, unlisted []string) string {
-	command, policy := e.command(), p.runner.Sandbox.Policy.String()
+func (p *Program) describe(e *candidate, unlisted []string) string {
+	command := e.command()
 	if len(e.chain) > 1 {
 		line := "Runs `" + strings.Join(slices.Concat([]string{p.Name()}, e.path()), " ") + "`"
-		return strings.TrimSuffix(line+": "+text.Sentence(command.Summary, 160), ": ") + "\n" + text.Shorten(policy, 240)
+		line = strings.TrimSuffix(line+": "+text.Sentence(command.Summary, 160), ": ")
+		return line + "\n" + text.Shorten(p.Sandbox().Policy.String(), 240)
 	}
 	lines := []string{cmp.Or(p.options.Description, text.Shorten(command.Summary, 300), "Runs "+p.Name()+".")}
 	if command.Usage != "" && p.options.Description == "" {

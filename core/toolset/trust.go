@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,20 +16,21 @@ type trust struct {
 }
 
 func (t trust) paths() []string {
-	return slices.DeleteFunc(slices.Concat(t.files, t.pluginDirs, []string{t.cacheDir}), func(path string) bool { return path == "" })
+	all := slices.Concat(t.files, t.pluginDirs, []string{t.cacheDir})
+	return slices.DeleteFunc(all, func(path string) bool { return path == "" })
 }
 
 // settle makes the folders that a call could otherwise make, since only what exists can be
 // shielded. It drops a cache that stays exposed, and returns whatever else does.
 func (t *trust) settle(confined *box.Box) (exposed []string) {
-	open := func(dir string) bool {
-		return dir != "" && confined.CanWrite(dir) && (slices.Contains(confined.Exposed, dir) || os.MkdirAll(dir, 0o700) != nil)
+	if confined.CheckLinks(t.cacheDir) != nil {
+		t.cacheDir = ""
 	}
-	if confined.CheckLinks(t.cacheDir) != nil || open(t.cacheDir) {
+	if err := shield(confined, t.cacheDir); err != nil {
 		t.cacheDir = ""
 	}
 	for _, dir := range t.pluginDirs {
-		if open(dir) {
+		if err := shield(confined, dir); err != nil {
 			exposed = append(exposed, dir)
 		}
 	}
@@ -38,4 +40,15 @@ func (t *trust) settle(confined *box.Box) (exposed []string) {
 		}
 	}
 	return exposed
+}
+
+// shield makes a folder that a call could otherwise make. After an error, calls can change it.
+func shield(confined *box.Box, dir string) error {
+	if dir == "" || !confined.CanWrite(dir) {
+		return nil
+	}
+	if slices.Contains(confined.Exposed, dir) {
+		return errors.New("this machine cannot shield it")
+	}
+	return os.MkdirAll(dir, 0o700)
 }

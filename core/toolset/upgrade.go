@@ -15,8 +15,9 @@ func (t Toolbox) watchUpgrades(ctx context.Context, learn func(int, *Program)) {
 	defer ticker.Stop()
 	for {
 		t.each(func(i int, program *Program) {
-			_, midUpgrade := os.Stat(program.Probes.Path)
-			if stamp := program.Stamp(); stamp != stamps[i] && (midUpgrade == nil || stamps[i] == "") {
+			_, err := os.Stat(program.Probes.Path)
+			isMidUpgrade := err != nil && stamps[i] != ""
+			if stamp := program.Stamp(); stamp != stamps[i] && !isMidUpgrade {
 				stamps[i] = stamp
 				learn(i, program)
 			}

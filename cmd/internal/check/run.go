@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -27,25 +28,25 @@ func run(ctx context.Context, test config.Test, tools []tool.Tool) (o outcome) {
 	}
 	started := time.Now()
 	defer func() { o.duration = time.Since(started) }()
-	var results []tool.Result
-	for _, call := range test.Calls {
-		found, err := tool.Find(tools, cmp.Or(call.Tool, tools[0].Name))
-		if err != nil && call.MayBeForeign {
-			o.Skip = "its tool " + call.Tool + " belongs to another kind of server"
+	var results []call.Result
+	for _, step := range test.Calls {
+		found, err := tool.Find(tools, cmp.Or(step.Tool, tools[0].Name))
+		if err != nil && step.MayBeForeign {
+			o.Skip = "its tool " + step.Tool + " belongs to another kind of server"
 			return o
 		}
 		if err != nil {
 			o.failures = append(o.failures, err.Error())
 			return o
 		}
-		result := found.Call(ctx, call.Arguments)
+		result := found.Call(ctx, tool.Request{Arguments: step.Arguments})
 		if result.IsError && len(test.Assertions) == 0 {
 			o.failures = append(o.failures, fmt.Sprintf("the call failed: %.300q", result.Text))
 		}
 		results = append(results, result)
 	}
 	for _, assertion := range test.Assertions {
-		index := slices.IndexFunc(test.Calls, func(call config.Call) bool { return call.Tool == assertion.Tool })
+		index := slices.IndexFunc(test.Calls, func(step config.Call) bool { return step.Tool == assertion.Tool })
 		if failure := judge(assertion, results[max(index, 0)]); failure != "" {
 			o.failures = append(o.failures, failure)
 		}
@@ -54,7 +55,7 @@ func run(ctx context.Context, test config.Test, tools []tool.Tool) (o outcome) {
 }
 
 // judge says how a result fails an assertion, or returns "".
-func judge(a config.Assertion, result tool.Result) string {
+func judge(a config.Assertion, result call.Result) string {
 	report := reportOf(result)
 	switch {
 	case a.Type == config.Denied && (!result.Denied || !result.IsError):
@@ -72,12 +73,12 @@ func judge(a config.Assertion, result tool.Result) string {
 }
 
 // reportOf gives a result for which no program ran the shape of one for which it did.
-func reportOf(result tool.Result) tool.Report {
-	if report, ran := result.Structured.(*tool.Report); ran {
+func reportOf(result call.Result) call.Report {
+	if report, ran := result.Structured.(*call.Report); ran {
 		return *report
 	}
 	if result.IsError {
-		return tool.Report{ExitCode: -1, Stderr: result.Text}
+		return call.Report{ExitCode: -1, Stderr: result.Text}
 	}
-	return tool.Report{Stdout: result.Text}
+	return call.Report{Stdout: result.Text}
 }

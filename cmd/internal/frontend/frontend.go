@@ -19,8 +19,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/config"
-	"github.com/cli2mcp/cli2mcp/core/spool"
-	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 )
 
@@ -93,8 +91,7 @@ func Main(root *cobra.Command) {
 // NewInvocation defines a command's options from the table in flags.
 func NewInvocation(flags *pflag.FlagSet, takes config.Commands) *Invocation {
 	in := &Invocation{Flags: flags, serves: takes&config.ForServers != 0}
-	in.Host.Spool = &spool.Spool{}
-	in.Host.Tasks = &task.Registry{Slots: 1}
+	in.Host = toolset.NewHost()
 	flags.SortFlags = false
 	in.Register(flags, takes)
 	return in
@@ -149,8 +146,7 @@ func (in *Invocation) Settle() error {
 }
 
 func (in *Invocation) run(program string, action Action) error {
-	defer in.Host.Spool.Close()
-	defer in.Host.Tasks.Close()
+	defer in.Host.Close()
 	if err := in.Settle(); err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type Service struct {
 	FixedTools bool
 	// HasTasks serves the protocol's own tasks, as --tasks does.
 	HasTasks bool
+	Dialect  server.Dialect
 }
 
 // Serve returns when the client is done, or ctx ends.
@@ -35,6 +36,7 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 		Version:       Version,
 		MaxConcurrent: in.Server.MaxConcurrent,
 		FixedTools:    service.FixedTools,
+		Dialect:       service.Dialect,
 		Log:           in.Host.Log,
 		Audit:         in.Host.Audit,
 	}

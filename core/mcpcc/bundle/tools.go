@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -24,7 +25,8 @@ func Open(path string, options config.Options, host toolset.Host) ([]tool.Tool, 
 	if err != nil {
 		return nil, err
 	}
-	options.Command, options.Trusted = b.program(path), append(options.Trusted, path)
+	options.Command = b.program(path)
+	options.Trusted = append(options.Trusted, path)
 	if b.Binary.DefaultCwd != nil && options.Dir == "" {
 		options.Dir = paths.From(filepath.Dir(path), *b.Binary.DefaultCwd)
 		if _, err := os.Stat(options.Dir); err != nil {
@@ -44,18 +46,21 @@ func Open(path string, options config.Options, host toolset.Host) ([]tool.Tool, 
 			flag.Names = strings.Fields(option.Long + " " + option.Short)
 			model.Options = append(model.Options, flag)
 		}
-		name := argv.Name(t.Name)
-		if base, raw := strings.CutSuffix(t.Name, RawSuffix); raw {
-			name = argv.NameWithSuffix(base, "_run_raw")
-		}
 		limits := t.Extension.Exec
+		timeoutMs := min(cmp.Or(valueOr(limits.TimeoutMs, 0), DefaultTimeoutMs), 1<<40)
 		definitions = append(definitions, toolset.Definition{
-			Name: name, Alias: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.InputSchema, Table: table,
-			Timeout:   time.Duration(min(cmp.Or(valueOr(limits.TimeoutMs, 0), DefaultTimeoutMs), 1<<40)) * time.Millisecond,
-			MaxStdout: valueOr(limits.MaxStdoutBytes, DefaultMaxBytes), MaxStderr: valueOr(limits.MaxStderrBytes, DefaultMaxBytes),
+			Name:        listedName(t.Name),
+			Title:       t.Title,
+			Description: t.Description,
+			InputSchema: t.InputSchema,
+			Table:       table,
+			Shape:       call.AlwaysReported,
+			Timeout:     time.Duration(timeoutMs) * time.Millisecond,
+			MaxStdout:   valueOr(limits.MaxStdoutBytes, DefaultMaxBytes),
+			MaxStderr:   valueOr(limits.MaxStderrBytes, DefaultMaxBytes),
 		})
 	}
-	return program.DefinedTools(&model, definitions), nil
+	return b.withAliases(program.DefinedTools(b.baseName(), &model, definitions)), nil
 }
 
 func valueOr(value *uint64, otherwise uint64) uint64 {
@@ -88,7 +93,8 @@ func (t Tool) table() (*argv.Table, error) {
 	if mapping == nil {
 		return nil, errors.New("x-mcpcc.argvMapping is missing")
 	}
-	layout := argv.Layout{Args: cmp.Or(mapping.PositionalProperty, mapping.ArgsParam, argv.ArgsKey), Required: schema.Required}
+	argsKey := cmp.Or(mapping.PositionalProperty, mapping.ArgsParam, argv.ArgsKey)
+	layout := argv.Layout{Args: argsKey, Required: schema.Required}
 	if _, listed := schema.Properties[argv.StdinKey]; listed {
 		layout.Stdin = argv.StdinKey
 	}
@@ -99,7 +105,8 @@ func (t Tool) table() (*argv.Table, error) {
 		if mapped[key] {
 			err = fmt.Errorf("the property %.80q is mapped twice", key)
 		}
-		if mapped[key] = true; err != nil {
+		mapped[key] = true
+		if err != nil {
 			return nil, fmt.Errorf("option %d: %w", i+1, err)
 		}
 		layout.Fields = append(layout.Fields, argv.Field{Key: key, Option: flag})
@@ -111,7 +118,8 @@ func (o Option) flag(valueType spec.Type) (spec.Option, error) {
 	name := cmp.Or(o.Long, o.Short)
 	flag := spec.Option{Names: []string{name}, Value: spec.Arity(o.Arg), Repeat: o.Repeatable}
 	if flag.Value == "" {
-		if flag.Value = spec.OptionalValue; o.TakesValue != nil && !*o.TakesValue {
+		flag.Value = spec.OptionalValue
+		if o.TakesValue != nil && !*o.TakesValue {
 			flag.Value = spec.NoValue
 		}
 	}

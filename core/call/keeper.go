@@ -1,11 +1,11 @@
-package tool
+package call
 
 import (
 	"fmt"
 	"io"
 
+	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/proc"
-	"github.com/cli2mcp/cli2mcp/core/spool"
 )
 
 // maxBeside is the most text that leaves room for an attachment in a reply.
@@ -17,14 +17,16 @@ type keeper struct {
 	whole          *spool.Output
 }
 
-func (r *Runner) keeper(stdout, stderr *proc.Capture) keeper {
-	k := keeper{stdout: stdout, stderr: stderr}
-	if r.Spool != nil {
-		k.whole = r.Spool.NewOutput()
-		stdout.Overflow, stderr.Overflow = &k.whole.Stdout, &k.whole.Stderr
-		if r.Stderr == DropStderr {
-			stderr.Overflow = io.Discard
-		}
+func newKeeper(entry *Entry) keeper {
+	k := keeper{stdout: proc.NewCapture(entry.MaxStdout), stderr: proc.NewCapture(entry.MaxStderr)}
+	if entry.Spool == nil {
+		return k
+	}
+	k.whole = entry.Spool.NewOutput()
+	k.stdout.Overflow = &k.whole.Stdout
+	k.stderr.Overflow = &k.whole.Stderr
+	if entry.Stderr == DropStderr {
+		k.stderr.Overflow = io.Discard
 	}
 	return k
 }
@@ -43,7 +45,7 @@ func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attac
 	}
 	data := k.whole.Stdout.Reader()
 	if stdout.Escaped && len(stderr.Text) < maxBeside && data.Size() == k.stdout.Total() {
-		attachment = imageIn(data)
+		attachment = ImageIn(data)
 		if attachment == nil && stdout.Missing == 0 && len(stdout.Text) < maxBeside {
 			blob, _ := io.ReadAll(data)
 			attachment = &Attachment{MIMEType: "application/octet-stream", URI: "output://stdout", Data: blob}

@@ -1,0 +1,107 @@
+package call
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+)
+
+// Recorder writes the audit log, and tells the story of each call at debug level. Neither ever holds
+// stdin, output or a variable's value. The zero Recorder does nothing.
+type Recorder struct {
+	Audit *audit.Log
+	Log   hclog.Logger
+}
+
+// Debug adds a line to the story of a call.
+func (r Recorder) Debug(message, tool string, fields ...any) {
+	if r.isDebug() {
+		r.Log.Debug(message, append([]any{"tool", tool}, fields...)...)
+	}
+}
+
+func (r Recorder) isDebug() bool { return r.Log != nil && r.Log.IsDebug() }
+
+// TurnAway records a call that got no Plan: its tool is unknown, or the server has no room for it.
+func (r Recorder) TurnAway(tool, reason string) {
+	r.refused(audit.Entry{Tool: fmt.Sprintf("%.200s", tool), Reason: reason})
+}
+
+func (r Recorder) refused(line audit.Entry) {
+	line.Outcome = audit.Refused
+	r.Debug("call refused", line.Tool, "reason", line.Reason)
+	r.Audit.Record(line)
+}
+
+type invalidArguments struct{ error }
+
+// InvalidArguments marks an error whose text is for the caller only, since it may quote stdin.
+func InvalidArguments(cause error) error { return invalidArguments{cause} }
+
+// Refuse records and answers a Plan that will not run. The Plan needs only its Tool and its Entry.
+func Refuse(plan Plan, cause error) Result {
+	line := audit.Entry{Tool: plan.Tool, Reason: cause.Error()}
+	if plan.Entry.Box != nil {
+		line.Policy = describePolicy(plan, plan.Entry.Box.Policy.Flags())
+	}
+	result := Refusal(cause)
+	result.Denied = errors.Is(cause, callpolicy.ErrRefused)
+	if result.Denied {
+		line.Argv = plan.Argv()
+	}
+	if errors.As(cause, new(invalidArguments)) {
+		line.Reason = "invalid arguments"
+	}
+	plan.Entry.refused(line)
+	return plan.Entry.shaped(result)
+}
+
+func describePolicy(plan Plan, sandboxFlags string) string {
+	switch {
+	case plan.Probe != nil:
+		return "help probe"
+	case plan.Entry.CallPolicy == nil:
+		return sandboxFlags
+	}
+	return strings.TrimSpace(sandboxFlags + " " + plan.Entry.CallPolicy.String())
+}
+
+// record is a call whose start is in the log. The stages that follow fill in its line.
+type record struct {
+	Recorder
+	line    audit.Entry
+	started *audit.Call
+}
+
+// begin records that a call is about to start. After an error it must not, and that is recorded too.
+func (c Checked) begin() (*record, error) {
+	r := &record{Recorder: c.plan.Entry.Recorder, line: audit.Entry{Tool: c.plan.Tool, Argv: c.plan.Argv()}}
+	if r.Audit != nil || r.isDebug() {
+		r.line.Policy = describePolicy(c.plan, c.box.Policy.Flags())
+	}
+	if c.plan.Stdin != nil {
+		r.line.StdinBytes = int64(len(*c.plan.Stdin))
+	}
+	var err error
+	r.started, err = r.Audit.Begin(r.line)
+	if err != nil {
+		r.Debug("call refused", r.line.Tool, "reason", err)
+		return nil, err
+	}
+	if r.isDebug() {
+		r.Debug("call starts", r.line.Tool, "argv", fmt.Sprintf("%.200q", r.line.Argv[:min(len(r.line.Argv), 100)]),
+			"dir", c.Dir(), "policy", r.line.Policy, "stdinBytes", r.line.StdinBytes)
+	}
+	return r, nil
+}
+
+func (r *record) end() {
+	r.started.End(r.line)
+	r.Debug("call ended", r.line.Tool, "outcome", r.line.Outcome, "reason", r.line.Reason, "exitCode", r.line.ExitCode,
+		"duration", r.line.Duration, "stdoutBytes", r.line.StdoutBytes, "stderrBytes", r.line.StderrBytes)
+}
