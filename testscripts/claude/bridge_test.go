@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	claude "github.com/cli2mcp/cli2mcp/core/bridge"
+	claudebridge "github.com/cli2mcp/cli2mcp/core/bridge"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
@@ -55,10 +55,10 @@ func (b *bridge) call(name string, arguments object, reply any) string {
 }
 
 // run has the model make calls in a task, and returns its last snapshot and the text of its events.
-func (b *bridge) run(arguments object, calls ...toolCall) (claude.Snapshot, string) {
+func (b *bridge) run(arguments object, calls ...toolCall) (claudebridge.Snapshot, string) {
 	b.Helper()
 	b.api.play(calls)
-	var progress struct{ Snapshot claude.Snapshot }
+	var progress struct{ Snapshot claudebridge.Snapshot }
 	b.call("claude_run", arguments, &progress.Snapshot)
 	b.call("claude_wait", object{"task_id": progress.Snapshot.ID, "from_seq": 1 << 30, "timeout_ms": 60_000}, &progress)
 	events := b.call("claude_wait", object{"task_id": progress.Snapshot.ID, "timeout_ms": 100}, &progress)
