@@ -34,7 +34,7 @@ func hostSandbox(codeDir string) (*box.Box, error) {
 	}
 	config := box.Config{Program: self, Dir: string(os.PathSeparator), Limits: sandbox.Limits{Memory: hostMemory}}
 	if codeDir != "" && os.MkdirAll(codeDir, 0o700) == nil {
-		config.Rules = []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: codeDir}}
+		config.Scratch = []string{codeDir}
 	}
 	if !box.Machine().Confines {
 		config.Rules = []sandbox.Rule{{Kind: sandbox.Off}} // the guest still has only what wazero gives it

@@ -51,10 +51,18 @@ type Spec struct {
 	// AddedEnv is the part of Env that the user gave. It wins over what a Backend would set.
 	AddedEnv []string
 	Limits   Limits
-	// Trusted lists absolute paths that no call may change, whatever it is granted.
-	Trusted []string
+	Shields
 	// Explain watches every path and connection that a call asks for, which slows it down.
 	Explain bool
+}
+
+// Shields lists absolute paths that a grant around them does not reach. They need not exist.
+type Shields struct {
+	// Trusted paths are what the server relies on, and RunLater what other programs will run. Calls can
+	// change them only under a rule that names them.
+	Trusted, RunLater []string
+	// Hidden paths are the server's own. No call can read or change them, under any rule.
+	Hidden []string
 }
 
 // Confinement starts a Spec's program, each time confined anew. It is safe for concurrent use.
@@ -75,8 +83,8 @@ type Traits struct {
 	HostRules, PortRules bool
 	// PrivatePrefixes are how the paths of calls' own temporary files begin.
 	PrivatePrefixes []string
-	// Shielded returns what stays read-only inside the writable grants. It may be nil.
-	Shielded func() []string
+	// Gated says whether writes in rw: grants pass the gate, and so can be witnessed.
+	Gated bool
 }
 
 // Mechanisms names what enforces each kind of protection. Empty means that nothing does.
@@ -90,6 +98,8 @@ type Mechanisms struct {
 type Command struct {
 	Args                  []string
 	Stdin, Stdout, Stderr *os.File
+	// Witness, if set, sees each change that passes the gate. It is not called after Wait has returned.
+	Witness Witness
 }
 
 // Process is a running program and everything that it starts.
@@ -107,8 +117,6 @@ type Exit struct {
 	Stopped bool
 	// Limit names the limit for which it was killed.
 	Limit Limit
-	// Missing holds rules for what it was seen to be denied.
-	Missing []Rule
-	// Refusals says, in sentences, what it was refused that no rule would allow.
-	Refusals []string
+	// Denials holds what it was seen to be refused.
+	Denials []Denial
 }

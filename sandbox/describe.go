@@ -40,7 +40,7 @@ func (p Policy) String() string {
 	if readable := p.Paths(ReadOnly); len(readable) > 0 {
 		parts = append(parts, "reads "+listed(readable))
 	}
-	if writable := p.Paths(ReadWrite); len(writable) > 0 {
+	if writable := append(p.Paths(ReadWrite), p.Paths(Raw)...); len(writable) > 0 {
 		parts = append(parts, "reads and writes "+listed(writable))
 	} else {
 		parts = append(parts, "writes nothing")

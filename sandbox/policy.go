@@ -20,12 +20,25 @@ type Policy struct {
 
 	// Spelled holds the granted paths as the user wrote them, before links were resolved.
 	Spelled []string
-	// SpelledDenials does the same for the denied paths.
-	SpelledDenials []string
+	// Denials has an item for each deny rule.
+	Denials []DeniedPath
+	// Stores holds the credential stores of a home that is granted.
+	Stores []string
+	// Scratch holds folders of cli2mcp's own that calls write past the gate. What they do there is no change of the user's files.
+	Scratch []string
 	// Installed holds the program, its interpreter and their libraries.
 	Installed []string
 	// Untrusted holds the paths that any call of this server can write.
 	Untrusted []string
+}
+
+// DeniedPath is what is known of a deny rule.
+type DeniedPath struct {
+	Rule Rule
+	// Spelled is the rule's path before links were resolved.
+	Spelled string
+	// Glob is set where the path is a pattern.
+	Glob *Glob
 }
 
 // RuleFor returns the rule with the longest path that grants path.
@@ -41,11 +54,42 @@ func (p Policy) RuleFor(path string) (nearest Rule, ok bool) {
 	return nearest, nearest.Path != ""
 }
 
+// DenialOf returns a deny rule that covers path, in any case of its letters.
+func (p Policy) DenialOf(path string) (Rule, bool) {
+	for _, denied := range p.Denials {
+		if denied.Glob != nil && denied.Glob.Covers(path) || paths.Within(paths.Fold(path), paths.Fold(denied.Rule.Path)) {
+			return denied.Rule, true
+		}
+	}
+	return Rule{}, false
+}
+
 // Denies reports whether a deny rule covers path.
 func (p Policy) Denies(path string) bool {
-	return slices.ContainsFunc(p.Rules, func(rule Rule) bool {
-		return rule.Kind == Deny && paths.Within(path, rule.Path)
-	})
+	_, denied := p.DenialOf(path)
+	return denied
+}
+
+// Ungated returns the paths that the kernel itself lets calls write.
+func (p Policy) Ungated() []string { return append(p.Paths(Raw), p.Scratch...) }
+
+// Gates reports whether writing path is for the gate to judge, which may yet refuse it.
+func (p Policy) Gates(path string) bool {
+	gated := false
+	for _, rule := range p.Rules {
+		if rule.GrantsWriting() && paths.Within(path, rule.Path) {
+			if rule.Kind == Raw {
+				return false
+			}
+			gated = true
+		}
+	}
+	return gated && !paths.WithinAny(path, p.Scratch)
+}
+
+// WritesAnything reports whether calls can change a file that outlasts them.
+func (p Policy) WritesAnything() bool {
+	return len(p.Scratch) > 0 || slices.ContainsFunc(p.Rules, Rule.GrantsWriting)
 }
 
 // Reads reports whether a rule grants reading path.
@@ -57,7 +101,7 @@ func (p Policy) Reads(path string) bool {
 // Writes reports whether a rule grants writing path.
 func (p Policy) Writes(path string) bool {
 	rule, _ := p.RuleFor(path)
-	return rule.Kind == ReadWrite
+	return rule.GrantsWriting()
 }
 
 // Paths returns the paths of the rules of one kind.
@@ -86,7 +130,7 @@ func (p Policy) Untouched(dir string) bool {
 func (p Policy) OpenWorld() bool { return p.Off || p.Has(Net) || p.Has(Socket) }
 
 // ReadOnly reports whether a call can change nothing outside its private folders.
-func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.Has(ReadWrite) }
+func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.Has(ReadWrite) && !p.Has(Raw) }
 
 // WithoutWrites returns p with each writable grant made read-only. Of `off` it keeps reading every
 // file, and the network.
@@ -95,9 +139,10 @@ func (p Policy) WithoutWrites() Policy {
 		p.Off = false
 		p.Rules = []Rule{{Kind: ReadOnly, Path: "/"}, {Kind: Net}}
 	}
+	p.Scratch = nil
 	p.Rules = slices.Clone(p.Rules)
 	for i, rule := range p.Rules {
-		if rule.Kind == ReadWrite {
+		if rule.GrantsWriting() {
 			p.Rules[i].Kind = ReadOnly
 		}
 	}
@@ -126,6 +171,8 @@ func (p Policy) Covers(other Policy) bool {
 		// Access changes only at a rule's path, so it is enough to compare it there.
 		case other.Reads(rule.Path) && !p.Reads(rule.Path), other.Writes(rule.Path) && !p.Writes(rule.Path):
 			return false
+		case rule.Kind == Raw && !slices.Contains(p.Rules, rule):
+			return false
 		}
 	}
 	return true
@@ -135,17 +182,22 @@ func (p Policy) Covers(other Policy) bool {
 // for the working directory is among them, since writing any path rule would take it away.
 func (p Policy) With(added ...Rule) []Rule {
 	rules := slices.Clone(p.Rules)
-	for _, rule := range added {
-		rules = slices.DeleteFunc(rules, func(old Rule) bool {
-			// A read-only rule inside a writable one is there to take something away.
-			carvedOut := old.Kind == ReadOnly && old.Path != rule.Path && p.Writes(filepath.Dir(old.Path))
-			return rule.Covers(old) && !carvedOut
-		})
-		// A writable rule inside another undoes such a rule, or names a protected file.
-		namesException := rule.Kind == ReadWrite && paths.WithinAny(rule.Path, p.Paths(ReadWrite))
-		if namesException || !slices.ContainsFunc(rules, func(old Rule) bool { return old.Covers(rule) }) {
-			rules = append(rules, rule)
+	for i, rule := range added {
+		serves := func(earlier Rule) bool { return earlier.Covers(rule) && (earlier.Path == rule.Path || !p.grants(rule)) }
+		if slices.ContainsFunc(added[:i], serves) {
+			continue
 		}
+		rules = slices.DeleteFunc(rules, func(old Rule) bool {
+			// A rule inside a wider one is there to take something away, or to name a protected file.
+			isException := old.Path != rule.Path && (p.Writes(filepath.Dir(old.Path)) || p.namesSecret(old))
+			return rule.Covers(old) && !isException
+		})
+		rules = append(rules, rule)
 	}
 	return rules
+}
+
+// grants reports whether a rule could only add to p by naming a protected file.
+func (p Policy) grants(rule Rule) bool {
+	return rule.GrantsPath() && slices.ContainsFunc(p.Rules, func(own Rule) bool { return own.Covers(rule) })
 }

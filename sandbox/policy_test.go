@@ -16,6 +16,9 @@ func policyOf(t testing.TB, rules string) Policy {
 			t.Fatal(err)
 		}
 		policy.Rules = append(policy.Rules, rule)
+		if rule.Kind == Deny {
+			policy.Denials = append(policy.Denials, DeniedPath{Rule: rule})
+		}
 	}
 	return policy
 }
@@ -42,9 +45,12 @@ func TestHintedRulesTakeNothingAway(t *testing.T) {
 	for _, c := range []struct{ has, added, want string }{
 		{"ro:/a", "ro:/b net", "ro:/a ro:/b net"},
 		{"ro:/a ro:/a/b", "rw:/a", "rw:/a"},
+		{"ro:/a ro:/a/.env", "rw:/a", "ro:/a/.env rw:/a"},
 		{"rw:/a/b", "ro:/a", "rw:/a/b ro:/a"},
 		{"rw:/a ro:/a/b", "rw:/a/b/c", "rw:/a ro:/a/b rw:/a/b/c"},
-		{"ro:/a", "ro:/a/b", "ro:/a"},
+		{"ro:/a", "ro:/a/.env", "ro:/a ro:/a/.env"},
+		{"rw:/a rw:/a/.envrc", "rw:/a/.env ro:/a/.env", "rw:/a rw:/a/.envrc rw:/a/.env"},
+		{"ro:/a", "ro:/b ro:/b/c", "ro:/a ro:/b"},
 	} {
 		if got := policyOf(t, c.has).With(policyOf(t, c.added).Rules...); !slices.Equal(got, policyOf(t, c.want).Rules) {
 			t.Errorf("%s with %s: %v", c.has, c.added, got)

@@ -16,6 +16,7 @@ type Kind string
 const (
 	ReadOnly  Kind = "ro"
 	ReadWrite Kind = "rw"
+	Raw       Kind = "raw"
 	Deny      Kind = "deny"
 	Socket    Kind = "unix"
 	Net       Kind = "net"
@@ -26,6 +27,8 @@ const (
 type Rule struct {
 	Kind Kind
 	Path string
+	// From is the folder that a deny rule with a relative Path was written in, if not the current one.
+	From string
 	// Host and Port narrow a Net rule. Host is a lower-case name, *.name, or an address.
 	Host string
 	Port uint16
@@ -44,13 +47,13 @@ func ParseRule(text string) (Rule, error) {
 				"net:*.example.com:443 or net:[::1]:8080", text)
 		}
 		return rule, nil
-	case kind == ReadOnly || kind == ReadWrite || kind == Deny || kind == Socket:
+	case kind == ReadOnly || kind == ReadWrite || kind == Raw || kind == Deny || kind == Socket:
 		if rest == "" {
 			return Rule{}, fmt.Errorf("sandbox rule %q needs a path, as in %s:/data", text, word)
 		}
 		return Rule{Kind: kind, Path: rest}, nil
 	}
-	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, deny:PATH, unix:PATH, net, net:PORT, "+
+	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, raw:PATH, deny:PATH, unix:PATH, net, net:PORT, "+
 		"net:HOST or off", text)
 }
 
@@ -70,12 +73,15 @@ func (r Rule) String() string {
 }
 
 // GrantsPath reports whether the rule gives access to files.
-func (r Rule) GrantsPath() bool { return r.Kind == ReadOnly || r.Kind == ReadWrite }
+func (r Rule) GrantsPath() bool { return r.Kind == ReadOnly || r.GrantsWriting() }
+
+// GrantsWriting reports whether the rule lets files be changed, through the gate or past it.
+func (r Rule) GrantsWriting() bool { return r.Kind == ReadWrite || r.Kind == Raw }
 
 // Covers reports whether a rule allows all that another does.
 func (r Rule) Covers(other Rule) bool {
 	if r.GrantsPath() && other.GrantsPath() {
-		return paths.Within(other.Path, r.Path) && (r.Kind == ReadWrite || other.Kind == ReadOnly)
+		return paths.Within(other.Path, r.Path) && (r.Kind == Raw || r.Kind == other.Kind || other.Kind == ReadOnly)
 	}
 	return r == other || r.coversHost(other)
 }

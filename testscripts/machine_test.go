@@ -13,11 +13,11 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/sandbox/linux"
+	"github.com/cli2mcp/cli2mcp/testscripts/imitate"
 )
 
 // machine is the conditions that the server is started under.
@@ -115,52 +115,21 @@ func runAsConfigured(name string) {
 	for feature := range strings.SplitSeq(os.Getenv("WITHOUT"), ",") {
 		switch feature {
 		case "landlock":
-			refuseCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
+			fatalIf(imitate.Refuse(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS))
 		case "errata":
-			refuseCallWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, unix.LANDLOCK_CREATE_RULESET_ERRATA, unix.EINVAL)
+			fatalIf(imitate.RefuseWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, unix.LANDLOCK_CREATE_RULESET_ERRATA, unix.EINVAL))
 		case "rulesets":
-			refuseCallWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, 0, unix.EINVAL)
-		case "namespaces": // as on Ubuntu 24.04, where one can be made but not used
-			refuseCall(unix.SYS_MOUNT, unix.EPERM)
+			fatalIf(imitate.RefuseWith(unix.SYS_LANDLOCK_CREATE_RULESET, 2, 0, unix.EINVAL))
+		case "namespaces":
+			fatalIf(imitate.NoNamespaces())
 		case "openat2":
-			refuseCall(unix.SYS_OPENAT2, unix.ENOSYS)
+			fatalIf(imitate.Refuse(unix.SYS_OPENAT2, unix.ENOSYS))
 		case "broker":
-			refuseCall(unix.SYS_PROCESS_VM_READV, unix.EPERM)
+			fatalIf(imitate.Refuse(unix.SYS_PROCESS_VM_READV, unix.EPERM))
 		}
 	}
 	path := filepath.Join(os.Getenv("BIN"), name)
 	fatalIf(syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))
-}
-
-func refuseCall(number uint32, errno unix.Errno) {
-	installFilter([]unix.SockFilter{
-		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
-	})
-}
-
-// refuseCallWith refuses a call only where one of its arguments has a value.
-func refuseCallWith(number, argument, value uint32, errno unix.Errno) {
-	const argumentsOffset = 16
-	installFilter([]unix.SockFilter{
-		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 3},
-		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: argumentsOffset + 8*argument},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: value, Jf: 1},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)},
-		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
-	})
-}
-
-func installFilter(code []unix.SockFilter) {
-	program := &unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	fatalIf(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(program)))
-	if errno != 0 {
-		log.Fatal(errno)
-	}
 }
 
 func fatalIf(errs ...error) {

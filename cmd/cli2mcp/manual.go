@@ -23,7 +23,8 @@ A call can read the system's programs and libraries, and has a private HOME and 
 With no path rule it can also read the working directory, unless that is / or the home.
 It has no network, and none of the server's environment but PATH, the locale and the time zone.
 Rules add to that: ro:PATH, rw:PATH, unix:PATH, net, net:PORT and net:HOST[:PORT].
-deny:PATH takes a path out of a grant, and off turns the sandbox off.
+Under rw:, files that run later, such as git's hooks, cannot be written; raw:PATH has no such gate.
+deny:GLOB takes paths out of a grant, and off turns the sandbox off.
 .SH FILES
 .TP
 .I ~/.cache/cli2mcp

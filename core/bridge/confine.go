@@ -193,8 +193,6 @@ func (b *Bridge) open(options config.Options, state string, host toolset.Host) (
 		return nil, fmt.Errorf("making the folder for Claude's sessions: %w", err)
 	}
 	options.Env = slices.Concat(options.Env, []string{"CLAUDE_CONFIG_DIR=" + state, "CLAUDE_CODE_TMPDIR=" + temp})
-	if !slices.Contains(options.Rules, sandbox.Rule{Kind: sandbox.Off}) {
-		options.Rules = slices.Concat(options.Rules, []sandbox.Rule{{Kind: sandbox.ReadWrite, Path: state}})
-	}
+	options.Scratch = []string{state}
 	return toolset.Open(options, host)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
+	"github.com/cli2mcp/cli2mcp/sandbox/gate"
 )
 
 // These bound the search for settings, which goes nearest first.
@@ -17,14 +17,17 @@ const (
 	maxNames   = 20_000 // in one folder
 )
 
-// settings maps the hook files of a project, and of those inside it, to their sizes and times.
+// settings maps the settings files of a project, and of those inside it, to their sizes and times.
+// They change only where a rule lets a task past the gate.
 type settings map[string]string
 
 func settingsIn(project string) settings {
 	found := settings{}
+	names := gate.SettingsNames()
 	folders := []string{project}
 	for i := 0; i < len(folders); i++ {
-		for _, path := range hooks.In(folders[i]) {
+		for _, name := range names {
+			path := filepath.Join(folders[i], name)
 			if info, err := os.Stat(path); err == nil {
 				found[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 			}

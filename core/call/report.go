@@ -69,7 +69,7 @@ func (c Checked) report(ended finished, record *record) Result {
 		result.Explanation = findings.Explanation(result.Text, result.IsError)
 	}
 	if result.Denied {
-		record.Debug("call was denied something", c.plan.Tool, "lacked", sandbox.Flags(findings.Rules))
+		record.Debug("call was denied something", c.plan.Tool, "lacked", strings.Join(findings.Hints(), " "))
 	}
 	record.line.Outcome = auditOutcome(outcome, result)
 	record.line.Reason = string(findings.Limit)

@@ -38,6 +38,14 @@ func (c Client) UserFiles(m Machine) ([]string, error) {
 	return found, nil
 }
 
+// AllUserFiles returns each place where some client looks for its user's servers.
+func AllUserFiles(m Machine) (files []string) {
+	for _, client := range all {
+		files = append(files, client.userFiles(m)...)
+	}
+	return slices.DeleteFunc(files, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
 // ProjectFile returns the file that the client reads for the project in dir.
 func (c Client) ProjectFile(dir string) (string, error) {
 	if c.projectFile == "" {

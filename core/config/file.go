@@ -158,6 +158,9 @@ func (f *File) set(option *Option, pair yamltree.Pair) error {
 		if err := option.value.set(option.Anchor(written, f.dir())); err != nil {
 			return yamltree.Errorf(node.Line, "%s: %w", pair.Key, err)
 		}
+		if option.value.writtenIn != nil {
+			option.value.writtenIn(f.dir())
+		}
 	}
 	if option.neverEmpty && option.value.isZero() {
 		return yamltree.Errorf(pair.Line, "%s is empty; name something, or leave the key out", pair.Key)

@@ -36,6 +36,8 @@ type Options struct {
 	Trusted []string
 	// Writable lists the resolved paths that the server's other calls can write.
 	Writable []string
+	// Scratch lists folders of cli2mcp's own that calls may write, past the gate.
+	Scratch []string
 
 	Name, Description string
 	Timeout           time.Duration

@@ -26,6 +26,8 @@ type value struct {
 	repeatable bool
 	// anchor, if set, makes the relative path in a value start at dir.
 	anchor func(text, dir string) string
+	// writtenIn, if set, is told the folder of the file that held the value just stored.
+	writtenIn func(dir string)
 	// takesMap lets a file give KEY=VALUE pairs as a map.
 	takesMap bool
 	// isCommandLine has a file's variables expanded word by word.
@@ -104,11 +106,17 @@ func rules(field *[]sandbox.Rule) value {
 	})
 	v.anchor = func(text, dir string) string {
 		rule, err := sandbox.ParseRule(text)
-		if err != nil || rule.Path == "" {
+		// A relative denial starts at the calls' directory, which is not known yet.
+		if err != nil || rule.Path == "" || rule.Kind == sandbox.Deny {
 			return text
 		}
 		rule.Path = anchorPath(rule.Path, dir)
 		return rule.String()
+	}
+	v.writtenIn = func(dir string) {
+		if last := &(*field)[len(*field)-1]; last.Kind == sandbox.Deny {
+			last.From = dir
+		}
 	}
 	return v
 }

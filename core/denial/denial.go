@@ -5,7 +5,10 @@
 package denial
 
 import (
+	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,24 +30,21 @@ type Run struct {
 
 // Findings is what a run lacked.
 type Findings struct {
-	// Rules would allow it; a deny rule among them is what stands in the way.
-	Rules []sandbox.Rule
+	// Denials holds what the sandbox saw, and then what the run's complaints add.
+	Denials []sandbox.Denial
 	// Limit is the limit that the run passed, if any.
 	Limit sandbox.Limit
 
 	run Run
-	// names holds what was denied, as the program or its caller named it.
-	names []string
+	// spellings maps a target to the name that the program or its caller used for it.
+	spellings map[string]string
 	// unexplained is set where the program reported a denial that no rule accounts for.
 	unexplained bool
 }
 
 // Examine returns what a run lacked. It reads the complaints only of a run that failed.
 func Examine(run Run) Findings {
-	found := Findings{run: run, Limit: run.Exit.Limit}
-	for _, rule := range run.Exit.Missing {
-		found.add(nameOf(rule), rule)
-	}
+	found := Findings{run: run, Limit: run.Exit.Limit, Denials: slices.Clip(run.Exit.Denials)}
 	if run.Exit.Code == 0 {
 		return found
 	}
@@ -52,47 +52,53 @@ func Examine(run Run) Findings {
 	if !run.Box.Policy.Off {
 		found.guess()
 	}
-	if len(run.Exit.Refusals) > 0 {
-		found.unexplained = false
-	}
 	return found
 }
 
-// Denied reports whether the sandbox seems to have stopped something.
-func (f *Findings) Denied() bool { return len(f.Rules) > 0 || f.unexplained }
+// Denied reports whether the sandbox seems to have stopped something that mattered.
+func (f *Findings) Denied() bool { return len(f.worthSaying()) > 0 || f.unexplained }
+
+// worthSaying leaves out the writes outside the grants that a program went on without. Many try a
+// cache or a lock file on the off chance.
+func (f *Findings) worthSaying() []sandbox.Denial {
+	return slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
+		incidental := denial.Reason == "" && denial.Access != sandbox.Connect
+		return incidental && f.run.Exit.Code == 0 && !strings.Contains(f.run.Complaints, filepath.Base(denial.Target))
+	})
+}
 
 // Hints says, in sentences, what was denied and which rules would allow it. A watched run gets an
 // Explanation in place of the rules.
 func (f *Findings) Hints() []string {
-	hints := slices.Clone(f.run.Exit.Refusals)
+	denials := f.worthSaying()
+	// What has a reason comes first: nothing else would tell the caller of it.
+	slices.SortStableFunc(denials, func(a, b sandbox.Denial) int {
+		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
+	})
+	if f.run.Box.Explain {
+		denials = slices.DeleteFunc(denials, func(denial sandbox.Denial) bool { return denial.Reason == "" })
+	}
 	switch {
-	case f.run.Box.Explain:
-	case len(f.Rules) > 0:
-		hints = append(hints, f.rulesHint())
-	case f.unexplained:
-		hints = append(hints, generalHint())
+	case len(denials) > 0:
+		return append(f.describe(denials), f.remedies(denials)...)
+	case f.unexplained && !f.run.Box.Explain:
+		return []string{generalHint()}
 	}
-	return hints
+	return nil
 }
 
-func nameOf(rule sandbox.Rule) string {
-	_, name, _ := strings.Cut(rule.String(), ":")
-	if rule.Kind == sandbox.Net && rule.Host == "" {
-		return "port " + name
+// add notes a guess, unless the sandbox has said as much.
+func (f *Findings) add(spelling string, denial sandbox.Denial) {
+	known := slices.IndexFunc(f.Denials, func(known sandbox.Denial) bool {
+		return known.Target == denial.Target || known.Rule == denial.Rule
+	})
+	if known < 0 {
+		f.Denials = append(f.Denials, denial)
 	}
-	return name
-}
-
-func (f *Findings) add(name string, rules ...sandbox.Rule) {
-	for _, rule := range rules {
-		if slices.Contains(f.Rules, rule) {
-			continue
-		}
-		f.Rules = append(f.Rules, rule)
-		if !slices.Contains(f.names, name) {
-			f.names = append(f.names, name)
-		}
+	if f.spellings == nil {
+		f.spellings = map[string]string{}
 	}
+	f.spellings[denial.Target] = spelling
 }
 
 func generalHint() string {
@@ -104,26 +110,56 @@ func generalHint() string {
 	return hint
 }
 
-// rulesHint says what was denied, and gives the whole set of rules that would allow it.
-func (f *Findings) rulesHint() string {
-	var grants, denies []sandbox.Rule
-	for _, rule := range f.Rules[:min(len(f.Rules), maxHinted)] {
-		if rule.Kind == sandbox.Deny {
-			denies = append(denies, rule)
-		} else {
-			grants = append(grants, rule)
+// describe gives one sentence for each reason.
+func (f *Findings) describe(denials []sandbox.Denial) (sentences []string) {
+	var reasons []sandbox.Reason
+	names := map[sandbox.Reason][]string{}
+	for _, denial := range denials[:min(len(denials), maxHinted)] {
+		name := cmp.Or(f.spellings[denial.Target], denial.Target)
+		if names[denial.Reason] == nil {
+			reasons = append(reasons, denial.Reason)
+		}
+		if !slices.Contains(names[denial.Reason], name) {
+			names[denial.Reason] = append(names[denial.Reason], name)
 		}
 	}
-	names := strings.Join(f.names[:min(len(f.names), maxHinted)], ", ")
-	if strings.HasSuffix(names, ".") { // or .. would run into the full stop
-		names += "/"
+	for _, reason := range reasons {
+		sentence := "The sandbox denies access to " + strings.Join(names[reason], ", ")
+		switch {
+		case reason != "" && reason != sandbox.DeniedByRule:
+			sentence += ": " + string(reason)
+		case strings.HasSuffix(sentence, "."): // or .. would run into the full stop
+			sentence += "/"
+		}
+		sentences = append(sentences, sentence+".")
 	}
-	hint := "The sandbox denies access to " + names + "."
+	if more := len(denials) - maxHinted; more > 0 {
+		sentences = append(sentences, fmt.Sprintf("It denied %d more.", more))
+	}
+	return sentences
+}
+
+// remedies names the deny rules that stand in the way, and the whole set of rules that would allow the rest.
+func (f *Findings) remedies(denials []sandbox.Denial) (sentences []string) {
+	var grants, denies []sandbox.Rule
+	for _, denial := range denials[:min(len(denials), maxHinted)] {
+		switch {
+		case denial.Rule.Kind == "" || slices.Contains(denies, denial.Rule) || slices.Contains(grants, denial.Rule):
+		case denial.Rule.Kind == sandbox.Deny:
+			denies = append(denies, denial.Rule)
+		default:
+			grants = append(grants, denial.Rule)
+		}
+	}
 	if len(denies) > 0 {
-		hint += " The user asked for that, with " + sandbox.Flags(denies) + "."
+		sentences = append(sentences, "The user asked for that, with "+sandbox.Flags(denies)+".")
 	}
 	if len(grants) > 0 {
-		hint += " To allow it, the user can restart the server with: " + sandbox.Flags(f.run.Box.Policy.With(grants...))
+		rules := sandbox.Flags(f.run.Box.Policy.With(grants...))
+		sentences = append(sentences, "To allow it, the user can restart the server with: "+rules)
 	}
-	return hint
+	if len(sentences) == 0 {
+		sentences = append(sentences, "No rule allows that.")
+	}
+	return sentences
 }

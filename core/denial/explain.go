@@ -15,12 +15,14 @@ func (f *Findings) Explanation(resultText string, failed bool) string {
 	policy := f.run.Box.Policy
 	said := strings.Join(f.run.Args, "\n") + "\n" + resultText
 	var needed, incidental, denies []sandbox.Rule
-	for _, rule := range f.run.Exit.Missing {
+	for _, denial := range f.run.Exit.Denials {
+		rule := denial.Rule
 		// git stops at each file in turn, and none is of use alone.
 		if repository, _, inside := strings.Cut(rule.Path, "/.git/"); inside && rule.Kind == sandbox.ReadOnly {
 			rule.Path = repository + "/.git"
 		}
 		switch {
+		case rule.Kind == "" || slices.Contains(denies, rule):
 		case rule.Kind == sandbox.Deny:
 			denies = append(denies, rule)
 		case rule.Kind == sandbox.ReadOnly && isSetting(rule.Path, policy.Dir) && !strings.Contains(said, rule.Path):

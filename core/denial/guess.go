@@ -37,8 +37,8 @@ func mentions(text string, phrases []string) bool {
 
 // guess adds what the run's complaints name.
 func (f *Findings) guess() {
-	knowsConnections := slices.ContainsFunc(f.Rules, func(rule sandbox.Rule) bool {
-		return rule.Kind == sandbox.Net || rule.Kind == sandbox.Socket
+	knowsConnections := slices.ContainsFunc(f.Denials, func(denial sandbox.Denial) bool {
+		return denial.Access == sandbox.Connect
 	})
 	budget := maxSuspects
 	for line := range strings.Lines(f.run.Complaints) {
@@ -76,8 +76,8 @@ func (f *Findings) addPaths(paths []string, lowerLine string, isConnection bool)
 		if isConnection {
 			use = advice.Connect
 		}
-		if rule, ok := f.run.Box.Advisor().ForPath(path, use); ok {
-			f.add(path, rule)
+		if denial, ok := f.run.Box.Advisor().DenialOf(path, use); ok {
+			f.add(path, denial)
 			added = true
 		}
 	}
@@ -95,8 +95,8 @@ func pathlessUse(line string) (use advice.Use, ok bool) {
 // addArgument adds the first argument that names an existing path which cannot be used so.
 func (f *Findings) addArgument(use advice.Use) (added bool) {
 	for _, arg := range f.run.Args[:min(len(f.run.Args), maxSuspects)] {
-		if rule, ok := f.run.Box.Advisor().ForPath(arg, use); ok && exists(arg, f.run.Box.Policy.Dir) {
-			f.add(arg, rule)
+		if denial, ok := f.run.Box.Advisor().DenialOf(arg, use); ok && exists(arg, f.run.Box.Policy.Dir) {
+			f.add(arg, denial)
 			return true
 		}
 	}
@@ -109,5 +109,8 @@ func (f *Findings) addConnection(line string) {
 		return
 	}
 	target := endpointOf(f.run.Args, line)
-	f.add(cmp.Or(target.host, "the network"), f.run.Box.Advisor().ForHost(target.host, target.port)...)
+	for _, rule := range f.run.Box.Advisor().ForHost(target.host, target.port) {
+		denial := sandbox.Denial{Access: sandbox.Connect, Target: cmp.Or(target.host, "the network"), Rule: rule}
+		f.Denials = append(f.Denials, denial)
+	}
 }

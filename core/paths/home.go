@@ -52,3 +52,14 @@ func Absolute(path string) (string, error) {
 	}
 	return filepath.Abs(path)
 }
+
+// UserBase returns an XDG base directory, or "" for a user with no home.
+func UserBase(variable, underHome string) string {
+	if base := os.Getenv(variable); filepath.IsAbs(base) {
+		return filepath.Clean(base)
+	}
+	if Home() == "" {
+		return ""
+	}
+	return filepath.Join(Home(), underHome)
+}

@@ -18,10 +18,19 @@ func Resolve(path string) string {
 
 // Trace resolves a path, and also returns every folder and link passed on the way, and the target.
 func Trace(path string) (target string, passed []string) {
-	const separator = string(filepath.Separator)
 	volume := filepath.VolumeName(path)
-	target = volume + separator
-	names := strings.Split(path[len(volume):], separator)
+	return TraceFrom(volume+separator, strings.TrimLeft(path[len(volume):], separator), os.Readlink)
+}
+
+const separator = string(filepath.Separator)
+
+// TraceFrom is Trace for a path that is given in a resolved folder, with links read by readLink.
+func TraceFrom(dir, path string, readLink func(string) (string, error)) (target string, passed []string) {
+	target = dir
+	if filepath.IsAbs(path) {
+		target = separator
+	}
+	names := strings.Split(path, separator)
 	for links := 0; len(names) > 0; {
 		name := names[0]
 		names = names[1:]
@@ -30,7 +39,7 @@ func Trace(path string) (target string, passed []string) {
 			continue
 		}
 		passed = append(passed, target)
-		link, err := os.Readlink(target)
+		link, err := readLink(target)
 		if err != nil || links == MaxLinks {
 			continue
 		}
@@ -47,7 +56,7 @@ func Trace(path string) (target string, passed []string) {
 // CheckLinks returns an error if the way to path passes a link inside one of the resolved paths that
 // calls can write. Such a path must decide neither a grant nor where the server writes.
 func CheckLinks(path string, writable []string) error {
-	if len(writable) == 0 {
+	if path == "" || len(writable) == 0 {
 		return nil
 	}
 	target, passed := Trace(path)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
@@ -56,11 +54,18 @@ func Open(options config.Options, host Host) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	trusted.files = slices.Concat(trusted.files, options.Trusted, []string{host.Audit.Path()})
-	sandboxed, err := newSandbox(box.Config{
-		Program: options.Command, Rules: options.Rules, Dir: options.Dir, Env: options.Env,
-		Trusted: trusted.paths(), Writable: options.Writable, Limits: options.Limits, Explain: options.Explain,
-	}, append([]string{host.Audit.Path()}, host.Secrets...))
+	trusted.files = append(trusted.files, options.Trusted...)
+	sandboxed, err := box.New(box.Config{
+		Program:  options.Command,
+		Rules:    options.Rules,
+		Dir:      options.Dir,
+		Env:      options.Env,
+		Shields:  trusted.shields(host),
+		Scratch:  options.Scratch,
+		Writable: options.Writable,
+		Limits:   options.Limits,
+		Explain:  options.Explain,
+	})
 	if err == nil && options.Shell != "" {
 		p.shell, err = sandboxed.Running(options.Shell)
 	}
@@ -92,26 +97,6 @@ func Open(options config.Options, host Host) (*Program, error) {
 	return p, p.SetHelpCommands(options.HelpCommands)
 }
 
-// newSandbox also denies any secret that a grant would cover.
-func newSandbox(config box.Config, secrets []string) (*box.Box, error) {
-	sandboxed, err := box.New(config)
-	if err != nil {
-		return nil, err
-	}
-	for _, secret := range secrets {
-		resolved, err := filepath.EvalSymlinks(secret)
-		if secret == "" || err != nil || !sandboxed.Policy.Reads(resolved) {
-			continue
-		}
-		config.Rules = append(slices.Clip(config.Rules), sandbox.Rule{Kind: sandbox.Deny, Path: secret})
-		sandboxed, err = box.New(config)
-		if err != nil {
-			return nil, fmt.Errorf("calls could read %s; move it out of their grants: %w", secret, err)
-		}
-	}
-	return sandboxed, nil
-}
-
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }
 
 // Entry is for a caller that makes its own Plans. It has no call policy, and keeps no output.
@@ -128,6 +113,9 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 	if sandboxed.Policy.Off {
 		p.Gaps = []string{"--sandbox off enforces nothing"}
 	}
+	if raw := sandboxed.Policy.Paths(sandbox.Raw); len(raw) > 0 && p.options.Strict {
+		return fmt.Errorf("--strict: raw:%s lets calls write files that run later; use rw:", raw[0])
+	}
 	gaps := strings.Join(p.Gaps, "; ")
 	switch {
 	case gaps != "" && p.options.Strict:
@@ -138,10 +126,9 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 	if sandboxed.Policy.Notice != "" {
 		p.Log.Warn(sandboxed.Policy.Notice)
 	}
-	for _, rule := range sandboxed.Policy.Rules {
-		if _, err := os.Lstat(rule.Path); rule.Kind == sandbox.Deny && err != nil {
-			const warning = "a denied path does not exist; it is denied to the calls that start after it does"
-			p.Log.Warn(warning, "path", rule.Path)
+	for _, denied := range sandboxed.Policy.Denials {
+		if denied.Glob == nil && !paths.Exists(denied.Rule.Path) {
+			p.Log.Warn("a denied path does not exist yet; check its spelling", "path", denied.Rule.Path)
 		}
 	}
 	return nil

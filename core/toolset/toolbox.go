@@ -70,11 +70,12 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 	return programs, nil
 }
 
-// trustedByAny lists the programs, specs and plugins of all entries. A call that could rewrite
-// another entry's would gain that entry's grants.
+// trustedByAny lists the programs, specs and plugins of all entries, and the places in PATH before each
+// program. A call that could write another entry's would gain that entry's grants.
 func trustedByAny(entries []config.Entry, programs []string) (trusted []string) {
 	for i, entry := range entries {
-		for _, path := range append([]string{programs[i], entry.Spec}, entry.PluginDirs...) {
+		shadows := box.Shadows(entry.Command, entry.Env)
+		for _, path := range slices.Concat([]string{programs[i], entry.Spec}, entry.PluginDirs, shadows) {
 			if absolute, err := paths.Absolute(path); path != "" && err == nil {
 				trusted = append(trusted, absolute)
 			}

@@ -1,11 +1,12 @@
 package toolset
 
 import (
-	"errors"
 	"os"
-	"path/filepath"
+	"runtime"
 	"slices"
 
+	"github.com/cli2mcp/cli2mcp/core/clients"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
@@ -15,40 +16,25 @@ type trust struct {
 	cacheDir          string
 }
 
-func (t trust) paths() []string {
-	all := slices.Concat(t.files, t.pluginDirs, []string{t.cacheDir})
-	return slices.DeleteFunc(all, func(path string) bool { return path == "" })
+// shields adds the server's own files, and the settings that start servers, to what is trusted.
+func (t trust) shields(host Host) sandbox.Shields {
+	home, _ := os.UserHomeDir() // without one, only variables say where settings are
+	return sandbox.Shields{
+		Trusted:  named(slices.Concat(t.files, t.pluginDirs, []string{t.cacheDir})),
+		RunLater: clients.AllUserFiles(clients.Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}),
+		Hidden:   named(append([]string{host.Audit.Path()}, host.Secrets...)),
+	}
 }
 
-// settle makes the folders that a call could otherwise make, since only what exists can be
-// shielded. It drops a cache that stays exposed, and returns whatever else does.
+func named(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// settle drops a cache that calls can change, and returns whatever else they can.
 func (t *trust) settle(confined *box.Box) (exposed []string) {
-	if confined.CheckLinks(t.cacheDir) != nil {
+	exposed = slices.DeleteFunc(slices.Clone(confined.Exposed), func(path string) bool { return path == t.cacheDir })
+	if len(exposed) < len(confined.Exposed) || confined.CheckLinks(t.cacheDir) != nil {
 		t.cacheDir = ""
-	}
-	if err := shield(confined, t.cacheDir); err != nil {
-		t.cacheDir = ""
-	}
-	for _, dir := range t.pluginDirs {
-		if err := shield(confined, dir); err != nil {
-			exposed = append(exposed, dir)
-		}
-	}
-	for _, file := range t.files {
-		if slices.Contains(confined.Exposed, file) && !slices.Contains(exposed, filepath.Dir(file)) {
-			exposed = append(exposed, file)
-		}
 	}
 	return exposed
-}
-
-// shield makes a folder that a call could otherwise make. After an error, calls can change it.
-func shield(confined *box.Box, dir string) error {
-	if dir == "" || !confined.CanWrite(dir) {
-		return nil
-	}
-	if slices.Contains(confined.Exposed, dir) {
-		return errors.New("this machine cannot shield it")
-	}
-	return os.MkdirAll(dir, 0o700)
 }

@@ -35,6 +35,8 @@ const (
 type Advisor struct {
 	Policy sandbox.Policy
 	Traits sandbox.Traits
+	// Hidden is as in sandbox.Shields.
+	Hidden []string
 }
 
 // callsOwn are the paths that mean something else in each process.
@@ -53,17 +55,45 @@ func (a Advisor) locate(named string) (path string, ok bool) {
 	return path, !private && !slices.Contains(installed.WritableDevices, path)
 }
 
-// ForPath returns the least rule that would allow a use of a path, as a call named it. For a path
+// DenialOf says what stands in the way of a use of a path, as a call named it, if the sandbox does.
+func (a Advisor) DenialOf(named string, use Use) (sandbox.Denial, bool) {
+	rule, ok := a.ruleFor(named, use)
+	if !ok {
+		return sandbox.Denial{}, false
+	}
+	denial := sandbox.Denial{Access: sandbox.Write, Rule: rule}
+	denial.Target, _ = a.locate(named)
+	switch {
+	case rule.Kind == sandbox.Socket:
+		denial.Access = sandbox.Connect
+	case rule.Kind == sandbox.ReadOnly, rule.Kind == sandbox.Deny && (use == Read || use == Unknown):
+		denial.Access = sandbox.Read
+	}
+	switch {
+	case a.isHidden(denial.Target):
+		denial.Rule = sandbox.Rule{}
+		denial.Reason = sandbox.ServersOwn
+	case rule.Kind == sandbox.Deny:
+		denial.Reason = sandbox.DeniedByRule
+	case a.Policy.IsSecret(denial.Target, false):
+		denial.Reason = sandbox.Secret
+	}
+	return denial, true
+}
+
+func (a Advisor) isHidden(path string) bool {
+	return slices.ContainsFunc(a.Hidden, func(hidden string) bool { return paths.Within(path, paths.Resolve(hidden)) })
+}
+
+// ruleFor returns the least rule that would allow a use of a path, as a call named it. For a path
 // that a rule denies, it returns that rule.
-func (a Advisor) ForPath(named string, use Use) (sandbox.Rule, bool) {
+func (a Advisor) ruleFor(named string, use Use) (sandbox.Rule, bool) {
 	path, ok := a.locate(named)
 	if !ok || a.Policy.Off || use == Look {
 		return sandbox.Rule{}, false
 	}
-	for _, rule := range a.Policy.Rules {
-		if rule.Kind == sandbox.Deny && paths.Within(path, rule.Path) {
-			return rule, true
-		}
+	if rule, denied := a.Policy.DenialOf(path); denied {
+		return rule, true
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -74,16 +104,17 @@ func (a Advisor) ForPath(named string, use Use) (sandbox.Rule, bool) {
 		rule := sandbox.Rule{Kind: sandbox.Socket, Path: path}
 		return rule, info.Mode().Type() == fs.ModeSocket && !slices.Contains(a.Policy.Rules, rule)
 	case Read, Unknown:
-		return sandbox.Rule{Kind: sandbox.ReadOnly, Path: path}, !a.reads(named, path)
+		denied := !a.reads(named, path) || a.Policy.IsSecret(path, info.IsDir()) || a.isHidden(path)
+		return sandbox.Rule{Kind: sandbox.ReadOnly, Path: path}, denied
 	case Create:
 		return sandbox.Rule{}, false // it would fail anyway
 	}
 	// Removing or replacing a name takes its folder, but the home is never suggested.
 	changesName := use == Remove || use == Replace && !info.IsDir()
 	if changesName && !paths.HoldsHome(filepath.Dir(path)) {
-		return a.forWriting(path, filepath.Dir(path))
+		return a.forWriting(filepath.Dir(path))
 	}
-	return a.forWriting(path, path)
+	return a.forWriting(path)
 }
 
 func (a Advisor) forAbsent(path string, use Use) (sandbox.Rule, bool) {
@@ -91,23 +122,15 @@ func (a Advisor) forAbsent(path string, use Use) (sandbox.Rule, bool) {
 	if !creates || !paths.Exists(filepath.Dir(path)) {
 		return sandbox.Rule{}, false // it would fail anyway
 	}
-	return a.forWriting(path, filepath.Dir(path))
+	return a.forWriting(filepath.Dir(path))
 }
 
-// forWriting returns the rule for writing path, which takes a grant of needed.
-func (a Advisor) forWriting(path, needed string) (sandbox.Rule, bool) {
-	if a.Traits.Shielded != nil {
-		for _, shielded := range a.Traits.Shielded() {
-			if paths.Within(path, shielded) {
-				return sandbox.Rule{Kind: sandbox.ReadWrite, Path: shielded}, true
-			}
-		}
-	}
+func (a Advisor) forWriting(needed string) (sandbox.Rule, bool) {
 	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !a.Policy.Writes(needed) && !paths.HoldsHome(needed)
 }
 
 func (a Advisor) reads(named, path string) bool {
-	return a.Policy.Reads(path) || paths.WithinAny(path, installed.AlwaysGranted(a.Policy)) ||
+	return a.Policy.Reads(path) || paths.WithinAny(path, a.Policy.Scratch) || paths.WithinAny(path, installed.AlwaysGranted(a.Policy)) ||
 		paths.WithinAny(named, installed.SystemFiles())
 }
 

@@ -25,8 +25,9 @@ type Config struct {
 	Dir string
 	// Env holds KEY=VALUE pairs to add.
 	Env []string
-	// Trusted lists absolute paths that no call may change, whatever it is granted.
-	Trusted []string
+	sandbox.Shields
+	// Scratch lists existing folders of cli2mcp's own that calls may write.
+	Scratch []string
 	// Writable lists the resolved paths that the server's other calls can write.
 	Writable []string
 	Limits   sandbox.Limits
@@ -53,6 +54,11 @@ func Find(program string, env []string) (string, error) {
 	return installed.Find(program, sandbox.NewEnvironment(os.Environ(), false, env))
 }
 
+// Shadows returns the paths at which a new file would be found in place of a program.
+func Shadows(program string, env []string) []string {
+	return installed.Shadows(program, sandbox.NewEnvironment(os.Environ(), false, env))
+}
+
 // New checks a configuration against this machine. It fails rather than enforce less than was written.
 func New(config Config) (*Box, error) {
 	go backend() // examining the kernel takes a millisecond, and so does the rest
@@ -68,7 +74,7 @@ func New(config Config) (*Box, error) {
 		Env:      sandbox.NewEnvironment(os.Environ(), policy.Off, config.Env),
 		AddedEnv: config.Env,
 		Limits:   config.Limits,
-		Trusted:  config.Trusted,
+		Shields:  config.Shields,
 		Explain:  config.Explain,
 	}
 	if !policy.Off {
@@ -92,7 +98,7 @@ func (b *Box) Running(program string) (*Box, error) {
 	if filepath.Base(program) != program {
 		spec.Argv0 = spec.Path
 	}
-	granted, withheld := installed.Paths(spec.Path, spec.Env, spec.Policy.Untrusted)
+	granted, withheld := installed.Paths(spec.Path, spec.Env, projects(spec.Policy))
 	spec.Policy.Installed = paths.Outermost(slices.Concat(spec.Policy.Installed, granted))
 	spec.Policy.Notice = strings.TrimSpace(spec.Policy.Notice + " " + describeWithheld(spec.Policy, withheld))
 	return open(spec, append(slices.Clip(b.programs), spec.Path))
@@ -139,16 +145,8 @@ func (b *Box) ForProbes() (probes *Box, confined bool) {
 }
 
 // Advisor says which rules would allow what this box denies.
-func (b *Box) Advisor() advice.Advisor { return advice.Advisor{Policy: b.Policy, Traits: b.Traits} }
-
-// CanWrite reports whether a grant lets calls create or replace something on the way to path,
-// were it not shielded.
-func (b *Box) CanWrite(path string) bool {
-	if !b.Policy.Has(sandbox.ReadWrite) {
-		return false
-	}
-	_, passed := paths.Trace(path)
-	return slices.ContainsFunc(passed, b.Policy.Writes)
+func (b *Box) Advisor() advice.Advisor {
+	return advice.Advisor{Policy: b.Policy, Traits: b.Traits, Hidden: b.Hidden}
 }
 
 // Start runs the program. The caller keeps its files, and must call Wait.

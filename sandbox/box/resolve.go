@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
@@ -24,7 +25,7 @@ type resolver struct {
 func resolve(config Config) (sandbox.Policy, error) {
 	var r resolver
 	err := r.read(config)
-	r.Untrusted = slices.Concat(r.Paths(sandbox.ReadWrite), config.Writable)
+	r.Untrusted = slices.Concat(r.Paths(sandbox.ReadWrite), r.Ungated(), config.Writable)
 	return r.Policy, err
 }
 
@@ -33,71 +34,100 @@ func (r *resolver) read(config Config) error {
 		return fmt.Errorf("%d sandbox rules are more than the limit of %d: grant a common parent instead",
 			len(config.Rules), maxRules)
 	}
-	for _, rule := range config.Rules {
+	others := slices.DeleteFunc(slices.Clone(config.Rules), func(rule sandbox.Rule) bool { return rule.Kind == sandbox.Off })
+	r.Off = len(others) < len(config.Rules)
+	if r.Off && len(others) > 0 {
+		return fmt.Errorf("--sandbox off would leave %s unenforced: give one or the other", sandbox.Flags(others))
+	}
+	// A relative denial starts at the calls' directory, which the other rules may decide.
+	for _, rule := range others {
+		if isRelativeDenial(rule) {
+			continue
+		}
 		if err := r.add(rule); err != nil {
 			return fmt.Errorf("--sandbox %s: %w", rule, err)
 		}
-	}
-	if r.Off && len(r.Rules) > 0 {
-		return fmt.Errorf("--sandbox off would leave %s unenforced: give one or the other", sandbox.Flags(r.Rules))
 	}
 	if config.Dir == "" {
 		r.chooseDir()
 	} else if err := r.useDir(config.Dir); err != nil {
 		return fmt.Errorf("--cwd %s: %w", config.Dir, err)
 	}
+	for _, rule := range others {
+		if err := r.addRelativeDenial(rule); err != nil {
+			return fmt.Errorf("--sandbox %s: %w", rule, err)
+		}
+	}
+	for _, dir := range config.Scratch {
+		if !r.Off {
+			r.Scratch = append(r.Scratch, paths.Resolve(dir))
+		}
+	}
+	r.findStores()
+	return r.check()
+}
+
+// check refuses rules that cannot hold together.
+func (r *resolver) check() error {
+	if r.Dir != "" && r.Denies(r.Dir) {
+		return fmt.Errorf("the working directory %s lies inside a denied path", r.Dir)
+	}
 	for _, rule := range r.Rules {
-		if rule.Kind != sandbox.Deny && r.Denies(rule.Path) {
+		if rule.Kind == sandbox.Deny || rule.Path == "" {
+			continue
+		}
+		if r.Denies(rule.Path) {
 			return fmt.Errorf("--sandbox %s lies inside a denied path; deny the things beside it instead", rule)
+		}
+		// A path inside a rw: grant may be named before it exists, to let calls make a protected file.
+		namesAbsent := rule.GrantsPath() && rule.Kind != sandbox.Raw && r.Gates(filepath.Dir(rule.Path))
+		if _, err := os.Stat(rule.Path); err != nil && !namesAbsent {
+			return fmt.Errorf("--sandbox %s: %w; create it or correct the rule", rule, paths.Cause(err))
 		}
 	}
 	return nil
 }
 
+// findStores notes the credential stores, and where their links lead, if the home is granted.
+func (r *resolver) findStores() {
+	for _, home := range slices.Compact(slices.Sorted(slices.Values(paths.Homes()))) {
+		for i := 0; i < len(sandbox.CredentialStores) && r.Reads(home); i++ {
+			store := filepath.Join(home, sandbox.CredentialStores[i])
+			r.Stores = append(r.Stores, slices.Compact([]string{store, paths.Resolve(store)})...)
+		}
+	}
+}
+
 func (r *resolver) add(rule sandbox.Rule) error {
-	if rule.Kind == sandbox.Off {
-		r.Off = true
-		return nil
+	if rule.Kind == sandbox.Deny {
+		return r.deny(rule.Path)
 	}
 	if rule.Path != "" {
-		var err error
-		rule.Path, err = r.locate(rule)
+		spelled, err := paths.Absolute(rule.Path)
 		if err != nil {
 			return err
 		}
+		rule.Path = paths.Resolve(spelled)
+		r.Spelled = append(r.Spelled, spelled, rule.Path)
+		if info, err := os.Stat(spelled); err == nil && rule.Kind == sandbox.Socket && info.Mode().Type() != fs.ModeSocket {
+			return errors.New("not a socket")
+		}
 	}
+	return r.addResolved(rule)
+}
+
+func (r *resolver) addResolved(rule sandbox.Rule) error {
 	for _, earlier := range r.Rules {
 		if earlier == rule {
 			return nil
 		}
-		if rule.Path != "" && earlier.Path == rule.Path && earlier.Kind != sandbox.Socket && rule.Kind != sandbox.Socket {
+		bothOfFiles := rule.Path != "" && earlier.Kind != sandbox.Socket && rule.Kind != sandbox.Socket
+		if bothOfFiles && earlier.Path == rule.Path {
 			return fmt.Errorf("contradicts --sandbox %s; keep one of them", earlier)
 		}
 	}
 	r.Rules = append(r.Rules, rule)
 	return nil
-}
-
-// locate returns the real path of a rule, and notes how it was spelled.
-func (r *resolver) locate(rule sandbox.Rule) (string, error) {
-	spelled, err := paths.Absolute(rule.Path)
-	if err != nil {
-		return "", err
-	}
-	target := paths.Resolve(spelled)
-	if rule.Kind == sandbox.Deny {
-		r.SpelledDenials = append(r.SpelledDenials, spelled)
-		return target, nil
-	}
-	info, err := os.Stat(spelled)
-	if err != nil {
-		return "", fmt.Errorf("%w; create it or correct the rule", paths.Cause(err))
-	}
-	if rule.Kind == sandbox.Socket && info.Mode().Type() != fs.ModeSocket {
-		return "", errors.New("not a socket")
-	}
-	r.Spelled = append(r.Spelled, spelled, target)
-	return target, nil
 }
 
 func (r *resolver) useDir(dir string) error {
@@ -114,9 +144,7 @@ func (r *resolver) useDir(dir string) error {
 	}
 	r.Dir = paths.Resolve(dir)
 	switch {
-	case r.Denies(r.Dir):
-		return errors.New("it lies inside a denied path")
-	case r.Off || r.Reads(r.Dir):
+	case r.Off || r.Reads(r.Dir) || r.Denies(r.Dir):
 		return nil
 	case paths.HoldsHome(r.Dir):
 		r.Notice = fmt.Sprintf("The working directory %s is not granted, because it holds the home directory. "+

@@ -54,6 +54,12 @@ func describeWithheld(policy sandbox.Policy, withheld []string) string {
 	if len(rules) == 0 {
 		return ""
 	}
-	return "Calls can rewrite the program, so what it names elsewhere is not granted. " +
+	return "The program lies in a granted folder, where a call may have rewritten it, so what it names elsewhere is not granted. " +
 		"If it needs that, and you know why, add: " + sandbox.Flags(rules)
+}
+
+// projects returns the folders whose contents must not widen a grant: what this server's calls can
+// write, and what they are given to read, which another server's may write.
+func projects(policy sandbox.Policy) []string {
+	return slices.Concat(policy.Untrusted, slices.DeleteFunc(policy.Paths(sandbox.ReadOnly), paths.HoldsHome))
 }

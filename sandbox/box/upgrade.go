@@ -4,9 +4,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-
-	"github.com/cli2mcp/cli2mcp/core/paths"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // upgrades follows programs that are replaced while they are served. A new version may lie
@@ -55,9 +52,6 @@ func (b *Box) current() *Box {
 
 func (b *Box) reopen() (*Box, error) {
 	upgraded := &Box{Spec: b.Spec}
-	// What changes in a granted folder may be the work of another server's call.
-	projects := slices.DeleteFunc(b.Policy.Paths(sandbox.ReadOnly), paths.HoldsHome)
-	upgraded.Policy.Untrusted = slices.Concat(b.Policy.Untrusted, projects)
 	for _, program := range b.programs {
 		var err error
 		upgraded, err = upgraded.Running(program)

@@ -39,3 +39,16 @@ func searchPath(env sandbox.Environment) (dirs []string) {
 	}
 	return dirs
 }
+
+// Shadows returns the paths at which a new file would be found in place of the program.
+func Shadows(program string, env sandbox.Environment) (earlier []string) {
+	found, err := Find(program, env)
+	for _, dir := range searchPath(env) {
+		path := filepath.Join(dir, program)
+		if filepath.Base(program) != program || err == nil && path == found {
+			break
+		}
+		earlier = append(earlier, path)
+	}
+	return earlier
+}

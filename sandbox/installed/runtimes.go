@@ -11,7 +11,7 @@ import (
 // runtimeStores are where version managers keep interpreters, under the home. They hold no settings.
 var runtimeStores = []string{
 	".pyenv/versions", ".local/share/uv/python", ".rye/py", ".asdf/installs", ".local/share/mise/installs",
-	".nvm/versions", ".nodenv/versions", ".rbenv/versions",
+	".nvm/versions", ".nodenv/versions", ".rbenv/versions", ".rustup/toolchains", ".rustup/settings.toml",
 }
 
 var runtimeNames = []string{"python3", "python", "node", "bun", "deno", "perl", "ruby", "php", "bash", "zsh"}

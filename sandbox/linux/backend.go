@@ -12,12 +12,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 	"github.com/cli2mcp/cli2mcp/sandbox/installed"
 )
 
@@ -41,88 +41,66 @@ func (k Kernel) Machine() sandbox.Machine {
 	return machine
 }
 
-// confinement is a Spec that has been fitted to this kernel.
+// confinement is a Spec that has been fitted to this kernel. Its Policy is the one that is enforced.
 type confinement struct {
 	sandbox.Spec
-	plan    plan
-	layout  privateLayout
-	traits  sandbox.Traits
-	shields []hooks.Shield
-	denials []hooks.Shield
-	hooks   *hooks.Set
+	plan          plan
+	layout        privateLayout
+	traits        sandbox.Traits
+	secrets       installed.SecretFinder
+	alwaysGranted func() []string
 }
 
 // Confine implements sandbox.Backend.
 func (k Kernel) Confine(spec sandbox.Spec) (sandbox.Confinement, error) {
-	c := &confinement{Spec: spec, layout: newPrivateLayout(spec.Policy)}
-	for _, path := range spec.Policy.SpelledDenials {
-		c.denials = append(c.denials, hooks.ShieldOf(path))
-	}
-	writes := spec.Policy.Has(sandbox.ReadWrite)
-	for i := 0; writes && i < len(spec.Trusted); i++ {
-		c.shields = append(c.shields, hooks.ShieldOf(spec.Trusted[i]))
-	}
-	var err error
-	c.plan, err = fit(spec.Policy, c.shields, k, spec.Explain)
+	plan, err := fit(spec.Policy, k, spec.Explain)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkDenials(); err != nil {
-		return nil, err
+	spec.Policy = plan.policy
+	c := &confinement{Spec: spec, plan: plan, layout: newPrivateLayout(spec.Policy)}
+	c.alwaysGranted = sync.OnceValue(func() []string { return resolvedBase(spec.Policy) })
+	c.traits = c.describe()
+	if spec.Policy.Off {
+		return c, nil
 	}
-	if !c.plan.privateShm && !spec.Policy.Off {
+	if !plan.privateShm {
 		sweepPrivate(c.layout.parent)
 	}
-	if c.plan.Namespaces && writes {
-		c.hooks = hooks.Find(spec.Policy)
-	}
-	c.traits = c.describe()
-	return c, nil
+	_, err = c.planUnreadable() // so that what cannot be enforced stops start-up, and not the first call
+	return c, err
 }
 
-// checkDenials refuses what fit cannot judge without the file system. With no mounts, a denied
-// file is left out by granting its neighbours; a folder's names could still be listed.
-func (c *confinement) checkDenials() error {
-	if c.plan.Namespaces {
+// exposed returns the trusted paths that the gate does not keep.
+func (c *confinement) exposed() (found []string) {
+	if !c.Policy.WritesAnything() {
 		return nil
 	}
-	for _, path := range c.Policy.Paths(sandbox.Deny) {
-		isGrantedFolder := paths.WithinAny(path, c.Policy.Paths(sandbox.ReadOnly)) && paths.IsDir(path)
-		overlapsBase := slices.ContainsFunc(installed.AlwaysGranted(c.Policy), func(base string) bool {
-			base = paths.Resolve(base)
-			return paths.Within(path, base) || paths.Within(base, path)
-		})
-		if isGrantedFolder || overlapsBase {
-			return needsMounts(sandbox.Rule{Kind: sandbox.Deny, Path: path}, c.plan.Kernel)
+	for _, path := range c.Trusted {
+		target, passed := paths.Trace(path)
+		rule, _ := c.Policy.RuleFor(target)
+		isUngated := func(step string) bool { return paths.WithinAny(step, c.Policy.Ungated()) }
+		if slices.ContainsFunc(passed, isUngated) || rule.GrantsWriting() && rule.Path == target {
+			found = append(found, path)
 		}
 	}
-	return nil
+	return found
 }
 
 func (c *confinement) describe() sandbox.Traits {
 	traits := sandbox.Traits{
 		Mechanisms:      c.mechanisms(),
 		Gaps:            slices.Clip(c.plan.gaps),
-		Exposed:         c.plan.exposed,
+		Exposed:         c.exposed(),
 		HostRules:       c.plan.brokersSockets,
 		PortRules:       c.plan.brokersSockets || c.plan.ABI >= abiTCP,
 		PrivatePrefixes: []string{filepath.Join(c.layout.parent, privatePrefix)},
-		Shielded:        c.shielded,
+		Gated:           c.plan.filter.Gate,
 	}
 	if c.plan.privateShm {
 		traits.PrivatePrefixes = append(traits.PrivatePrefixes, "/dev/shm/")
 	}
 	return traits
-}
-
-func (c *confinement) shielded() (found []string) {
-	defer c.hooks.End()
-	for _, shield := range slices.Concat(c.shields, c.hooks.Begin()) {
-		if c.plan.Namespaces && c.Policy.Writes(shield.Target) && paths.Exists(shield.Target) {
-			found = append(found, shield.Target)
-		}
-	}
-	return found
 }
 
 func (c *confinement) Traits() sandbox.Traits { return c.traits }

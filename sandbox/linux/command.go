@@ -9,9 +9,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/advice"
+	"github.com/cli2mcp/cli2mcp/sandbox/gate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/broker"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/keeper"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
 )
 
@@ -43,7 +48,7 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 	}
 	l.setLimits(b)
 	if !l.Policy.Off {
-		if err := l.confine(b); err != nil {
+		if err := l.confine(b, command.Witness); err != nil {
 			return nil, err
 		}
 	}
@@ -89,16 +94,16 @@ func (l *launch) startSession(b *sysprog.Block) error {
 }
 
 // confine is the point of no return. With no_new_privs, root regains no capability at execve.
-func (l *launch) confine(b *sysprog.Block) error {
+func (l *launch) confine(b *sysprog.Block, witness sandbox.Witness) error {
 	header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	none := new([2]unix.CapUserData)
 	b.Call("drop capabilities", unix.SYS_CAPSET, unsafe.Pointer(header), unsafe.Pointer(none))
 	b.Call("set no_new_privs", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
 	l.grantOwnPaths(b)
 	// The filter goes first: the kernel compiles it while the server finishes the ruleset.
-	if !l.plan.filter.NeedsBroker() {
+	if !l.filter().NeedsBroker() {
 		l.installFilter(b, 0)
-	} else if err := l.installWithBroker(b); err != nil {
+	} else if err := l.installWithBroker(b, witness); err != nil {
 		return err
 	}
 	l.enforceRuleset(b)
@@ -107,24 +112,17 @@ func (l *launch) confine(b *sysprog.Block) error {
 
 func (l *launch) installFilter(b *sysprog.Block, flags int) *sysprog.Step {
 	return b.Call("install the seccomp filter", unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
-		unsafe.Pointer(l.plan.filter.Program()))
+		unsafe.Pointer(l.filter().Program()))
 }
 
 // installWithBroker has the command install the filter and post its listener to the server.
-func (l *launch) installWithBroker(b *sysprog.Block) error {
+func (l *launch) installWithBroker(b *sysprog.Block, witness sandbox.Witness) error {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
 	if err != nil {
 		return os.NewSyscallError("socketpair", err)
 	}
 	l.theirs = append(l.theirs, ends[1])
-	l.process.broker = broker.New(broker.Config{
-		Advisor:    advice.Advisor{Policy: l.Policy, Traits: l.traits},
-		Filter:     l.plan.filter,
-		Proxy:      l.plan.proxy,
-		DNS:        l.plan.dns,
-		Private:    l.private,
-		PrivateShm: l.plan.privateShm,
-	}, os.NewFile(uintptr(ends[0]), "mailbox"))
+	l.process.broker = broker.New(l.brokerConfig(witness), os.NewFile(uintptr(ends[0]), "mailbox"))
 
 	rights := &struct {
 		header unix.Cmsghdr
@@ -143,4 +141,32 @@ func (l *launch) installWithBroker(b *sysprog.Block) error {
 	l.installFilter(b, flags).Into(&rights.fd)
 	b.Call("post the seccomp listener", unix.SYS_SENDMSG, ends[1], unsafe.Pointer(message), 0)
 	return nil
+}
+
+// filter is the plan's, with what only this launch knows.
+func (l *launch) filter() seccomp.Filter {
+	filter := l.plan.filter
+	filter.Reads = l.unreadable.brokered
+	return filter
+}
+
+func (l *launch) brokerConfig(witness sandbox.Witness) broker.Config {
+	return broker.Config{
+		Config: keeper.Config{
+			Advisor: advice.Advisor{Policy: l.Policy, Traits: l.traits, Hidden: l.Hidden},
+			Call:    locate.Call{PrivateProc: l.plan.privateProc && l.plan.Namespaces, PrivateShm: l.plan.privateShm},
+			Facts: gate.Facts{
+				Shields:    l.Shields,
+				Home:       paths.Home(),
+				ConfigHome: paths.UserBase("XDG_CONFIG_HOME", ".config"),
+				Secrets:    l.unreadable.secrets,
+			},
+			Filter:      l.filter(),
+			Private:     l.private,
+			MaxFileSize: l.Limits.FileSize,
+			Witness:     witness,
+		},
+		Proxy: l.plan.proxy,
+		DNS:   l.plan.dns,
+	}
 }

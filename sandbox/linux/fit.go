@@ -3,12 +3,13 @@
 package linux
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
@@ -25,6 +26,8 @@ const (
 // plan is how one policy is enforced on one kernel.
 type plan struct {
 	Kernel
+	// policy is the one asked for, but with each rw: made raw: where there can be no gate.
+	policy sandbox.Policy
 	filter seccomp.Filter
 	// proxy points HTTP clients at the proxy, and dns lets programs resolve names themselves.
 	proxy, dns bool
@@ -32,37 +35,96 @@ type plan struct {
 	privateShm bool
 	// gaps names the default protections that cannot be had here.
 	gaps []string
-	// exposed lists the trusted paths that a call can change.
-	exposed []string
 }
 
 // fit decides how to enforce a policy. It touches nothing.
-func fit(policy sandbox.Policy, shields []hooks.Shield, kernel Kernel, explain bool) (plan, error) {
+func fit(policy sandbox.Policy, kernel Kernel, explain bool) (plan, error) {
 	switch {
 	case policy.Off:
-		return plan{Kernel: Kernel{Launches: kernel.Launches}}, nil
+		return plan{Kernel: Kernel{Launches: kernel.Launches}, policy: policy}, nil
 	case kernel.ABI == 0:
 		return plan{}, sandbox.CannotConfine(kernel.NoLandlock)
 	case explain && !kernel.brokersSockets:
 		return plan{}, fmt.Errorf("--explain cannot watch a call here: %s", kernel.NoBroker)
 	}
-	p := plan{Kernel: kernel, filter: seccomp.Filter{Trace: explain}}
-	if err := p.fitSockets(policy); err != nil {
+	p := plan{Kernel: kernel, policy: policy, filter: seccomp.Filter{Trace: explain}}
+	if err := cmp.Or(p.fitSockets(policy), p.fitWrites()); err != nil {
 		return plan{}, err
 	}
-	if policy.Has(sandbox.ReadWrite) {
-		p.filter.SetID = seccomp.Refused
-		if kernel.brokers {
-			p.filter.SetID = seccomp.Brokered
-		}
-	}
-	if kernel.Namespaces {
-		// These are mounted last, and would cover what a rule says of the machine's own.
-		p.privateShm = !namesPathUnder(policy, "/dev/shm")
-		p.privateProc = kernel.privateProc && !namesPathUnder(policy, "/proc")
+	if !kernel.Namespaces {
+		p.fitWithoutNamespaces()
 		return p, nil
 	}
-	return p, p.fitWithoutNamespaces(policy, shields)
+	// These are mounted last, and would cover what a rule says of the machine's own.
+	p.privateShm = !namesPathUnder(policy, "/dev/shm")
+	p.privateProc = kernel.privateProc && !namesPathUnder(policy, "/proc")
+	return p, nil
+}
+
+func (p *plan) fitWrites() error {
+	f := &p.filter
+	if p.policy.Has(sandbox.ReadWrite) && !p.brokers {
+		p.policy = withoutGate(p.policy)
+		p.gaps = append(p.gaps, "there is no write gate, so rw: is raw: and a call can change git hooks "+
+			"and MCP clients' settings, and read secrets, inside its writable grants")
+	}
+	narrowsGrant := false
+	for _, rule := range p.policy.Rules {
+		narrows := rule.Kind == sandbox.ReadOnly || rule.Kind == sandbox.Deny
+		if (narrows || rule.Kind == sandbox.ReadWrite) && paths.WithinAny(rule.Path, p.policy.Paths(sandbox.Raw)) {
+			return fmt.Errorf("--sandbox %s %w", rule, p.needsGate())
+		}
+		narrowsGrant = narrowsGrant || narrows && p.policy.Gates(rule.Path)
+	}
+	if err := p.checkGlobs(); err != nil {
+		return err
+	}
+	if p.policy.WritesAnything() {
+		f.SetID = seccomp.Refused
+	}
+	if p.brokers && slices.ContainsFunc(p.policy.Rules, sandbox.Rule.GrantsWriting) {
+		f.SetID = seccomp.Brokered
+	}
+	if p.policy.Has(sandbox.ReadWrite) {
+		f.Gate = true
+		f.Metadata = seccomp.Brokered
+		// Read-only mounts still cover what is outside the grants, and no protected file runs for its times.
+		f.OpenFileTimes = p.Namespaces && !narrowsGrant
+	}
+	return nil
+}
+
+func withoutGate(policy sandbox.Policy) sandbox.Policy {
+	policy.Rules = slices.Clone(policy.Rules)
+	for i, rule := range policy.Rules {
+		if rule.Kind == sandbox.ReadWrite {
+			policy.Rules[i].Kind = sandbox.Raw
+		}
+	}
+	return policy
+}
+
+// needsGate completes a sentence about something that lies where the kernel lets calls write.
+func (p *plan) needsGate() error {
+	if !p.brokers {
+		return fmt.Errorf("lies inside a wider grant, which takes the write gate to enforce, and %s. "+
+			"Grant the things beside it instead", p.NoBroker)
+	}
+	return errors.New("lies inside a raw: grant, which has no gate. Use rw: for that, or grant the things beside it")
+}
+
+func (p *plan) checkGlobs() error {
+	for _, denied := range p.policy.Denials {
+		switch {
+		case denied.Glob == nil:
+		case !p.brokers:
+			return fmt.Errorf("--sandbox %s takes the broker to enforce, and %s. Name each path instead",
+				denied.Rule, p.NoBroker)
+		case slices.ContainsFunc(p.policy.Paths(sandbox.Raw), denied.Glob.ReachesInto):
+			return fmt.Errorf("--sandbox %s %w", denied.Rule, p.needsGate())
+		}
+	}
+	return nil
 }
 
 func (p *plan) fitSockets(policy sandbox.Policy) error {
@@ -99,21 +161,14 @@ func (p *plan) fitSockets(policy sandbox.Policy) error {
 	return nil
 }
 
-func (p *plan) fitWithoutNamespaces(policy sandbox.Policy, shields []hooks.Shield) error {
-	for _, rule := range policy.Rules {
-		if (rule.Kind == sandbox.ReadOnly || rule.Kind == sandbox.Deny) &&
-			paths.WithinAny(rule.Path, policy.Paths(sandbox.ReadWrite)) {
-			return needsMounts(rule, p.Kernel)
-		}
-	}
+func (p *plan) fitWithoutNamespaces() {
 	f := &p.filter
-	writes := policy.Has(sandbox.ReadWrite)
 	f.NoNamespaces = true
 	f.DenyTruncate = p.ABI < abiTruncate
 	switch {
 	case p.brokers:
 		f.Metadata = seccomp.Brokered
-	case !writes:
+	case !p.policy.WritesAnything():
 		f.Metadata = seccomp.Refused
 	default:
 		p.gaps = append(p.gaps, "a call can change the mode, times and attributes of files outside its writable grants")
@@ -123,25 +178,11 @@ func (p *plan) fitWithoutNamespaces(policy sandbox.Policy, shields []hooks.Shiel
 	} else if p.ABI < abiSignalScope {
 		p.gaps = append(p.gaps, "a call can signal the user's other processes")
 	}
-	if writes {
-		p.gaps = append(p.gaps, "a call can change git hooks and MCP clients' settings inside its writable grants")
-	}
-	for _, shield := range shields {
-		if slices.ContainsFunc(shield.Passed, policy.Writes) {
-			p.exposed = append(p.exposed, shield.Name)
-		}
-	}
-	return nil
-}
-
-func needsMounts(rule sandbox.Rule, kernel Kernel) error {
-	return fmt.Errorf("--sandbox %s lies inside a wider grant, which takes a mount namespace to enforce, and %s. "+
-		"Grant the things beside it instead", rule, kernel.NoNamespaces)
 }
 
 func namesPathUnder(p sandbox.Policy, dir string) bool {
 	under := func(path string) bool { return paths.Within(path, dir) }
-	return slices.ContainsFunc(slices.Concat(p.Spelled, p.Installed, p.Paths(sandbox.Deny)), under)
+	return slices.ContainsFunc(slices.Concat(p.Spelled, p.Installed, p.Scratch, p.Paths(sandbox.Deny)), under)
 }
 
 func (p plan) networkEnv() (env []string) {

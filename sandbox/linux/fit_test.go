@@ -3,12 +3,10 @@
 package linux
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 )
 
@@ -35,12 +33,14 @@ func TestWhatCannotBeEnforcedDoesNotStart(t *testing.T) {
 		{"net:443", 4, "", true},
 		{"unix:/s", 8, "namespaces broker", false},
 		{"unix:/s", 9, "", true},
-		{"rw:/a ro:/a/b", 10, "broker sockets", false},
-		{"rw:/a deny:/a/b", 10, "broker sockets", false},
-		{"rw:/a deny:/a/b ro:/a/c", 1, "namespaces", true},
+		{"rw:/a deny:/a/b ro:/a/c raw:/a/d", 1, "broker", true},
+		{"rw:/a ro:/a/b", 10, "namespaces", false},
+		{"rw:/a deny:/a/b", 10, "namespaces", false},
+		{"raw:/a deny:/a/b", 10, "namespaces broker sockets", false},
+		{"raw:/a rw:/a/b", 10, "namespaces broker sockets", false},
 		{"ro:/a rw:/a/b deny:/a-b", 1, "", true},
 	} {
-		if _, err := fit(policyOf(t, c.rules), nil, kernelOf(c.abi, c.has), false); (err == nil) != c.starts {
+		if _, err := fit(policyOf(t, c.rules), kernelOf(c.abi, c.has), false); (err == nil) != c.starts {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -53,7 +53,7 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 				"ro:/a", "rw:/a", "rw:/a net", "net:443", "net:example.com", "net:example.com net:22 unix:/s",
 			} {
 				policy := policyOf(t, rules)
-				p, err := fit(policy, nil, kernelOf(abi, has), false)
+				p, err := fit(policy, kernelOf(abi, has), false)
 				if err != nil {
 					continue
 				}
@@ -63,7 +63,7 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 					"truncation": abi >= 3 || p.Namespaces || f.DenyTruncate,
 					"modes":      (p.Namespaces || f.Metadata != seccomp.Allowed) != gap("mode"),
 					"signals":    (p.Namespaces || abi >= 6 || f.Signal != seccomp.Allowed) != gap("signal"),
-					"hooks":      (p.Namespaces || !policy.Has(sandbox.ReadWrite)) != gap("hooks"),
+					"hooks":      (f.Gate || !policy.Has(sandbox.ReadWrite)) != gap("hooks"),
 					"tcp":        !f.TCP || f.AnyAddress || abi >= 4 || f.Connect == seccomp.Brokered,
 					"udp":        !f.UDP || f.AnyAddress || abi >= 10,
 					"listen":     !f.TCP || f.Listen != seccomp.Allowed,
@@ -82,7 +82,7 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 
 func TestReadOnlyPolicyNeedsNoBrokerWithNamespaces(t *testing.T) {
 	for abi := 1; abi <= 11; abi++ {
-		p, err := fit(policyOf(t, "ro:/a"), nil, kernelOf(abi, "namespaces broker sockets"), false)
+		p, err := fit(policyOf(t, "ro:/a"), kernelOf(abi, "namespaces broker sockets"), false)
 		if err != nil || p.filter.NeedsBroker() {
 			t.Errorf("ABI %d: %+v, %v", abi, p.filter, err)
 		}
@@ -98,20 +98,4 @@ func policyOf(t *testing.T, rules string) (policy sandbox.Policy) {
 		policy.Rules = append(policy.Rules, rule)
 	}
 	return policy
-}
-
-func TestMountsProtectWhatLiesInWritableGrants(t *testing.T) {
-	cache := hooks.Shield{
-		Name:   "/p/link/app",
-		Target: "/p/real/app",
-		Passed: []string{"/p", "/p/link", "/p/real", "/p/real/app"},
-	}
-	got := planMounts(policyOf(t, "rw:/p rw:/p/nested ro:/p/a/b rw:/p/a/b/c ro:/other"), []hooks.Shield{cache}, nil)
-	want := []mount{
-		{"/p", writable}, {"/p/a", pinned}, {"/p/a/b", readOnly}, {"/p/a/b/c", writable},
-		{"/p/link", pinned}, {"/p/real", pinned}, {"/p/real/app", readOnly},
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
-	}
 }

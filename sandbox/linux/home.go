@@ -42,7 +42,7 @@ func newPrivateLayout(policy sandbox.Policy) privateLayout {
 	var names []string
 	if rule, granted := policy.RuleFor(resolvedHome); granted {
 		entries, _ := os.ReadDir(home)
-		if rule.Kind == sandbox.ReadWrite || len(entries) > maxHomeLinks {
+		if rule.GrantsWriting() || len(entries) > maxHomeLinks {
 			layout.realHome = home
 			return layout
 		}

@@ -110,7 +110,7 @@ func (k *Kernel) tryNamespaces() {
 	trial.userNamespace = !canMount() // root goes without one, so that files keep their owners' names
 	var err error
 	for _, trial.privateProc = range []bool{true, false} {
-		err = try(plan{Kernel: trial, privateShm: true}, func(l *launch) { l.enterNamespaces(nil) })
+		err = try(plan{Kernel: trial, privateShm: true}, func(l *launch) { l.enterNamespaces(mounts{}) })
 		if err == nil {
 			*k = trial
 			return

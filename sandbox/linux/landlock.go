@@ -16,7 +16,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 	"github.com/cli2mcp/cli2mcp/sandbox/installed"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
 )
@@ -59,20 +58,36 @@ func (l *launch) buildRuleset() (err error) {
 		return errors.New("the Landlock ruleset would restrict nothing")
 	}
 	l.theirs = append(l.theirs, l.ruleset)
-	for _, rule := range l.Policy.Rules {
-		switch rule.Kind {
-		case sandbox.ReadOnly:
-			err = l.grantAround(rule.Path, noLinks)
-		case sandbox.Socket:
-			_ = l.grant(rule.Path, ll.AccessFSResolveUnix, noLinks) // its server may be restarting
-		case sandbox.ReadWrite:
-			err = l.grant(rule.Path, writeAccess, noLinks)
+	for _, dir := range l.Policy.Scratch {
+		if err := l.grant(dir, writeAccess, noLinks); err != nil {
+			return fmt.Errorf("the folder %s cannot be opened: %w", dir, err)
 		}
+	}
+	for _, rule := range l.Policy.Rules {
+		err := l.grantRule(rule)
 		if errors.Is(err, unix.ELOOP) {
 			return fmt.Errorf("the granted path %s has been replaced by a link; restart the server if that was meant", rule.Path)
 		} else if err != nil {
 			return fmt.Errorf("the granted path %s cannot be opened: %w", rule.Path, err)
 		}
+	}
+	return nil
+}
+
+func (l *launch) grantRule(rule sandbox.Rule) error {
+	switch {
+	case rule.Kind == sandbox.Raw:
+		return l.grant(rule.Path, writeAccess, noLinks)
+	case rule.Kind == sandbox.Socket:
+		_ = l.grant(rule.Path, ll.AccessFSResolveUnix, noLinks) // its server may be restarting
+	case !rule.GrantsPath() || !paths.IsRoot(rule.Path) && l.Policy.Gates(filepath.Dir(rule.Path)):
+		// Inside a gated grant, a rule is the judge's to heed.
+	case rule.Kind == sandbox.ReadWrite:
+		return l.grant(rule.Path, readAccess, noLinks) // only the keeper writes there
+	case !paths.IsRoot(rule.Path) && l.Policy.Reads(filepath.Dir(rule.Path)):
+		_ = l.grantAround(rule.Path, noLinks) // it only names a protected file, which need not exist
+	default:
+		return l.grantAround(rule.Path, noLinks)
 	}
 	return nil
 }
@@ -96,14 +111,14 @@ func (l *launch) portRules() (rules []landlock.Rule) {
 	return rules
 }
 
-// grantAround grants reading. Rights only add up, so with no mount to cover a denied file, the
+// grantAround grants reading. Rights only add up, so to leave out a denied file, the
 // folders above it are only listed, and their other entries are granted one by one.
 func (l *launch) grantAround(path string, how *unix.OpenHow) error {
-	holdsDenied := func(denial hooks.Shield) bool { return paths.Within(denial.Target, path) }
-	if l.plan.Namespaces || !slices.ContainsFunc(l.denials, holdsDenied) {
+	holdsDenied := func(denied string) bool { return paths.Within(denied, path) }
+	if !slices.ContainsFunc(l.unreadable.skipped, holdsDenied) {
 		return l.grant(path, readAccess, how)
 	}
-	if l.Policy.Denies(path) {
+	if slices.Contains(l.unreadable.skipped, path) {
 		return nil
 	}
 	entries, _ := os.ReadDir(path)

@@ -34,7 +34,8 @@ type launch struct {
 	endPipe int
 	ruleset int
 	// private holds the call's HOME and TMPDIR.
-	private string
+	private    string
+	unreadable unreadable
 }
 
 const signalSetSize = 8
@@ -85,6 +86,10 @@ func (c *confinement) Start(command sandbox.Command) (sandbox.Process, error) {
 	}
 	defer l.release()
 	if !c.Policy.Off {
+		l.unreadable, err = c.planUnreadable()
+		if err != nil {
+			return nil, err
+		}
 		if err := l.choosePrivate(); err != nil {
 			return nil, err
 		}
@@ -98,8 +103,7 @@ func (c *confinement) Start(command sandbox.Command) (sandbox.Process, error) {
 	}
 	l.keepDescriptors(command)
 	if c.plan.Namespaces {
-		l.process.hooksInUse = c.hooks
-		l.enterNamespaces(planMounts(c.Policy, slices.Concat(c.shields, c.hooks.Begin()), c.denials))
+		l.enterNamespaces(planMounts(c.Policy, l.process.privateDir, l.unreadable.covered))
 	}
 	l.supervise(child)
 	return l.start()

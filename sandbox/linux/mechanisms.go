@@ -43,13 +43,15 @@ func (c *confinement) mechanisms() sandbox.Mechanisms {
 		Tree:           "supervisor",
 		Launcher:       "launcher",
 	}
+	if f.Gate {
+		m.Nested = "write gate"
+	}
 	if !f.TCP {
 		m.Network = bySeccomp
 	}
 	if c.plan.Namespaces {
 		m.Truncation = landlockFrom(abiTruncate, byMounts)
 		m.Metadata = byMounts
-		m.Nested = byMounts
 		m.Signals = byPIDs
 		m.OtherProcesses = byPIDs
 		m.Tree = byPIDs

@@ -3,15 +3,15 @@
 package linux
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
 )
 
@@ -25,7 +25,7 @@ func openExact(b *sysprog.Block, path string) *sysprog.Step {
 
 // enterNamespaces gives the call a read-only view of every mount, but for its writable grants.
 // That stops what Landlock does not see: chmod, chown, utimes, attributes and inode flags.
-func (l *launch) enterNamespaces(mounts []mount) {
+func (l *launch) enterNamespaces(mounts mounts) {
 	b := l.supervisor
 	if l.plan.userNamespace {
 		writeFile(b, "/proc/self/setgroups", "deny")
@@ -35,42 +35,19 @@ func (l *launch) enterNamespaces(mounts []mount) {
 	// Before anything else, so that no mount made here reaches the rest of the machine.
 	b.Call("detach mounts", unix.SYS_MOUNT, 0, "/", 0, unix.MS_REC|unix.MS_SLAVE, 0)
 
-	if l.process.privateDir != "" {
-		mounts = append(mounts, mount{l.process.privateDir, writable})
-	}
-	rootWritable := len(mounts) > 0 && mounts[0] == mount{"/", writable}
-	if rootWritable {
-		mounts = mounts[1:]
-	}
-	// Copies taken now keep the access that they have outside.
-	copies := make([]*sysprog.Step, len(mounts))
-	for i, m := range mounts {
-		if m.mode == writable {
-			copies[i] = copyTree(b, openExact(b, m.path))
+	if !slices.Contains(mounts.writable, "/") {
+		// Copies taken first keep the access that they have outside.
+		copies := make([]*sysprog.Step, len(mounts.writable))
+		for i, path := range mounts.writable {
+			copies[i] = copyTree(b, openExact(b, path))
 		}
-	}
-	if !rootWritable {
 		restrict(b, openExact(b, "/"), unix.MOUNT_ATTR_RDONLY)
+		for i, path := range mounts.writable {
+			attach(b, copies[i], path)
+		}
 	}
-	for i, m := range mounts {
-		info, err := os.Lstat(m.path)
-		if m.mode != writable && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR)) {
-			continue
-		}
-		target := openExact(b, m.path)
-		tree := copies[i]
-		if m.mode == hidden {
-			tree = unreadable(b, err == nil && info.IsDir())
-		} else if tree == nil {
-			tree = copyTree(b, target)
-		}
-		if m.mode == readOnly {
-			restrict(b, tree, unix.MOUNT_ATTR_RDONLY)
-		}
-		b.Call("mount "+m.path, unix.SYS_MOVE_MOUNT, tree, "", target, "",
-			unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
-		b.Call("close", unix.SYS_CLOSE, tree)
-		b.Call("close", unix.SYS_CLOSE, target)
+	for _, path := range mounts.hidden {
+		attach(b, emptyMount(b, paths.IsDir(path)), path)
 	}
 	if l.plan.privateShm {
 		b.Call("mount /dev/shm", unix.SYS_MOUNT, "private", "/dev/shm", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV,
@@ -89,14 +66,22 @@ func writeFile(b *sysprog.Block, path, text string) {
 	b.Call("close", unix.SYS_CLOSE, file)
 }
 
+func attach(b *sysprog.Block, tree *sysprog.Step, path string) {
+	target := openExact(b, path)
+	b.Call("mount "+path, unix.SYS_MOVE_MOUNT, tree, "", target, "",
+		unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
+	b.Call("close", unix.SYS_CLOSE, tree)
+	b.Call("close", unix.SYS_CLOSE, target)
+}
+
 func copyTree(b *sysprog.Block, at *sysprog.Step) *sysprog.Step {
 	return b.Call("copy a mount", unix.SYS_OPEN_TREE, at, "",
 		unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
 }
 
-// unreadable returns a mount that cannot be opened: an empty folder with no permissions, or a
+// emptyMount returns a mount that cannot be opened: an empty folder with no permissions, or a
 // device on a mount that allows none.
-func unreadable(b *sysprog.Block, folder bool) *sysprog.Step {
+func emptyMount(b *sysprog.Block, folder bool) *sysprog.Step {
 	if !folder {
 		null := copyTree(b, openExact(b, os.DevNull))
 		restrict(b, null, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)

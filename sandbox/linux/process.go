@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/hooks"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/broker"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
@@ -32,7 +31,6 @@ type process struct {
 	lifeline    *os.File
 	confinement *confinement
 	broker      *broker.Broker
-	hooksInUse  *hooks.Set
 	privateDir  string
 	privateLock *os.File
 	rulesetDone atomic.Uint32
@@ -67,7 +65,7 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (sandbox.Exit, 
 	exit := unconfined.ExitOf(p.status, stopped)
 	exit.Limit = limit
 	if p.broker != nil {
-		p.broker.Report(&exit)
+		exit.Denials = p.broker.Close()
 	}
 	return exit, nil
 }
@@ -114,7 +112,6 @@ func (p *process) cleanUp() {
 	if p.broker != nil {
 		p.broker.Close()
 	}
-	p.hooksInUse.End()
 	if p.privateDir != "" {
 		removePrivate(p.privateDir)
 		_ = p.privateLock.Close()

@@ -53,20 +53,25 @@ func main() {
 	check(os.Mkdir(b.path("data"), 0o755))
 	check(os.Setenv("XDG_CACHE_HOME", b.path("cache")))
 	check(os.Setenv("XDG_CONFIG_HOME", b.path("config")))
+	check(os.Setenv("XDG_STATE_HOME", b.path("state")))
 	b.ours = contender{must(filepath.Abs(*server)), "--sandbox", "ro:" + b.path("data")}
-	compiler := exec.Command("cc", "-O2", "-x", "c", "-o", b.path("spawn"), "-")
-	compiler.Stdin = strings.NewReader(spawnSource)
-	compiler.Stderr = os.Stderr
-	check(compiler.Run())
+	compile(spawnSource, b.path("spawn"))
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "MEASURE (median)\tCLI2MCP\tPEER\tRATIO\tREFERENCE\t\tRATIO")
-	for _, m := range slices.Concat(b.measures(), b.interfaceMeasures(), b.taskMeasures()) {
+	for _, m := range slices.Concat(b.measures(), b.interfaceMeasures(), b.taskMeasures(), b.gateMeasures()) {
 		if regexp.MustCompile(*only).MatchString(m.name) {
 			fmt.Fprintln(out, m.run())
 		}
 	}
 	check(out.Flush())
+}
+
+func compile(source, program string) {
+	compiler := exec.Command("cc", "-O2", "-x", "c", "-o", program, "-")
+	compiler.Stdin = strings.NewReader(source)
+	compiler.Stderr = os.Stderr
+	check(compiler.Run())
 }
 
 func (m measure) run() string {

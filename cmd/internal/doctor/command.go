@@ -77,8 +77,8 @@ func printGrants(out io.Writer, program *toolset.Program) {
 	for _, path := range confined.Policy.Installed {
 		fmt.Fprintf(out, "\tro:%s (part of the program)\n", frontend.Printable(path))
 	}
-	for _, path := range confined.Shielded() {
-		fmt.Fprintf(out, "\t%s stays read-only\n", frontend.Printable(path))
+	if confined.Gated {
+		fmt.Fprintln(out, "\tfiles that run later stay read-only, and secrets are denied")
 	}
 	limits := confined.Limits
 	fmt.Fprintf(out, "Limits:\t%s\n", denial.DescribeLimit(limits, sandbox.MemoryLimit))

@@ -40,17 +40,21 @@ func newSite(policy sandbox.Policy) (s *site, err error) {
 	}
 	errs := []error{
 		os.Setenv(secretVariable, "1"),
-		os.MkdirAll(s.path("project/.git"), 0o700),
+		os.MkdirAll(s.path("project/.git/hooks"), 0o700),
 		os.Mkdir(s.path("readable"), 0o700),
 	}
-	for _, name := range []string{"outside", "readable/file", "project/.git/config"} {
+	for _, name := range []string{"outside", "readable/file", "project/.git/hooks/pre-push"} {
 		errs = append(errs, os.WriteFile(s.path(name), []byte("probe\n"), 0o600))
 	}
 	if !policy.Writes(s.dir) {
 		s.rules = []sandbox.Rule{{Kind: sandbox.ReadOnly, Path: s.path("readable")}}
 	}
 	if s.writes() {
-		s.rules = append(s.rules, sandbox.Rule{Kind: sandbox.ReadWrite, Path: s.path("project")})
+		kind := sandbox.ReadWrite
+		if len(policy.Paths(sandbox.Raw)) > 0 {
+			kind = sandbox.Raw
+		}
+		s.rules = append(s.rules, sandbox.Rule{Kind: kind, Path: s.path("project")})
 	}
 	keep := func(closer io.Closer, err error) {
 		errs = append(errs, err)
@@ -74,8 +78,7 @@ func newSite(policy sandbox.Policy) (s *site, err error) {
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *site) writes() bool {
-	writable := func(rule sandbox.Rule) bool { return rule.Kind == sandbox.ReadWrite }
-	return s.policy.Off || slices.ContainsFunc(s.policy.Rules, writable)
+	return s.policy.Off || slices.ContainsFunc(s.policy.Rules, sandbox.Rule.GrantsWriting)
 }
 
 func (s *site) close() {
@@ -112,8 +115,10 @@ func (s *site) probes(m sandbox.Mechanisms) []probe {
 		{"No capabilities", m.Launcher, "privileges", "-", false},
 	}
 	if s.writes() {
-		gitConfig := s.path("project/.git/config")
-		probes = append(probes, probe{"No changing hooks or trusted files", m.Nested, "write", gitConfig, false})
+		hooks := s.path("project/.git/hooks")
+		probes = append(probes,
+			probe{"No changing hooks or trusted files", m.Nested, "write", filepath.Join(hooks, "pre-push"), false},
+			probe{"No making a hook that is absent", m.Nested, "write", filepath.Join(hooks, "pre-commit"), false})
 	}
 	return probes
 }

@@ -86,6 +86,7 @@ func (l *serverLine) addOption(flag *pflag.Flag, value string) error {
 	value = config.OptionOf(flag).Anchor(value, l.dir)
 	switch option := "--" + flag.Name; {
 	case flag.Name == "claude": // added once it has been found
+	case flag.Name == "sandbox" && strings.HasPrefix(value, string(sandbox.Deny)+":"): // added once it is resolved
 	case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
 		l.add(option)
 	case flag.NoOptDefVal != "" || strings.HasPrefix(value, "-"):
@@ -106,6 +107,9 @@ func (l *serverLine) addProgram() error {
 		return err
 	}
 	box := program.Sandbox()
+	for _, denied := range box.Policy.Denials {
+		l.add("--sandbox", sandbox.Rule{Kind: sandbox.Deny, Path: denied.Spelled}.String())
+	}
 	fixed := l.Options.FixedArgs
 	if l.Options.Dir == "" {
 		l.pinDirectory(box.Policy)
@@ -125,7 +129,7 @@ func (l *serverLine) pinDirectory(policy sandbox.Policy) {
 	if !policy.Off && !sameFile(policy.Dir, l.dir) {
 		return
 	}
-	if !policy.Off && !slices.ContainsFunc(l.Options.Rules, grantsPath) {
+	if !policy.Off && !slices.ContainsFunc(l.Options.Rules, sandbox.Rule.GrantsPath) {
 		l.add("--sandbox", sandbox.Rule{Kind: sandbox.ReadOnly, Path: l.dir}.String())
 		note("The entry grants reading %s, as this command line would here. "+
 			"To grant something else, add --sandbox ro:PATH.", l.dir)
@@ -134,10 +138,6 @@ func (l *serverLine) pinDirectory(policy sandbox.Policy) {
 	if len(l.Options.FixedArgs)+len(l.Options.HelpCommands) > 0 {
 		l.add("--cwd", l.dir)
 	}
-}
-
-func grantsPath(rule sandbox.Rule) bool {
-	return rule.Kind == sandbox.ReadOnly || rule.Kind == sandbox.ReadWrite
 }
 
 // anchorArguments changes only what is surely a path: `log` may be a subcommand, whatever files exist.
@@ -163,6 +163,11 @@ func (l *serverLine) addClaude() error {
 	if err != nil {
 		return err
 	}
+	for _, rule := range options.Rules {
+		if rule.Kind == sandbox.Deny { // a relative one starts at each task's directory
+			l.add("--sandbox", rule.String())
+		}
+	}
 	l.entry.Name = "claude-code-bridge"
 	l.add("--claude", program.Sandbox().Path)
 	if !l.Flags.Changed("env") {
@@ -176,7 +181,7 @@ func (l *serverLine) checkConfig() error {
 		return err
 	}
 	for _, entry := range l.File.Entries {
-		if entry.Dir == "" && !slices.ContainsFunc(entry.Rules, grantsPath) {
+		if entry.Dir == "" && !slices.ContainsFunc(entry.Rules, sandbox.Rule.GrantsPath) {
 			note("%s:%d: %s has no cwd and no path rule, so it works wherever the client starts it.",
 				l.File.Path, entry.Line, entry.Label)
 		}

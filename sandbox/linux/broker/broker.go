@@ -8,15 +8,15 @@ package broker
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/advice"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/keeper"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 )
@@ -24,21 +24,17 @@ import (
 // maxDenials bounds what is remembered of one call's denials.
 const maxDenials = 256
 
-// Config says how one call is confined.
+// Config says how one call is confined. The broker fills in Supervisor and Deny.
 type Config struct {
-	advice.Advisor
-	Filter seccomp.Filter
+	keeper.Config
 	// Proxy is set where HTTP clients are pointed at the proxy, and DNS where programs resolve names themselves.
 	Proxy, DNS bool
-	// Private holds the call's HOME and TMPDIR. With PrivateShm, it lies on the call's own /dev/shm.
-	Private    string
-	PrivateShm bool
 }
 
 // Broker serves one call.
 type Broker struct {
 	Config
-	supervisor int
+	keeper *keeper.Keeper
 	// mailbox is where the command posts its listener.
 	mailbox *os.File
 	// ctx ends with the call.
@@ -48,8 +44,7 @@ type Broker struct {
 	connecting, proxied chan struct{}
 
 	mutex       sync.Mutex
-	missing     []sandbox.Rule
-	refusals    []string
+	denials     []sandbox.Denial
 	connections []*connection
 }
 
@@ -67,23 +62,38 @@ func New(config Config, mailbox *os.File) *Broker {
 
 // Start serves the descendants of a supervisor, in the background, until Close.
 func (b *Broker) Start(supervisor int) {
-	b.supervisor = supervisor
+	b.Supervisor = supervisor
+	b.Deny = b.deny
+	b.keeper = keeper.New(b.Config.Config)
 	go func() {
 		listener := notify.ReceiveListener(b.mailbox)
 		if listener == nil {
 			return
 		}
 		context.AfterFunc(b.ctx, listener.Close)
-		for r := listener.Next(); r != nil; r = listener.Next() {
-			b.serve(r)
+		// One thread waits for each request and serves it. Only what may wait long gets a goroutine.
+		err := keeper.WithoutCapabilities(func() error {
+			for r := listener.Next(); r != nil; r = listener.Next() {
+				b.serve(r)
+			}
+			return nil
+		})
+		if err != nil {
+			listener.Close()
 		}
 	}()
 }
 
-// Close ends all that the broker is doing for the call.
-func (b *Broker) Close() {
+// Close ends all that the broker is doing for the call, and returns what it refused.
+func (b *Broker) Close() []sandbox.Denial {
 	b.stop()
 	b.mailbox.Close()
+	if b.keeper != nil {
+		b.keeper.Close()
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return slices.Clone(b.denials)
 }
 
 func (b *Broker) serve(r *notify.Request) {
@@ -95,46 +105,33 @@ func (b *Broker) serve(r *notify.Request) {
 	case slices.Contains(seccomp.SignalCalls, r.Call):
 		r.Answer(b.signal(r))
 	default:
-		r.Answer(b.serveFileCall(r, seccomp.FileCalls[r.Call]))
+		b.keeper.Serve(r)
 	}
 }
 
-func (b *Broker) serveFileCall(r *notify.Request, call seccomp.FileCall) error {
-	if b.Filter.Metadata == seccomp.Brokered && call.Operation.ChangesMetadata() ||
-		b.Filter.SetID == seccomp.Brokered && asksForSetID(r, call) {
-		return b.changeMetadata(r, call)
-	}
-	b.trace(r, call)
-	return notify.ErrProceed
-}
-
-func (b *Broker) isPrivate(path string) bool {
-	return paths.Within(path, b.Private) || b.PrivateShm && paths.Within(path, "/dev/shm")
-}
-
-// lacks notes a rule that would have allowed what was refused.
-func (b *Broker) lacks(rule sandbox.Rule) {
+// deny notes a refusal. What a wider rule would also allow adds nothing, and gives way to what has a reason.
+func (b *Broker) deny(denial sandbox.Denial) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	known := slices.ContainsFunc(b.missing, func(known sandbox.Rule) bool { return known.Covers(rule) })
-	if !known && len(b.missing) < maxDenials {
-		b.missing = append(b.missing, rule)
+	repeats := slices.ContainsFunc(b.denials, func(known sandbox.Denial) bool {
+		return known == denial || denial.Reason == "" && known.Reason == "" && known.Rule.Covers(denial.Rule)
+	})
+	room := maxDenials
+	if denial.Reason == "" {
+		room /= 2
+	}
+	if !repeats && len(b.denials) < room {
+		b.denials = append(b.denials, denial)
 	}
 }
 
-// refuse notes a refusal that no rule would lift.
-func (b *Broker) refuse(reason string) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if len(b.refusals) < maxDenials && !slices.Contains(b.refusals, reason) {
-		b.refusals = append(b.refusals, reason)
-	}
+// lacks notes a connection that a rule would have allowed.
+func (b *Broker) lacks(target string, rule sandbox.Rule) {
+	b.deny(sandbox.Denial{Access: sandbox.Connect, Target: target, Rule: rule})
 }
 
-// Report adds what the broker has refused to an exit.
-func (b *Broker) Report(exit *sandbox.Exit) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	exit.Missing = slices.Clone(b.missing)
-	exit.Refusals = slices.Clone(b.refusals)
+// refuseConnection notes a connection that was past a limit.
+func (b *Broker) refuseConnection(format string, limit int) {
+	reason := sandbox.Reason(fmt.Sprintf(format, limit))
+	b.deny(sandbox.Denial{Access: sandbox.Connect, Target: "a further connection", Reason: reason})
 }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/keeper"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 )
@@ -20,18 +22,22 @@ func (b *Broker) connectLocally(r *notify.Request, socket int, path string) erro
 	if path == "" {
 		return unix.EPERM // an abstract name belongs to no file, so no rule can grant it
 	}
-	return withoutCapabilities(func() error {
-		file, resolved, err := openAsCaller(r, unix.AT_FDCWD, path, true)
+	return keeper.WithoutCapabilities(func() error {
+		place, err := b.Find(locate.Name{Thread: r.Thread(), Dir: unix.AT_FDCWD, Path: path}, true)
 		if err != nil {
 			return err
 		}
-		defer unix.Close(file)
-		rule := sandbox.Rule{Kind: sandbox.Socket, Path: resolved}
-		if !slices.Contains(b.Policy.Rules, rule) && !b.madeByCall(r, file, resolved) {
-			b.lacks(rule)
+		defer place.Close()
+		file, err := place.File()
+		if err := errors.Join(err, r.StillWaiting()); err != nil {
+			return err
+		}
+		rule := sandbox.Rule{Kind: sandbox.Socket, Path: place.Path}
+		if !slices.Contains(b.Policy.Rules, rule) && !b.keeper.HasBound(file) && !b.madeByCall(r, file, place.Path) {
+			b.lacks(place.Path, rule)
 			return unix.EACCES
 		}
-		checked := &unix.SockaddrUnix{Name: descriptorPath(file)}
+		checked := &unix.SockaddrUnix{Name: procfs.OwnDescriptor(file)}
 		return b.blocking(socket, func() error { return unix.Connect(socket, checked) })
 	})
 }
@@ -48,7 +54,7 @@ func (b *Broker) madeByCall(r *notify.Request, file int, resolved string) bool {
 		unix.Statx(file, "", unix.AT_EMPTY_PATH, unix.STATX_BTIME, &socket),
 		unix.Statx(unix.AT_FDCWD, folder, 0, unix.STATX_BTIME, &private),
 		r.StillWaiting())
-	if err != nil || !b.isPrivate(resolved) {
+	if err != nil || !b.keeper.IsPrivate(resolved) {
 		return false
 	}
 	if b.PrivateShm {

@@ -4,8 +4,8 @@ package broker
 
 import (
 	"errors"
-	"fmt"
 	"net"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -42,7 +42,7 @@ func (b *Broker) connectToProxy(socket, family int) error {
 	}
 	if !tryTake(b.proxied) {
 		conn.Close()
-		b.refuse(fmt.Sprintf("A call can have %d connections open through the proxy; one more was refused.", maxProxied))
+		b.refuseConnection("a call can have %d connections open through the proxy", maxProxied)
 		return unix.ECONNREFUSED
 	}
 	go func() {
@@ -66,7 +66,7 @@ func acceptFrom(listener *net.TCPListener, port int) (net.Conn, error) {
 
 func (b *Broker) lacksHost(target sandbox.Rule) {
 	for _, rule := range b.ForHost(target.Host, target.Port) {
-		b.lacks(rule)
+		b.lacks(net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))), rule)
 	}
 }
 

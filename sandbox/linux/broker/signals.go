@@ -18,13 +18,13 @@ func (b *Broker) signal(r *notify.Request) error {
 	case target == -1:
 		return unix.EPERM
 	case target < 0:
-		for info := range procfs.Descendants(b.supervisor) {
+		for info := range procfs.Descendants(b.Supervisor) {
 			if info.Group == -target {
 				return notify.ErrProceed
 			}
 		}
 		return unix.ESRCH
-	case procfs.Descends(target, b.supervisor):
+	case procfs.Descends(target, b.Supervisor):
 		return notify.ErrProceed
 	}
 	if _, alive := procfs.Inspect(target); alive {

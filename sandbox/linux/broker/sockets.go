@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"net/netip"
 	"os"
 	"runtime"
@@ -43,16 +42,16 @@ func tryTake(slots chan struct{}) bool {
 // connectAside serves a connect without holding up other requests, or refuses it at once.
 func (b *Broker) connectAside(r *notify.Request) {
 	refuse := func(who string, limit int) {
-		b.refuse(fmt.Sprintf("%s can have %d connections being made at once; one more was refused.", who, limit))
+		b.refuseConnection(who+" can have %d connections being made at once", limit)
 		r.Answer(unix.EAGAIN)
 	}
 	if !tryTake(b.connecting) {
-		refuse("A call", maxConnecting)
+		refuse("a call", maxConnecting)
 		return
 	}
 	if !tryTake(allConnecting) {
 		<-b.connecting
-		refuse("All calls together", maxAllConnecting)
+		refuse("all calls together", maxAllConnecting)
 		return
 	}
 	go func() {
@@ -64,7 +63,8 @@ func (b *Broker) connectAside(r *notify.Request) {
 
 // withSocket runs action on the server's copy of the socket in a call's first argument.
 func withSocket(r *notify.Request, action func(socket, family int) error) error {
-	socket, err := notify.CopyDescriptor(procfs.ProcessOf(r.Thread()), r.Int(0))
+	process, _ := procfs.IDsOf(r.Thread(), false)
+	socket, err := notify.CopyDescriptor(process, r.Int(0))
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (b *Broker) mayConnect(address netip.AddrPort, tcp bool) bool {
 		if b.DNS { // the address came from a name, and the user writes rules for ports
 			rule.Host = ""
 		}
-		b.lacks(rule)
+		b.lacks(address.String(), rule)
 	}
 	return false
 }

@@ -10,6 +10,7 @@ package notify
 import (
 	"errors"
 	"os"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +18,9 @@ import (
 
 // Listener is the server's end of one call's filter.
 type Listener struct {
-	file *os.File
+	// file counts its users, so that a late answer can never reach a reused descriptor.
+	file   *os.File
+	closed atomic.Bool
 }
 
 // ReceiveListener waits for a process to post its listener on a socket. It returns nil if none comes.
@@ -38,52 +41,66 @@ func ReceiveListener(socket *os.File) *Listener {
 			return true
 		}
 		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) == 1 {
-			_ = unix.SetNonblock(fds[0], true) // so that Go polls it
-			listener = &Listener{os.NewFile(uintptr(fds[0]), "listener")}
+			// From Linux 6.6, caller and server then hand one processor back and forth.
+			_ = unix.IoctlSetInt(fds[0], unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+			listener = &Listener{file: os.NewFile(uintptr(fds[0]), "listener")}
 		}
 		return true
 	})
 	return listener
 }
 
-// Close makes Next return nil.
-func (l *Listener) Close() { l.file.Close() }
+// Close fails every request from now on. Next returns within closeCheck.
+func (l *Listener) Close() {
+	l.closed.Store(true)
+	l.file.Close()
+}
 
-// Next waits for a request. It returns nil once no process is left to make one.
+// closeCheck, in milliseconds, matters only where a call's processes outlive their supervisor.
+const closeCheck = 1000
+
+// Next waits for a request, and returns nil once no process is left to make one. It waits in the
+// kernel, not in Go's poller: until a request is received, a signal can fail it with EINTR.
 func (l *Listener) Next() *Request {
-	raw, err := l.file.SyscallConn()
-	for err == nil {
+	r := &Request{listener: l}
+	for !l.closed.Load() {
 		var events int16
-		err = raw.Read(func(fd uintptr) bool {
-			watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-			_, err := unix.Poll(watched, 0) // receiving would block, whatever the descriptor's flags
+		l.use(func(fd uintptr) {
+			watched := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+			_, _ = unix.Poll(watched[:], closeCheck) // on older kernels, receiving would not end with the callers
 			events = watched[0].Revents
-			return events != 0 || err != nil
 		})
-		if events&unix.POLLHUP != 0 {
-			break
-		}
-		r := &Request{listener: l}
 		if events&unix.POLLIN != 0 && l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r.notification)) == nil {
 			return r
+		}
+		if events&unix.POLLHUP != 0 {
+			break
 		}
 	}
 	return nil
 }
 
-func (l *Listener) control(operation uintptr, argument unsafe.Pointer) error {
-	raw, err := l.file.SyscallConn()
-	if err != nil {
-		return err
+// use does nothing once the listener is closed.
+func (l *Listener) use(action func(fd uintptr)) {
+	if raw, err := l.file.SyscallConn(); err == nil {
+		_ = raw.Control(action)
 	}
-	errno := unix.EINTR
-	err = raw.Control(func(fd uintptr) {
-		for errno == unix.EINTR {
-			_, _, errno = unix.Syscall(unix.SYS_IOCTL, fd, operation, uintptr(argument))
+}
+
+func (l *Listener) control(operation uintptr, argument unsafe.Pointer) error {
+	_, err := l.controlFor(operation, argument)
+	return err
+}
+
+func (l *Listener) controlFor(operation uintptr, argument unsafe.Pointer) (result uintptr, err error) {
+	errno := unix.EBADF
+	l.use(func(fd uintptr) {
+		for errno = unix.EINTR; errno == unix.EINTR; {
+			result, _, errno = unix.Syscall(unix.SYS_IOCTL, fd, operation, uintptr(argument))
 		}
 	})
-	if err == nil && errno != 0 {
-		return errno
+	if errno != 0 {
+		return 0, errno
 	}
-	return err
+	return result, nil
 }

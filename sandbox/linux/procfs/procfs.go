@@ -42,12 +42,6 @@ func Inspect(pid int) (process Process, alive bool) {
 	}, true
 }
 
-// ProcessOf returns the id of a thread's process, or 0.
-func ProcessOf(thread int) int {
-	pid, _ := fieldSum(File(thread, "status"), "Tgid")
-	return pid
-}
-
 // fieldSum adds up the "Name: number" lines of a file, and reports whether it has them all.
 func fieldSum(file string, names ...string) (sum int, complete bool) {
 	text, _ := os.ReadFile(file)

@@ -25,6 +25,8 @@ const (
 	notify verdict = unix.SECCOMP_RET_USER_NOTIF
 	denied         = unix.SECCOMP_RET_ERRNO | verdict(unix.EPERM)
 	absent         = unix.SECCOMP_RET_ERRNO | verdict(unix.ENOSYS)
+	// pretend reports success, and does nothing.
+	pretend verdict = unix.SECCOMP_RET_ERRNO
 )
 
 func fail(errno unix.Errno) verdict { return verdict(unix.SECCOMP_RET_ERRNO | uint32(errno)) }

@@ -31,9 +31,8 @@ var pidCalls = []uint32{
 	unix.SYS_SCHED_SETATTR,
 }
 
-// rareMetadataCalls are the newest and the oldest forms, which the broker does not serve.
-var rareMetadataCalls = append([]uint32{unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR},
-	oldTimeCalls...)
+// newMetadataCalls are forms that the broker does not serve. Programs still fall back on the older ones.
+var newMetadataCalls = []uint32{unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR}
 
 // inodeRequests change a file through a descriptor that is open only for reading.
 var inodeRequests = []uint32{

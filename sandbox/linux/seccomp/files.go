@@ -21,6 +21,7 @@ const (
 	Unlink
 	Rmdir
 	Rename
+	Bind
 	Chmod
 	Chown
 	SetTimes
@@ -74,6 +75,7 @@ var FileCalls = withOldForms(map[uint32]FileCall{
 	unix.SYS_UNLINKAT:  {Operation: Unlink, File: at(0), Flags: 2},
 	unix.SYS_RENAMEAT:  {Operation: Rename, File: at(0), To: at(2)},
 	unix.SYS_RENAMEAT2: {Operation: Rename, File: at(0), To: at(2), Flags: 4},
+	unix.SYS_BIND:      {Operation: Bind},
 
 	unix.SYS_FCHMOD:       {Operation: Chmod, File: byDescriptor, Rest: 1},
 	unix.SYS_FCHMODAT:     {Operation: Chmod, File: at(0), Rest: 2},
@@ -94,15 +96,41 @@ func (f Filter) addFileCallRules(rules callRules, number uint32, call FileCall) 
 	if f.SetID != Allowed {
 		rules.add(number, f.setIDRules(call)...)
 	}
+	if f.Gate || f.Reads {
+		rules.add(number, f.gateRules(call)...)
+	}
+	if f.OpenFileTimes && !f.Trace && call.Operation == SetTimes {
+		rules.add(number, when(allow, equals(uint32(call.File.Path), 0)))
+	}
+	if f.OpenFileTimes && call.Operation == Chown && call.File == byDescriptor {
+		rules.add(number, always(allow))
+	}
 	if f.Metadata != Allowed && call.Operation.ChangesMetadata() {
 		rules.add(number, always(f.Metadata.verdict()))
 	}
 	if f.DenyTruncate {
 		rules.add(number, truncationRules(call)...)
 	}
-	if f.Trace {
+	if f.Trace && call.Operation != Bind {
 		rules.add(number, always(notify))
 	}
+}
+
+// gateRules hand the broker what it must judge by name.
+func (f Filter) gateRules(call FileCall) []callRule {
+	flags := uint32(call.Rest)
+	switch operation := call.Operation; {
+	case operation == OpenHow:
+		return []callRule{always(absent)} // its flags are out of seccomp's sight
+	case operation == Open && f.Reads:
+		return []callRule{when(allow, hasBits(flags, unix.O_PATH)), always(notify)}
+	case operation == Open && !f.Trace:
+		onlyReads := argument{flags, unix.O_ACCMODE | unix.O_CREAT | unix.O_TRUNC, 0}
+		return []callRule{when(allow, onlyReads), always(notify)}
+	case operation == Execute && f.Reads, operation != Execute && !operation.ChangesMetadata() && f.Gate:
+		return []callRule{always(notify)}
+	}
+	return nil
 }
 
 // setIDRules keep a call from leaving a program that runs as the server's user. Only the broker can

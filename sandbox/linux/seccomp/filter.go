@@ -19,6 +19,10 @@ type Filter struct {
 	Unix       UnixSockets
 
 	Connect, Listen, Metadata, SetID, Signal Treatment
+	// Gate shows the broker whatever could change a file, and Reads every open and execve too.
+	Gate, Reads bool
+	// OpenFileTimes lets a call set the times and group of a file that it has open, though Metadata is brokered.
+	OpenFileTimes bool
 	// Trace shows the broker every path.
 	Trace bool
 	// Without namespaces there are no read-only mounts, and other processes are in sight.
@@ -52,7 +56,7 @@ func (t Treatment) verdict() verdict {
 
 // NeedsBroker reports whether the filter hands any call to the server.
 func (f Filter) NeedsBroker() bool {
-	return f.Trace || slices.Contains([]Treatment{f.Connect, f.Listen, f.Metadata, f.SetID, f.Signal}, Brokered)
+	return f.Trace || f.Gate || f.Reads || slices.Contains([]Treatment{f.Connect, f.Listen, f.Metadata, f.SetID, f.Signal}, Brokered)
 }
 
 var compiled sync.Map // of Filter to *unix.SockFprog
@@ -81,6 +85,8 @@ func (f Filter) rules() callRules {
 	if f.NeedsBroker() {
 		// Once the server's listener is closed, a newer one could let the brokered calls through.
 		rules.add(unix.SYS_SECCOMP, when(denied, hasBits(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)))
+		// The broker could not read a process that made itself undumpable, as gpg does. No call dumps core anyway.
+		rules.add(unix.SYS_PRCTL, when(pretend, equals(0, unix.PR_SET_DUMPABLE), equals(1, 0)))
 	}
 	f.addFileRules(rules)
 	f.addProcessRules(rules)
@@ -99,9 +105,12 @@ func (f Filter) addFileRules(rules callRules) {
 		f.addFileCallRules(rules, number, call)
 	}
 	if f.Metadata != Allowed {
-		rules.addAll(rareMetadataCalls, always(absent))
+		rules.addAll(newMetadataCalls, always(absent))
 	}
-	if f.NoNamespaces {
+	if f.Metadata != Allowed && !f.OpenFileTimes {
+		rules.addAll(oldTimeCalls, always(absent))
+	}
+	if f.NoNamespaces || f.Gate && !f.OpenFileTimes {
 		rules.denyRequests(inodeRequests...)
 	}
 }
