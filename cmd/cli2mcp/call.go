@@ -83,6 +83,9 @@ func printResult(result call.Result, asJSON bool) error {
 	} else if result.Text != "" {
 		_, err = fmt.Println(strings.TrimSuffix(result.Text, "\n"))
 	}
+	if !asJSON && result.Note != "" {
+		fmt.Fprintln(os.Stderr, result.Note)
+	}
 	if err == nil && result.IsError {
 		return frontend.ExitStatus(1)
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/cli2mcp/cli2mcp/cmd/internal/doctor"
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
 	"github.com/cli2mcp/cli2mcp/cmd/internal/setup"
+	"github.com/cli2mcp/cli2mcp/cmd/internal/undo"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	journal "github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
@@ -62,6 +64,11 @@ func subcommands() []frontend.Command {
 		Synopsis: "[options] [COMMAND]",
 		Examples: []string{"cli2mcp doctor --sandbox rw:. git"},
 	}, {
+		Name: "undo", Takes: config.ForOthers, Define: undo.Define,
+		Summary:  "List the calls that can be undone, or undo one",
+		Synopsis: "[[--diff] ID]",
+		Examples: []string{"cli2mcp undo", "cli2mcp undo --diff k3vq7mzt2xha"},
+	}, {
 		Name: "plugins", Takes: config.ForPlugins, Define: pluginsCommand,
 		Summary:  "List the plugins, or test one",
 		Synopsis: "[list | test PLUGIN SAMPLE]",
@@ -107,6 +114,7 @@ func rootCommand(firstWord string) *cobra.Command {
 func main() {
 	plugins.HostIfAsked()
 	doctor.AttemptIfAsked()
+	journal.ReplayIfAsked()
 	firstWord := ""
 	if len(os.Args) > 1 {
 		firstWord = os.Args[1]

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -16,8 +17,10 @@ const (
 	maxRefusedArgv = 32 << 10
 	// maxText bounds a tool's name and a reason.
 	maxText = 512
+	// maxChanged bounds the changed paths of a line, as JSON.
+	maxChanged = 4 << 10
 	// closingExtra is the most that a closing line adds to its start line. JSON may spell a byte in six.
-	closingExtra = 6*maxText + 512
+	closingExtra = 6*maxText + maxChanged + 512
 )
 
 var errLongLine = fmt.Errorf("the arguments exceed the %d MiB that a line holds; send long text in stdin",
@@ -34,6 +37,8 @@ type Entry struct {
 	ExitCode                             int
 	Duration                             time.Duration
 	StdinBytes, StdoutBytes, StderrBytes int64
+	Changed                              []string
+	UndoID                               string
 
 	argvCut bool
 }
@@ -94,10 +99,28 @@ func callLine(id string, entry Entry) []byte {
 	if entry.Reason != "" {
 		fields = append(fields, "reason", cutText(entry.Reason, maxText))
 	}
+	fields = append(fields, entry.effects()...)
 	if entry.argvCut {
 		fields = append(fields, "argvCut", true)
 	}
 	return encode("call", fields...)
+}
+
+func (e Entry) effects() (fields []any) {
+	kept := e.Changed
+	for encoded, _ := json.Marshal(kept); len(encoded) > maxChanged; encoded, _ = json.Marshal(kept) {
+		kept = kept[:len(kept)-1]
+	}
+	if len(kept) > 0 {
+		fields = append(fields, "changed", kept)
+	}
+	if len(kept) < len(e.Changed) {
+		fields = append(fields, "changedCut", true)
+	}
+	if e.UndoID != "" {
+		fields = append(fields, "undoId", e.UndoID)
+	}
+	return fields
 }
 
 // request returns the fields that both lines of a call have.

@@ -47,11 +47,8 @@ func (f follower) Follow(ctx context.Context, t *task.Task, checked call.Checked
 		}
 	}}
 	watch.Stdout = stream
-	before := settingsIn(checked.Dir())
 	result := checked.Run(ctx, watch)
 	stream.flush()
-	changed := settingsIn(checked.Dir()).changedSince(before)
-	t.Update(withDetails(func(d *details) { d.ChangedSettings = changed }))
 
 	lingered := errors.Is(context.Cause(ctx), errLingered)
 	failure := result.Text
@@ -63,6 +60,9 @@ func (f follower) Follow(ctx context.Context, t *task.Task, checked call.Checked
 		s.ExitError = failure
 		if failure != "" && !f.hasLogin {
 			s.ExitError += ". " + loginAdvice
+		}
+		if ran {
+			s.Effects = report.Effects
 		}
 		if ran && !lingered {
 			s.ExitCode = &report.ExitCode

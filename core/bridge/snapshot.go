@@ -3,6 +3,7 @@ package bridge
 import (
 	"encoding/json"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/task"
 )
 
@@ -22,10 +23,9 @@ type Snapshot struct {
 	CurrentTool string      `json:"current_tool,omitempty"`
 	Counters    Counters    `json:"counters"`
 	Hint        string      `json:"hint,omitempty"`
+	call.Effects
 
 	PermissionDenials []json.RawMessage `json:"permission_denials,omitempty"`
-	// ChangedSettings names the files, new or changed, that git or an MCP client would later run.
-	ChangedSettings []string `json:"changed_settings,omitempty"`
 }
 
 // Counters are a task's totals.
@@ -63,6 +63,7 @@ func (d details) View(s task.Snapshot) any {
 	view.TextCut = s.TextCut
 	view.Counters.Events = s.Counters.Events
 	view.Hint = s.Hint
+	view.Effects = s.Effects
 	if s.Status.Ended() {
 		view.CurrentTool = ""
 	}

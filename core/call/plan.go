@@ -14,6 +14,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
+	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -60,6 +61,9 @@ type Entry struct {
 	// Spool, if set, keeps what a result leaves out, for the tool named OutputTool.
 	Spool      *spool.Spool
 	OutputTool string
+	// Undo, if set, keeps what calls change, for the tool named UndoTool.
+	Undo     *undo.Entry
+	UndoTool string
 	// Shape, if set, rewrites every result and refusal for clients that expect another form.
 	Shape func(Result) Result
 }

@@ -30,6 +30,7 @@ type Report struct {
 	Limit    sandbox.Limit `json:"limit,omitempty"`
 	OutputID string        `json:"outputId,omitempty"`
 	Hint     string        `json:"hint,omitempty"`
+	Effects
 }
 
 // ReportSchema is open and names only what is always there: every tool in a list repeats it.
@@ -52,15 +53,21 @@ func (c Checked) report(ended finished, record *record) Result {
 		Limit:      findings.Limit,
 		DurationMs: outcome.Duration.Milliseconds(),
 		TimedOut:   outcome.TimedOut,
+		Effects:    Effects{Changed: ended.changed, Denied: listDenials(findings.Denials), UndoID: ended.kept.ID},
 	}
 	if c.plan.Entry.Stderr == DropStderr {
 		stderr = proc.Output{}
 	}
 	attachment, outputHints := c.addOutput(report, ended.output, stdout, stderr)
-	report.Hint = strings.Join(append(findings.Hints(), outputHints...), " ")
+	hints := append(findings.Hints(), outputHints...)
+	if ended.kept.Warning != "" {
+		hints = append(hints, ended.kept.Warning)
+	}
+	report.Hint = strings.Join(hints, " ")
 	result := Result{
 		Text:       report.text(),
 		Structured: report,
+		Note:       report.note(c.plan.Entry.UndoTool),
 		Attachment: attachment,
 		IsError:    report.Failure != "",
 		Denied:     findings.Denied(),
@@ -77,6 +84,8 @@ func (c Checked) report(ended finished, record *record) Result {
 	record.line.Duration = outcome.Duration
 	record.line.StdoutBytes = ended.output.stdout.Total()
 	record.line.StderrBytes = ended.output.stderr.Total()
+	record.line.Changed = ended.changed.Paths()
+	record.line.UndoID = ended.kept.ID
 	return result
 }
 

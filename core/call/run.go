@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/changes"
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/undo"
 )
 
 // Watch is what the one who waits for a call adds to it. The zero Watch adds nothing.
@@ -40,7 +42,7 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 	if c.plan.Probe != nil {
 		return c.probe(ctx, record)
 	}
-	ended, err := c.run(ctx, record.line.Argv[1:], watch)
+	ended, err := c.run(ctx, record.line.Argv, watch)
 	if err != nil {
 		record.line.Outcome = audit.Refused
 		record.line.Reason = err.Error()
@@ -89,14 +91,16 @@ type finished struct {
 	job     proc.Job
 	outcome proc.Outcome
 	output  keeper
+	changed changes.List
+	kept    undo.Kept
 }
 
 // run is the one place that starts a call's process. An error means that the program never ran.
-func (c Checked) run(ctx context.Context, args []string, watch Watch) (finished, error) {
+func (c Checked) run(ctx context.Context, argv []string, watch Watch) (finished, error) {
 	entry := c.plan.Entry
 	output := newKeeper(entry)
 	job := proc.Job{
-		Args:       args,
+		Args:       argv[1:],
 		Stdout:     toAll(output.stdout, watch.Stdout, watch.Progress),
 		Stderr:     toAll(output.stderr, watch.Stderr, watch.Progress),
 		StdinFile:  watch.input,
@@ -110,8 +114,11 @@ func (c Checked) run(ctx context.Context, args []string, watch Watch) (finished,
 	if c.plan.Stdin != nil {
 		job.Stdin = strings.NewReader(*c.plan.Stdin)
 	}
+	writes := c.newWitness(argv)
+	job.Witness = writes
 	outcome, err := proc.Run(ctx, c.box, job)
-	return finished{job: job, outcome: outcome, output: output}, err
+	changed, kept := writes.end(c.box.Policy)
+	return finished{job: job, outcome: outcome, output: output, changed: changed, kept: kept}, err
 }
 
 func (c Checked) probe(ctx context.Context, record *record) Result {

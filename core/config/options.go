@@ -53,6 +53,7 @@ type Options struct {
 	Limits          sandbox.Limits
 	Calls           callpolicy.Policy
 	Strict, Explain bool
+	Undo            bool
 
 	// Tools holds TypedTools, ExecuteTools and TaskTools.
 	Tools             []string

@@ -31,6 +31,9 @@ func (s *Settings) table() []*Option {
 			Name: "env", Argument: "KEY=VALUE", value: variables(&o.Env, &o.PassedOn), commands: confining,
 			Help: "Set KEY=VALUE for calls, or pass on the server's own KEY",
 		}, {
+			Name: "undo", value: toggle(&o.Undo), commands: discovering,
+			Help: "Keep what calls change, and add a tool that puts it back",
+		}, {
 			Name: "strict", value: toggle(&o.Strict), commands: confining, forAllEntries: true,
 			Help: "Refuse to start unless every protection is enforced",
 		}}),

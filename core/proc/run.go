@@ -29,6 +29,8 @@ type Job struct {
 	// StdinFile and StdoutFile, where set, are given to the program in place of Stdin and Stdout. Run closes them.
 	StdinFile, StdoutFile *os.File
 	Timeout, Grace        time.Duration
+	// Witness may be nil.
+	Witness sandbox.Witness
 }
 
 // Outcome is how a run ended.
@@ -52,7 +54,7 @@ func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	var streams pipes
 	defer streams.finish()
 	streams.theirs = []*os.File{job.StdinFile, job.StdoutFile}
-	command := sandbox.Command{Args: job.Args, Stdin: job.StdinFile, Stdout: job.StdoutFile}
+	command := sandbox.Command{Args: job.Args, Stdin: job.StdinFile, Stdout: job.StdoutFile, Witness: job.Witness}
 	if command.Stdin == nil && job.Stdin != nil {
 		command.Stdin = streams.input(job.Stdin)
 	}

@@ -41,7 +41,8 @@ type Snapshot struct {
 	Stderr    string   `json:"stderr,omitempty"`
 	OutputID  string   `json:"outputId,omitempty"`
 	Hint      string   `json:"hint,omitempty"`
-	Details   Details  `json:"-"`
+	call.Effects
+	Details Details `json:"-"`
 }
 
 // Details is what a Follower adds to its tasks' snapshots. It is replaced, never changed in place.

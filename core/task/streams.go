@@ -40,6 +40,7 @@ func (Streams) Follow(ctx context.Context, t *Task, checked call.Checked, watch 
 		s.ExitError = report.Failure
 		s.ExitCode = &report.ExitCode
 		s.Hint = report.Hint
+		s.Effects = report.Effects
 		s.OutputID = report.OutputID
 		s.Stderr = text.Shorten(report.Stderr, maxStderr)
 	})

@@ -92,7 +92,7 @@ func (t *Task) end(status Status) {
 
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
-	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr)
+	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr) + t.snapshot.Effects.Bytes()
 	if t.snapshot.Details != nil {
 		size += t.snapshot.Details.Size()
 	}
@@ -120,6 +120,7 @@ func (t *Task) summaryWithin(textLimit int) Snapshot {
 	snapshot := t.snapshotWithin(textLimit)
 	snapshot.ExitError = text.Shorten(snapshot.ExitError, textLimit)
 	snapshot.Stderr = ""
+	snapshot.Effects = call.Effects{UndoID: snapshot.UndoID}
 	if snapshot.Details != nil {
 		snapshot.Details = snapshot.Details.Brief()
 	}

@@ -8,10 +8,11 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-// companions are the tools that go with any program: the reader of kept output, and the task tools.
+// companions are the tools that go with any program: the reader of kept output, the task tools and undo.
 type companions struct {
 	output *tool.Tool
 	tasks  *task.Group
+	undo   *tool.Tool
 }
 
 // companions must be named after the program's own tools, which keep their names: with --tasks,
@@ -25,6 +26,11 @@ func (p *Program) companions(base string, names ToolNames) (c companions) {
 	}
 	if p.host.Spool != nil {
 		c.output = new(tool.OutputTool(name("output", "kept"), p.host.Spool))
+	}
+	if p.entry.Undo != nil {
+		entry := p.entry
+		entry.UndoTool = name("undo", "call")
+		c.undo = new(tool.UndoTool(&entry))
 	}
 	if p.options.Tasks && p.host.Tasks != nil {
 		c.tasks = &task.Group{
@@ -48,6 +54,9 @@ func (c companions) entry(p *Program, checker *callpolicy.Checker) call.Entry {
 		entry.Spool = p.host.Spool
 		entry.OutputTool = c.output.Name
 	}
+	if c.undo != nil {
+		entry.UndoTool = c.undo.Name
+	}
 	return entry
 }
 
@@ -65,6 +74,9 @@ func (c companions) tools(root tool.Tool) (tools []tool.Tool) {
 	}
 	if c.output != nil {
 		tools = append(tools, *c.output)
+	}
+	if c.undo != nil {
+		tools = append(tools, *c.undo)
 	}
 	return tools
 }

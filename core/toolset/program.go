@@ -11,6 +11,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -55,7 +56,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 		return nil, err
 	}
 	trusted.files = append(trusted.files, options.Trusted...)
-	sandboxed, err := box.New(box.Config{
+	sandboxed, err := newBox(box.Config{
 		Program:  options.Command,
 		Rules:    options.Rules,
 		Dir:      options.Dir,
@@ -65,7 +66,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 		Writable: options.Writable,
 		Limits:   options.Limits,
 		Explain:  options.Explain,
-	})
+	}, options.Undo)
 	if err == nil && options.Shell != "" {
 		p.shell, err = sandboxed.Running(options.Shell)
 	}
@@ -93,6 +94,12 @@ func Open(options config.Options, host Host) (*Program, error) {
 		MaxStderr: kept,
 		Stderr:    options.Stderr,
 		OKExit:    options.OKExit,
+	}
+	if options.Undo {
+		p.entry.Undo, err = undo.ForEntry(undo.Dir(), p.baseName(), sandboxed)
+		if err != nil {
+			return nil, fmt.Errorf("--undo: %w", err)
+		}
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
 }

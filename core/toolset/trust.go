@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/clients"
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -28,6 +30,18 @@ func (t trust) shields(host Host) sandbox.Shields {
 
 func named(paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// newBox hides the journal of undo from every entry. A grant with no gate cannot hide it, and may
+// cover its place only while there is none.
+func newBox(config box.Config, keepsJournal bool) (*box.Box, error) {
+	hiding := config
+	hiding.Hidden = named(append(slices.Clone(config.Hidden), undo.Dir()))
+	confined, err := box.New(hiding)
+	if err != nil && !keepsJournal && !paths.Exists(undo.Dir()) {
+		return box.New(config)
+	}
+	return confined, err
 }
 
 // settle drops a cache that calls can change, and returns whatever else they can.

@@ -1,0 +1,96 @@
+package call
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/changes"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/undo"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// These bound a result's denials, and the text of each.
+const (
+	maxDenials    = 20
+	maxDenialText = 1024
+)
+
+// Effects is what a call did and was refused, as results and task snapshots say it.
+type Effects struct {
+	Changed changes.List `json:"changed,omitempty"`
+	Denied  []Denial     `json:"denied,omitempty"`
+	UndoID  string       `json:"undoId,omitempty"`
+}
+
+// Denial is one thing that the sandbox refused.
+type Denial struct {
+	Access sandbox.Access `json:"access"`
+	Target string         `json:"target"`
+	// Rule would allow it, unless it is the deny rule that forbids it.
+	Rule string `json:"rule,omitempty"`
+}
+
+// Bytes is about how much memory the effects hold.
+func (e Effects) Bytes() (size int) {
+	for _, line := range e.Changed {
+		size += len(line.Path)
+	}
+	for _, denial := range e.Denied {
+		size += len(denial.Target) + len(denial.Rule)
+	}
+	return size
+}
+
+// note is kept apart from the program's output, which a caller may be parsing.
+func (e Effects) note(undoTool string) string {
+	var sentences []string
+	if len(e.Changed) > 0 {
+		sentences = append(sentences, "Changed: "+e.Changed.String()+".")
+	}
+	if e.UndoID != "" {
+		sentences = append(sentences, "To undo it, call "+undoTool+` with id "`+e.UndoID+`".`)
+	}
+	return strings.Join(sentences, " ")
+}
+
+// listDenials puts first what was refused inside a grant, which is the harder to guess.
+func listDenials(all []sandbox.Denial) (listed []Denial) {
+	all = slices.SortedStableFunc(slices.Values(all), func(a, b sandbox.Denial) int {
+		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
+	})
+	for _, denial := range all {
+		next := Denial{Access: denial.Access, Target: text.Shorten(denial.Target, maxDenialText)}
+		if rule := denial.Rule.String(); len(rule) <= maxDenialText {
+			next.Rule = rule
+		}
+		if len(listed) < maxDenials && !slices.Contains(listed, next) {
+			listed = append(listed, next)
+		}
+	}
+	return listed
+}
+
+// witness follows one run's writes.
+type witness struct {
+	changes.Tracker
+	journal *undo.Journal
+}
+
+func (c Checked) newWitness(argv []string) *witness {
+	w := &witness{}
+	if entry := c.plan.Entry; entry.Undo != nil {
+		w.journal = entry.Undo.Begin(argv, c.box.Policy, entry.Audit.Path())
+		w.Next = w.journal
+	}
+	return w
+}
+
+// end comes once the run's processes are gone.
+func (w *witness) end(policy sandbox.Policy) (changes.List, undo.Kept) {
+	changed := w.List(policy)
+	if w.journal == nil {
+		return changed, undo.Kept{}
+	}
+	return changed, w.journal.End(changed)
+}

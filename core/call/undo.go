@@ -1,0 +1,48 @@
+package call
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/core/audit"
+	"github.com/cli2mcp/cli2mcp/core/undo"
+)
+
+// Undo answers the entry's undo tool.
+func Undo(entry *Entry, id string) Result {
+	outcome, err := entry.RecordUndo(entry.UndoTool, id, func() (undo.Outcome, error) { return entry.Undo.Undo(id) })
+	effects := Effects{Changed: outcome.Changed, Denied: listDenials(outcome.Denials)}
+	result := Result{IsError: err != nil, Denied: len(effects.Denied) > 0}
+	if err != nil {
+		result.Text = "The call was not undone: " + err.Error()
+	} else {
+		result.Text = strings.TrimSpace(fmt.Sprintf("Undid %s. %s\n%s", id, effects.note(""), outcome.Warning))
+	}
+	// Some clients show only this.
+	result.Structured = struct {
+		Text string `json:"text"`
+		Effects
+	}{result.Text, effects}
+	return result
+}
+
+// RecordUndo has act undo a call, between two lines of the audit log.
+func (r Recorder) RecordUndo(tool, id string, act func() (undo.Outcome, error)) (undo.Outcome, error) {
+	line := audit.Entry{Tool: tool, Argv: []string{"cli2mcp", "undo", fmt.Sprintf("%.40s", id)}, Outcome: audit.OK}
+	started, err := r.Audit.Begin(line)
+	if err != nil {
+		return undo.Outcome{}, err
+	}
+	began := time.Now()
+	outcome, err := act()
+	line.Duration = time.Since(began)
+	line.Changed = outcome.Changed.Paths()
+	if err != nil {
+		line.Outcome = audit.Failed
+		line.ExitCode = 1
+		line.Reason = err.Error()
+	}
+	started.End(line)
+	return outcome, err
+}
