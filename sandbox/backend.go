@@ -54,6 +54,8 @@ type Spec struct {
 	Shields
 	// Explain watches every path and connection that a call asks for, which slows it down.
 	Explain bool
+	// ThrowAwayHome gives each call an empty HOME that it can write, which only a help probe should want.
+	ThrowAwayHome bool
 }
 
 // Shields lists absolute paths that a grant around them does not reach. They need not exist.

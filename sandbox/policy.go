@@ -13,7 +13,7 @@ type Policy struct {
 	Off bool
 	// Rules holds the written rules and the one that the working directory implies.
 	Rules []Rule
-	// Dir is where calls run. Empty means their private HOME.
+	// Dir is where calls run. Empty means an empty folder that they cannot write.
 	Dir string
 	// Notice says which rule to add, where the likely intent was not granted.
 	Notice string
@@ -127,7 +127,10 @@ func (p Policy) Untouched(dir string) bool {
 }
 
 // OpenWorld reports whether a call can reach anything but files.
-func (p Policy) OpenWorld() bool { return p.Off || p.Has(Net) || p.Has(Socket) }
+func (p Policy) OpenWorld() bool {
+	publishes := slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == Listen && rule.Port != 0 })
+	return p.Off || p.Has(Net) || p.Has(Socket) || publishes
+}
 
 // ReadOnly reports whether a call can change nothing outside its private folders.
 func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.Has(ReadWrite) && !p.Has(Raw) }
@@ -152,7 +155,7 @@ func (p Policy) WithoutWrites() Policy {
 // WithoutConnections returns p without its network and socket rules.
 func (p Policy) WithoutConnections() Policy {
 	p.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool {
-		return rule.Kind == Net || rule.Kind == Socket
+		return rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen
 	})
 	return p
 }
@@ -164,7 +167,7 @@ func (p Policy) Covers(other Policy) bool {
 	}
 	for _, rule := range slices.Concat(p.Rules, other.Rules) {
 		switch {
-		case rule.Kind == Net || rule.Kind == Socket:
+		case rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen:
 			if !slices.ContainsFunc(p.Rules, func(own Rule) bool { return own.Covers(rule) }) {
 				return false
 			}

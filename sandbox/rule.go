@@ -20,6 +20,7 @@ const (
 	Deny      Kind = "deny"
 	Socket    Kind = "unix"
 	Net       Kind = "net"
+	Listen    Kind = "listen"
 	Off       Kind = "off"
 )
 
@@ -29,7 +30,7 @@ type Rule struct {
 	Path string
 	// From is the folder that a deny rule with a relative Path was written in, if not the current one.
 	From string
-	// Host and Port narrow a Net rule. Host is a lower-case name, *.name, or an address.
+	// Host and Port narrow a Net rule, and Port publishes a Listen rule. Host is a lower-case name, *.name, or an address.
 	Host string
 	Port uint16
 }
@@ -38,8 +39,14 @@ type Rule struct {
 func ParseRule(text string) (Rule, error) {
 	word, rest, hasRest := strings.Cut(text, ":")
 	switch kind := Kind(word); {
-	case (kind == Net || kind == Off) && !hasRest:
+	case (kind == Net || kind == Listen || kind == Off) && !hasRest:
 		return Rule{Kind: kind}, nil
+	case kind == Listen:
+		port, ok := parsePort(rest)
+		if !ok {
+			return Rule{}, fmt.Errorf("sandbox rule %q: write listen, or listen:8080 for a port on loopback", text)
+		}
+		return Rule{Kind: Listen, Port: port}, nil
 	case kind == Net:
 		rule, ok := parseNet(rest)
 		if !ok {
@@ -53,8 +60,8 @@ func ParseRule(text string) (Rule, error) {
 		}
 		return Rule{Kind: kind, Path: rest}, nil
 	}
-	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, raw:PATH, deny:PATH, unix:PATH, net, net:PORT, "+
-		"net:HOST or off", text)
+	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, raw:PATH, deny:PATH, "+
+		"unix:PATH, net, net:PORT, net:HOST, listen, listen:PORT or off", text)
 }
 
 // String is the rule as ParseRule reads it.

@@ -19,10 +19,10 @@ cli2mcp \- %s
 `
 
 const manualEnd = `.SH SANDBOX
-A call can read the system's programs and libraries, and has a private HOME and TMPDIR.
+A call can read the system's programs and libraries, and has a private TMPDIR.
 With no path rule it can also read the working directory, unless that is / or the home.
 It has no network, and none of the server's environment but PATH, the locale and the time zone.
-Rules add to that: ro:PATH, rw:PATH, unix:PATH, net, net:PORT and net:HOST[:PORT].
+Rules add to that: ro:PATH, rw:PATH, unix:PATH, net, net:PORT, net:HOST[:PORT], listen and listen:PORT.
 Under rw:, files that run later, such as git's hooks, cannot be written; raw:PATH has no such gate.
 deny:GLOB takes paths out of a grant, and off turns the sandbox off.
 .SH FILES

@@ -18,7 +18,7 @@ type Checked struct {
 // Plan returns what was checked.
 func (c Checked) Plan() Plan { return c.plan }
 
-// Dir is where the call runs. Empty means its private HOME.
+// Dir is where the call runs. Empty means an empty folder.
 func (c Checked) Dir() string { return c.box.Policy.Dir }
 
 // Check decides whether a Plan may run. It records nothing: a caller that meant to run the Plan

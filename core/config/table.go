@@ -23,7 +23,7 @@ func (s *Settings) table() []*Option {
 	return slices.Concat(
 		topic("Sandbox", []*Option{{
 			Name: "sandbox", Argument: "RULE", value: rules(&o.Rules), commands: confining,
-			Help: "Add a RULE: ro:PATH, rw:PATH, raw:PATH, deny:GLOB, unix:PATH, net, net:PORT, net:HOST or off",
+			Help: "Add a RULE: ro:PATH, rw:PATH, raw:PATH, deny:GLOB, unix:PATH, net[:HOST|:PORT], listen[:PORT] or off",
 		}, {
 			Name: "cwd", Argument: "DIR", value: path(&o.Dir), commands: calling,
 			Help: "Run calls in DIR, which is writable unless a rule says otherwise",

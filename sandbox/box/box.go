@@ -137,6 +137,7 @@ func (b *Box) ForProbes() (probes *Box, confined bool) {
 	plain := *b
 	plain.Env = b.Env.With(plainHelp...)
 	plain.Explain = false
+	plain.ThrowAwayHome = true
 	if probes, err := plain.Under(b.Policy.WithoutWrites().WithoutConnections()); err == nil {
 		return probes, true
 	}

@@ -44,8 +44,9 @@ func (k Kernel) Machine() sandbox.Machine {
 // confinement is a Spec that has been fitted to this kernel. Its Policy is the one that is enforced.
 type confinement struct {
 	sandbox.Spec
-	plan          plan
-	layout        privateLayout
+	plan plan
+	// tempParent holds the private folders where there is no mount namespace to hold them.
+	tempParent    string
 	traits        sandbox.Traits
 	secrets       installed.SecretFinder
 	alwaysGranted func() []string
@@ -58,14 +59,14 @@ func (k Kernel) Confine(spec sandbox.Spec) (sandbox.Confinement, error) {
 		return nil, err
 	}
 	spec.Policy = plan.policy
-	c := &confinement{Spec: spec, plan: plan, layout: newPrivateLayout(spec.Policy)}
+	c := &confinement{Spec: spec, plan: plan, tempParent: installed.TempParent(spec.Policy)}
 	c.alwaysGranted = sync.OnceValue(func() []string { return resolvedBase(spec.Policy) })
 	c.traits = c.describe()
 	if spec.Policy.Off {
 		return c, nil
 	}
 	if !plan.privateShm {
-		sweepPrivate(c.layout.parent)
+		sweepPrivate(c.tempParent)
 	}
 	_, err = c.planUnreadable() // so that what cannot be enforced stops start-up, and not the first call
 	return c, err
@@ -94,7 +95,7 @@ func (c *confinement) describe() sandbox.Traits {
 		Exposed:         c.exposed(),
 		HostRules:       c.plan.brokersSockets,
 		PortRules:       c.plan.brokersSockets || c.plan.ABI >= abiTCP,
-		PrivatePrefixes: []string{filepath.Join(c.layout.parent, privatePrefix)},
+		PrivatePrefixes: []string{filepath.Join(c.tempParent, privatePrefix)},
 		Gated:           c.plan.filter.Gate,
 	}
 	if c.plan.privateShm {

@@ -35,13 +35,8 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 	env := l.Env
 	dir := l.Policy.Dir
 	if l.private != "" {
-		home := l.furnishPrivate(b)
-		temp := l.private + "/tmp" // zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX
-		env = env.With("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh")
+		env, dir = l.furnishPrivate(b)
 		env = env.With(l.plan.networkEnv()...).With(l.AddedEnv...)
-		if dir == "" {
-			dir = home
-		}
 	}
 	if dir != "" {
 		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)

@@ -33,7 +33,7 @@ type launch struct {
 	theirs  []int
 	endPipe int
 	ruleset int
-	// private holds the call's HOME and TMPDIR.
+	// private holds the call's TMPDIR.
 	private    string
 	unreadable unreadable
 }

@@ -3,8 +3,10 @@
 package linux
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,16 +18,19 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
 )
+
+const privatePrefix = "cli2mcp-call-"
 
 func (l *launch) choosePrivate() (err error) {
 	if l.plan.privateShm {
 		l.private = "/dev/shm/call-" + strconv.FormatUint(uint64(rand.Uint32()), 10)
 		return nil
 	}
-	l.private, err = os.MkdirTemp(l.layout.parent, privatePrefix+strconv.Itoa(os.Getpid())+"-")
+	l.private, err = os.MkdirTemp(l.tempParent, privatePrefix+strconv.Itoa(os.Getpid())+"-")
 	if err != nil {
 		return fmt.Errorf("making the call's private folder: %w; set TMPDIR to a writable folder", err)
 	}
@@ -78,25 +83,63 @@ func sweepPrivate(parent string) {
 	}
 }
 
-// furnishPrivate makes the call's TMPDIR and HOME, and returns the latter.
-func (l *launch) furnishPrivate(b *sysprog.Block) string {
-	layout := l.layout
+// furnishPrivate makes the call's own folders, and returns its variables and where it runs.
+func (l *launch) furnishPrivate(b *sysprog.Block) (env sandbox.Environment, workDir string) {
 	if l.plan.privateShm {
 		b.Call("make "+l.private, unix.SYS_MKDIRAT, unix.AT_FDCWD, l.private, 0o700)
 	}
-	dir := openExact(b, l.private)
-	b.Call("make TMPDIR", unix.SYS_MKDIRAT, dir, "tmp", 0o700)
-	if layout.realHome != "" {
-		return layout.realHome
+	private := openExact(b, l.private)
+	folder := func(name string, mode int) string {
+		b.Call("make "+name, unix.SYS_MKDIRAT, private, name, mode)
+		return l.private + "/" + name
 	}
-	b.Call("make HOME", unix.SYS_MKDIRAT, dir, "home", 0o700)
-	for _, link := range layout.links {
-		for i, char := range link.name {
+	temp := folder("tmp", 0o700)
+	home := paths.Home()
+	workDir = l.Policy.Dir
+	if l.ThrowAwayHome {
+		home = folder("home", 0o700)
+		l.linkInstallation(b, private)
+	}
+	if home == "" || workDir == "" {
+		unwritable := folder("empty", 0o500) // what a program saved here would vanish with the call
+		home = cmp.Or(home, unwritable)
+		workDir = cmp.Or(workDir, unwritable)
+	}
+	// zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX.
+	return l.Env.With("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh"), workDir
+}
+
+// linkInstallation shows in a throw-away home what the program is installed with in the real one,
+// since version managers find it through HOME.
+func (l *launch) linkInstallation(b *sysprog.Block, private *sysprog.Step) {
+	home := paths.Resolve(paths.Home())
+	for _, path := range l.Policy.Installed {
+		name, inHome := strings.CutPrefix(path, home+"/")
+		if !inHome {
+			continue
+		}
+		for i, char := range name {
 			if char == '/' {
-				b.Call("mkdir", unix.SYS_MKDIRAT, dir, "home/"+link.name[:i], 0o700).OnError(nil)
+				b.Call("mkdir", unix.SYS_MKDIRAT, private, "home/"+name[:i], 0o700).OnError(nil)
 			}
 		}
-		b.Call("link "+link.target, unix.SYS_SYMLINKAT, link.target, dir, "home/"+link.name)
+		b.Call("link "+path, unix.SYS_SYMLINKAT, path, private, "home/"+name).OnError(nil)
 	}
-	return l.private + "/home"
+}
+
+// removePrivate deletes a call's folder, even if the call took away its own permissions.
+func removePrivate(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() {
+				_ = root.Chmod(name, 0o700)
+			}
+			return nil
+		})
+	}
+	_ = os.RemoveAll(dir)
 }

@@ -69,8 +69,8 @@ func printGrants(out io.Writer, program *toolset.Program) {
 		fmt.Fprintln(out, "Grants:\teverything (--sandbox off)")
 		return
 	}
-	fmt.Fprintf(out, "Runs in:\t%s\n", frontend.Printable(cmp.Or(confined.Policy.Dir, "its private HOME")))
-	fmt.Fprintln(out, "Grants:\tsystem files, and a private HOME and TMPDIR")
+	fmt.Fprintf(out, "Runs in:\t%s\n", frontend.Printable(cmp.Or(confined.Policy.Dir, "an empty folder")))
+	fmt.Fprintln(out, "Grants:\tsystem files, and a private TMPDIR")
 	for _, rule := range confined.Policy.Rules {
 		fmt.Fprintf(out, "\t%s\n", frontend.Printable(rule.String()))
 	}
