@@ -31,8 +31,8 @@ type Denial struct {
 	Rule string `json:"rule,omitempty"`
 }
 
-// Bytes is about how much memory the effects hold.
-func (e Effects) Bytes() (size int) {
+// EffectsSize is about how much memory the effects hold.
+func (e Effects) EffectsSize() (size int) {
 	for _, line := range e.Changed {
 		size += len(line.Path)
 	}

@@ -88,7 +88,7 @@ func TestManyChangesStayBounded(t *testing.T) {
 	for i := range 100 {
 		create("/p/%d", i)
 	}
-	if list := tracker.List(policy); len(list) != MaxLines || list[MaxLines-1] != (Line{".", Modified}) {
+	if list := tracker.List(policy); len(list) != maxLines || list[maxLines-1] != (Line{".", Modified}) {
 		t.Errorf("got %s", list)
 	}
 }

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// MaxLines and MaxPath bound a List. The folder above stands for what is past either.
-	MaxLines = 40
-	MaxPath  = 300
+	// maxLines bounds a List. The folder that holds the rest is its last line.
+	maxLines = 40
+	// MaxPath bounds a line's path. The folder above stands for a longer one.
+	MaxPath = 300
 	// maxInFolder is the most lines that one folder gets.
 	maxInFolder = 10
 )
@@ -45,12 +46,12 @@ type List []Line
 func (t *Tracker) List(policy sandbox.Policy) List {
 	lister := lister{Tracker: t, policy: policy, perFolder: maxInFolder}
 	list := lister.linesOf(&t.root, "/")
-	if len(list) > MaxLines {
+	if len(list) > maxLines {
 		lister.perFolder = 1
 		list = lister.linesOf(&t.root, "/")
 	}
-	if len(list) > MaxLines {
-		list = append(list[:MaxLines-1], Line{commonFolder(list[MaxLines-1:]), Modified})
+	if len(list) > maxLines {
+		list = append(list[:maxLines-1], Line{commonFolder(list[maxLines-1:]), Modified})
 	}
 	for i, line := range list {
 		list[i].Path = Relative(line.Path, policy.Dir)

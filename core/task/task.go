@@ -92,7 +92,7 @@ func (t *Task) end(status Status) {
 
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
-	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr) + t.snapshot.Effects.Bytes()
+	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr) + t.snapshot.EffectsSize()
 	if t.snapshot.Details != nil {
 		size += t.snapshot.Details.Size()
 	}

@@ -145,7 +145,9 @@ func (e *Entry) replay(id string, witness sandbox.Witness) ([]sandbox.Denial, er
 		return nil, err
 	}
 	defer reader.Close()
-	command := sandbox.Command{Args: []string{replayArg}, Stdin: log, Stdout: writer, Stderr: writer, Witness: witness}
+	command := sandbox.Command{
+		Args: []string{replayArg}, Stdin: log, Stdout: writer, Stderr: writer, Witness: witness,
+	}
 	process, err := e.replayer.Start(command)
 	writer.Close()
 	if err != nil {
@@ -164,8 +166,8 @@ func (e *Entry) replay(id string, witness sandbox.Witness) ([]sandbox.Denial, er
 	for _, denial := range exit.Denials {
 		if denial.Access == sandbox.Write {
 			target := names([]string{denial.Target}, e.replayer.Policy.Dir)
-			return exit.Denials, fmt.Errorf("the sandbox refuses to put back %s (%s). A person can run: cli2mcp undo %s",
-				target, cmp.Or(denial.Reason, "no rule grants it"), id)
+			const refusal = "the sandbox refuses to put back %s (%s). A person can run: cli2mcp undo %s"
+			return exit.Denials, fmt.Errorf(refusal, target, cmp.Or(denial.Reason, "no rule grants it"), id)
 		}
 	}
 	if exit.Code == 0 {

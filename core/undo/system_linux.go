@@ -146,7 +146,8 @@ func (s *system) setModTime(path string, nanoseconds int64) error {
 		return err
 	}
 	return s.in(path, func(folder int, name string) error {
-		return unix.UtimesNanoAt(folder, name, []unix.Timespec{{Nsec: unix.UTIME_OMIT}, modified}, unix.AT_SYMLINK_NOFOLLOW)
+		times := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, modified}
+		return unix.UtimesNanoAt(folder, name, times, unix.AT_SYMLINK_NOFOLLOW)
 	})
 }
 
