@@ -50,7 +50,11 @@ func (k *Keeper) bindAt(r *request, place *locate.Place) error {
 		return err
 	}
 	defer unix.Close(socket)
-	mode, err := k.newMode(r, place.Dir, 0o777)
+	var info unix.Stat_t
+	if err := unix.Fstat(socket, &info); err != nil {
+		return err
+	}
+	mode, err := k.socketMode(r, place.Dir, info.Mode&0o1777)
 	if err := errors.Join(err, r.StillWaiting()); err != nil {
 		return err
 	}
@@ -63,11 +67,12 @@ func (k *Keeper) bindAt(r *request, place *locate.Place) error {
 		path = procfs.OwnDescriptor(place.Dir) + "/" + place.Entry
 	}
 	_ = unix.Fchmod(socket, mode.bits) // the name takes its mode from the socket
-	if err := unix.Bind(socket, &unix.SockaddrUnix{Name: path}); err != nil {
+	err = unix.Bind(socket, &unix.SockaddrUnix{Name: path})
+	_ = unix.Fchmod(socket, info.Mode&0o1777)
+	if err != nil {
 		return err
 	}
 	mode.apply(place.Dir, place.Entry)
-	var info unix.Stat_t
 	if unix.Fstatat(place.Dir, place.Entry, &info, unix.AT_SYMLINK_NOFOLLOW) == nil {
 		k.bound.Store(fileID{info.Dev, info.Ino}, true)
 	}

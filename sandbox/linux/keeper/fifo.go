@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 )
 
@@ -21,10 +22,6 @@ const (
 
 // openAside opens a FIFO without holding up other requests.
 func (k *Keeper) openAside(o *opening, flags int) error {
-	fifo, err := o.place.File()
-	if err != nil {
-		return err
-	}
 	select {
 	case k.waiting <- struct{}{}:
 	default:
@@ -32,7 +29,7 @@ func (k *Keeper) openAside(o *opening, flags int) error {
 		k.Deny(sandbox.Denial{Access: sandbox.Write, Target: o.place.Path, Reason: reason})
 		return unix.EAGAIN
 	}
-	held, err := unix.FcntlInt(uintptr(fifo), unix.F_DUPFD_CLOEXEC, 0)
+	held, err := k.hold(o)
 	if err != nil {
 		<-k.waiting
 		return err
@@ -48,6 +45,18 @@ func (k *Keeper) openAside(o *opening, flags int) error {
 		o.AnswerWithFile(o.file, o.has(unix.O_CLOEXEC), true)
 	}()
 	return errAnswered
+}
+
+// hold returns an O_PATH descriptor that outlasts the place.
+func (k *Keeper) hold(o *opening) (int, error) {
+	if k.needsOwnMount(o) {
+		return locate.OpenAsSeen(o.Thread(), o.place.Path, unix.O_PATH)
+	}
+	file, err := o.place.File()
+	if err != nil {
+		return -1, err
+	}
+	return unix.FcntlInt(uintptr(file), unix.F_DUPFD_CLOEXEC, 0)
 }
 
 // waitAndOpen runs on a locked thread. Only a signal ends such a wait, and the open then starts again;

@@ -136,7 +136,13 @@ func (k *Keeper) serve(raw *notify.Request) error {
 	if r.call.Operation == seccomp.Bind {
 		return k.bind(r)
 	}
-	if err := r.readNames(); err != nil {
+	if r.call.Operation == seccomp.Open && newOpening(r).hasBadFlags() {
+		return unix.EINVAL
+	}
+	err := r.readNames()
+	if err != nil && nameChanges[r.call.Operation] != nil && r.call.Operation != seccomp.Truncate {
+		return notify.ErrProceed // the kernel knows best what is wrong
+	} else if err != nil {
 		return err
 	}
 	switch operation := r.call.Operation; {
@@ -166,9 +172,13 @@ func (r *request) readName(at seccomp.Location, mayBeEmpty bool) (locate.Name, e
 	if at.Dir != seccomp.None {
 		name.Dir = r.Int(at.Dir)
 	}
-	if at.Path == seccomp.None || r.call.Operation == seccomp.SetTimes && r.Args[at.Path] == 0 {
+	isFutimens := r.call.Operation == seccomp.SetTimes && r.Args[at.Path] == 0 && name.Dir != unix.AT_FDCWD
+	if at.Path == seccomp.None || isFutimens {
 		if name.Dir == unix.AT_FDCWD {
 			return name, unix.EBADF
+		}
+		if r.flags() != 0 {
+			return name, unix.EINVAL
 		}
 		return name, nil
 	}
@@ -212,6 +222,15 @@ func (k *Keeper) find(r *request, name locate.Name, follow bool) (*locate.Place,
 		return nil, err
 	}
 	return place, nil
+}
+
+// unfound answers a write whose name could not be located. The kernel knows best what is wrong, but for
+// a missing folder: another thread may make that before the kernel looks, and Landlock would then refuse.
+func unfound(err error) error {
+	if errors.Is(err, unix.ENOENT) && !errors.Is(err, locate.ErrDeleted) {
+		return err
+	}
+	return notify.ErrProceed
 }
 
 // zone is who decides about writing somewhere.

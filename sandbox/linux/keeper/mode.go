@@ -41,6 +41,30 @@ func (k *Keeper) newMode(r *request, folder int, asked uint32) (newMode, error) 
 	return newMode{bits: bits, needsChmod: bits&serversUmask() != 0}, nil
 }
 
+// socketMode is newMode for bind, which applies both the umask and a default ACL.
+func (k *Keeper) socketMode(r *request, folder int, asked uint32) (newMode, error) {
+	mask, err := k.umasks.Read(r.Thread())
+	bits := asked &^ mask
+	if bits&serversUmask() != 0 && hasDefaultACL(folder) {
+		bits &^= removedByACL(folder)
+	}
+	return newMode{bits: bits, needsChmod: bits&serversUmask() != 0}, err
+}
+
+// removedByACL returns the bits that a folder's default ACL takes from a new file. If in doubt, it is the umask.
+func removedByACL(folder int) uint32 {
+	trial, err := unix.Openat(folder, ".", unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, 0o777)
+	if err != nil {
+		return serversUmask()
+	}
+	defer unix.Close(trial)
+	var info unix.Stat_t
+	if unix.Fstat(trial, &info) != nil {
+		return serversUmask()
+	}
+	return 0o777 &^ info.Mode
+}
+
 func hasDefaultACL(folder int) bool {
 	size, err := unix.Getxattr(procfs.OwnDescriptor(folder), "system.posix_acl_default", nil)
 	return err == nil && size > 0

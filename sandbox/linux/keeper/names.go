@@ -4,6 +4,7 @@ package keeper
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -42,11 +43,14 @@ func (k *Keeper) zoneOfName(place *locate.Place) zone {
 func (k *Keeper) withNewName(r *request, name locate.Name, kind gate.Kind, create func(*locate.Place) error) error {
 	place, err := k.find(r, name, false)
 	if err != nil {
-		return notify.ErrProceed // the kernel knows best what is wrong
+		return unfound(err)
 	}
 	defer place.Close()
 	if place.Exists {
 		return unix.EEXIST
+	}
+	if kind != gate.Folder && strings.HasSuffix(place.Entry, "/") {
+		return unix.ENOENT
 	}
 	if k.zoneOfName(place) != gated {
 		k.lacks(place.Path, advice.Create)
@@ -98,6 +102,9 @@ func (k *Keeper) mkdir(r *request) error {
 
 func (k *Keeper) mknod(r *request) error {
 	kind := uint32(r.rest(0)) & unix.S_IFMT
+	if kind == unix.S_IFDIR || kind == unix.S_IFLNK {
+		return notify.ErrProceed // it fails, whatever the name
+	}
 	return k.withNewName(r, r.file, gate.File, func(place *locate.Place) error {
 		if kind == unix.S_IFCHR || kind == unix.S_IFBLK {
 			return unix.EPERM
@@ -134,7 +141,7 @@ func (k *Keeper) link(r *request) error {
 	follow := r.flags()&unix.AT_SYMLINK_FOLLOW != 0 || strings.HasSuffix(r.file.Path, "/")
 	source, err := k.find(r, r.file, follow)
 	if err != nil {
-		return notify.ErrProceed
+		return unfound(err)
 	}
 	defer source.Close()
 	file, err := source.File()
@@ -142,8 +149,8 @@ func (k *Keeper) link(r *request) error {
 		return err
 	}
 	return k.withNewName(r, r.to, kindOf(source), func(place *locate.Place) error {
-		if source.Type() == unix.S_IFDIR {
-			return unix.EPERM
+		if source.Type() == unix.S_IFDIR && isFolder(file) {
+			return linkAt(r, file, place) // it fails
 		}
 		if k.zoneOf(source.Path) != gated {
 			k.lacks(source.Path, advice.Write)
@@ -152,8 +159,24 @@ func (k *Keeper) link(r *request) error {
 		if err := k.refuse(k.judge.Alias(source.Path)); err != nil {
 			return err
 		}
-		return unix.Linkat(unix.AT_FDCWD, procfs.OwnDescriptor(file), place.Dir, place.Entry, unix.AT_SYMLINK_FOLLOW)
+		return linkAt(r, file, place)
 	})
+}
+
+// linkAt gives a file a new name. One that the caller opened itself lies on the call's own mount.
+func linkAt(r *request, file int, place *locate.Place) error {
+	linkIn := func(folder int) error {
+		return unix.Linkat(unix.AT_FDCWD, procfs.OwnDescriptor(file), folder, place.Entry, unix.AT_SYMLINK_FOLLOW)
+	}
+	if err := linkIn(place.Dir); !errors.Is(err, unix.EXDEV) {
+		return err
+	}
+	folder, err := locate.OpenAsSeen(r.Thread(), filepath.Dir(place.Path), unix.O_PATH)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(folder)
+	return linkIn(folder)
 }
 
 func (k *Keeper) remove(r *request) error {
@@ -161,9 +184,12 @@ func (k *Keeper) remove(r *request) error {
 	if r.call.Operation == seccomp.Rmdir {
 		flags = unix.AT_REMOVEDIR
 	}
+	if flags&^unix.AT_REMOVEDIR != 0 {
+		return unix.EINVAL
+	}
 	place, err := k.find(r, r.file, false)
 	if err != nil {
-		return notify.ErrProceed
+		return unfound(err)
 	}
 	defer place.Close()
 	// Programs try both calls in turn, and the wrong one is no denial.
@@ -172,11 +198,13 @@ func (k *Keeper) remove(r *request) error {
 	switch {
 	case !place.Exists:
 		return unix.ENOENT
+	case isDot(place):
+		return act() // it fails
 	case k.zoneOfName(place) != gated:
 		k.lacks(place.Path, advice.Remove)
 		return notify.ErrProceed
-	case flags&^unix.AT_REMOVEDIR != 0:
-		return unix.EINVAL
+	case mismatched && k.judge.Remove(place.Path, kindOf(place)) == nil:
+		return act() // it fails, and the kernel knows which error comes first
 	case mismatched && flags == 0:
 		return unix.EISDIR
 	case mismatched:

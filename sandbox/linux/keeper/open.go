@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/advice"
 	"github.com/cli2mcp/cli2mcp/sandbox/gate"
@@ -43,6 +44,13 @@ func newOpening(r *request) *opening {
 
 func (o *opening) has(flags int) bool { return o.flags&flags == flags }
 
+// hasBadFlags reports whether the kernel would refuse the open without looking at its path.
+func (o *opening) hasBadFlags() bool {
+	const unnamed = unix.O_TMPFILE &^ unix.O_DIRECTORY
+	badUnnamed := o.has(unnamed) && (!o.has(unix.O_DIRECTORY) || o.flags&unix.O_ACCMODE == unix.O_RDONLY)
+	return !o.has(unix.O_PATH) && (badUnnamed || o.has(unix.O_CREAT|unix.O_DIRECTORY))
+}
+
 // alters reports whether the open could change a file that exists.
 func (o *opening) alters() bool { return o.flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 }
 
@@ -73,12 +81,15 @@ func (k *Keeper) findAndOpen(o *opening, writes bool) error {
 		k.lock()
 		defer grants.Unlock()
 	}
-	follow := !o.has(unix.O_NOFOLLOW) && !o.has(unix.O_CREAT|unix.O_EXCL) || strings.HasSuffix(o.request.file.Path, "/")
+	follow := !o.has(unix.O_NOFOLLOW) && !o.has(unix.O_CREAT|unix.O_EXCL)
+	if strings.HasSuffix(o.request.file.Path, "/") {
+		follow = !o.has(unix.O_CREAT)
+	}
 	for {
 		var err error
 		o.place, err = k.find(o.request, o.request.file, follow)
 		if err != nil && k.mayProceed(o) {
-			return notify.ErrProceed // the kernel knows best what is wrong
+			return unfound(err)
 		} else if err != nil {
 			return err
 		}
@@ -124,11 +135,9 @@ func (o *opening) failsAnyway() error {
 	place := o.place
 	wantsFolder := o.has(unix.O_DIRECTORY) || strings.HasSuffix(place.Entry, "/")
 	switch {
-	case o.has(unix.O_CREAT | unix.O_DIRECTORY), o.has(unix.O_TMPFILE) && o.flags&unix.O_ACCMODE == unix.O_RDONLY:
-		return unix.EINVAL
-	case o.has(unix.O_CREAT) && wantsFolder:
+	case o.has(unix.O_CREAT) && wantsFolder && !isDot(place):
 		return unix.EISDIR
-	case !place.Exists && !o.has(unix.O_CREAT):
+	case !place.Exists && (!o.has(unix.O_CREAT) || paths.Within(place.Path, "/proc")):
 		return unix.ENOENT
 	case !place.Exists:
 		return nil
@@ -192,6 +201,12 @@ func (k *Keeper) create(o *opening) error {
 // controllingTerminal is /dev/tty, which would be the server's.
 var controllingTerminal = unix.Mkdev(5, 0)
 
+// needsOwnMount reports whether a file must be opened on the call's mounts. The server's are not read-only,
+// and a folder on one of them is out of the call's root: getcwd fails there, and a rename gives EXDEV.
+func (k *Keeper) needsOwnMount(o *opening) bool {
+	return !k.Filter.NoNamespaces && !o.alters() && o.place.Dir >= 0 && !o.place.Nameless
+}
+
 func (k *Keeper) openExisting(o *opening) (err error) {
 	flags := o.flags &^ (unix.O_CREAT | unix.O_NOFOLLOW)
 	switch {
@@ -201,7 +216,11 @@ func (k *Keeper) openExisting(o *opening) (err error) {
 		return k.openAside(o, flags)
 	}
 	// Nothing may hold up the keeper: not a device, a lease, or a FIFO that has just taken the file's place.
-	o.file, err = o.place.Open(flags|unix.O_NONBLOCK, 0)
+	if k.needsOwnMount(o) {
+		o.file, err = locate.OpenAsSeen(o.Thread(), o.place.Path, flags|unix.O_NONBLOCK|unix.O_NOCTTY)
+	} else {
+		o.file, err = o.place.Open(flags|unix.O_NONBLOCK, 0)
+	}
 	o.closeFirst = o.place.Info.Mode&0o111 != 0
 	if err == nil && !o.has(unix.O_NONBLOCK) {
 		_, _ = unix.FcntlInt(uintptr(o.file), unix.F_SETFL, flags)

@@ -18,14 +18,20 @@ import (
 )
 
 func (k *Keeper) rename(r *request) error {
+	switch flags := r.flags(); {
+	case flags&unix.RENAME_WHITEOUT != 0:
+		return unix.EPERM // it makes a device
+	case flags != 0 && flags != unix.RENAME_NOREPLACE && flags != unix.RENAME_EXCHANGE:
+		return unix.EINVAL
+	}
 	from, err := k.find(r, r.file, false)
 	if err != nil {
-		return notify.ErrProceed // the kernel knows best what is wrong
+		return unfound(err)
 	}
 	defer from.Close()
 	to, err := k.find(r, r.to, false)
 	if err != nil {
-		return notify.ErrProceed
+		return unfound(err)
 	}
 	defer to.Close()
 	fromZone := k.zoneOfName(from)
@@ -42,10 +48,15 @@ func (k *Keeper) rename(r *request) error {
 		return notify.ErrProceed
 	case fromZone != toZone:
 		return unix.EXDEV // the call could change the ungated side between the judgement and the move
-	case from.Path == to.Path:
-		return renameAt(from, to, r.flags())
+	case to.Exists && from.Info.Dev == to.Info.Dev && from.Info.Ino == to.Info.Ino && !onlyChangesCase(from, to):
+		return renameAt(from, to, r.flags()) // between two names of one file, it does nothing
 	}
 	return k.renameGated(from, to, r.flags())
+}
+
+// onlyChangesCase reports whether two names may be one, on a file system that folds case.
+func onlyChangesCase(from, to *locate.Place) bool {
+	return from.Path != to.Path && paths.Fold(from.Path) == paths.Fold(to.Path)
 }
 
 func renameAt(from, to *locate.Place, flags int) error {
@@ -56,10 +67,6 @@ func renameAt(from, to *locate.Place, flags int) error {
 // would make no sense.
 func renameFailsAnyway(from, to *locate.Place, flags int) error {
 	switch {
-	case flags&unix.RENAME_WHITEOUT != 0:
-		return unix.EPERM // it makes a device
-	case flags != 0 && flags != unix.RENAME_NOREPLACE && flags != unix.RENAME_EXCHANGE:
-		return unix.EINVAL
 	case isDot(from), isDot(to) && flags != unix.RENAME_NOREPLACE:
 		return unix.EBUSY
 	case isDot(to):

@@ -63,6 +63,9 @@ func (p *Place) Type() uint32 { return p.Info.Mode & unix.S_IFMT }
 
 // File returns an O_PATH descriptor for what is there, which stays the place's.
 func (p *Place) File() (int, error) {
+	if strings.HasSuffix(p.Entry, "/") && p.Exists && p.Type() != unix.S_IFDIR {
+		return -1, unix.ENOTDIR
+	}
 	var err error
 	if p.file < 0 {
 		p.file, err = unix.Openat2(p.Dir, p.Entry, &unix.OpenHow{Flags: pathOnly | unix.O_NOFOLLOW, Resolve: noLinks})
@@ -74,7 +77,7 @@ func (p *Place) File() (int, error) {
 func (p *Place) Open(flags int, mode uint32) (int, error) {
 	flags |= unix.O_CLOEXEC | unix.O_NOCTTY
 	if p.Dir < 0 {
-		return unix.Open(procfs.OwnDescriptor(p.file), flags, mode)
+		return unix.Open(procfs.OwnDescriptor(p.file), flags&^unix.O_NOFOLLOW, mode)
 	}
 	return unix.Openat2(p.Dir, p.Entry, &unix.OpenHow{Flags: uint64(flags), Mode: uint64(mode), Resolve: noLinks})
 }
@@ -98,6 +101,9 @@ func (c Call) Find(name Name, follow bool) (*Place, error) {
 		}
 	}
 	finder := finder{Call: c, thread: name.Thread}
+	if strings.HasSuffix(start, deletedMark) {
+		return finder.walkFrom(descriptorLink(name), name.Path, follow, 0)
+	}
 	// Most paths have no link and no .. in them, and the kernel checks that in one step.
 	if !strings.Contains(name.Path, "..") {
 		place, err := finder.exactly(strings.TrimSuffix(start, "/") + "/" + name.Path)
@@ -107,7 +113,16 @@ func (c Call) Find(name Name, follow bool) (*Place, error) {
 			return place, err
 		}
 	}
-	return finder.walk(start, name.Path, follow)
+	place, err := finder.walk(start, name.Path, follow, 0)
+	if err != nil && !filepath.IsAbs(name.Path) && isLink(finder.seen(start)) {
+		return nil, unix.ENOTDIR // the descriptor is of the link itself
+	}
+	return place, err
+}
+
+func isLink(path string) bool {
+	_, err := readLink(path)
+	return err == nil
 }
 
 func descriptorLink(name Name) string {
@@ -137,6 +152,9 @@ func folderOf(name Name) (string, error) {
 	return path, err
 }
 
+// deletedMark is what /proc adds to the last path of a file that has lost it. A real name may end so too.
+const deletedMark = " (deleted)"
+
 // byDescriptor returns the file behind one of /proc's links.
 func byDescriptor(link string) (*Place, error) {
 	file, err := unix.Open(link, pathOnly, 0)
@@ -155,7 +173,7 @@ func byDescriptor(link string) (*Place, error) {
 		return nil, err
 	}
 	place.Nameless = !filepath.IsAbs(place.Path)
-	if lastName, deleted := strings.CutSuffix(place.Path, " (deleted)"); deleted && !place.isAtPath() {
+	if lastName, deleted := strings.CutSuffix(place.Path, deletedMark); deleted && !place.isAtPath() {
 		place.Nameless = true
 		place.Path = lastName
 		if place.Info.Nlink == 0 && strings.HasPrefix(lastName, "/memfd:") {
@@ -214,14 +232,18 @@ func (f finder) exactly(path string) (*Place, error) {
 }
 
 func (f finder) openFolder(dir string) (int, error) {
-	how := &unix.OpenHow{Flags: pathOnly | unix.O_DIRECTORY, Resolve: noLinks}
-	if !f.ownMount(dir) {
-		return unix.Openat2(unix.AT_FDCWD, dir, how)
+	if f.ownMount(dir) {
+		return OpenAsSeen(f.thread, dir, unix.O_PATH|unix.O_DIRECTORY)
 	}
-	root, err := unix.Open(procfs.File(f.thread, "root"), pathOnly, 0)
+	return unix.Openat2(unix.AT_FDCWD, dir, &unix.OpenHow{Flags: pathOnly | unix.O_DIRECTORY, Resolve: noLinks})
+}
+
+// OpenAsSeen opens exactly a path, following no link, on a thread's own mounts.
+func OpenAsSeen(thread int, path string, flags int) (int, error) {
+	root, err := unix.Open(procfs.File(thread, "root"), pathOnly, 0)
 	if err != nil {
 		return -1, err
 	}
 	defer unix.Close(root)
-	return unix.Openat2(root, "."+dir, how)
+	return unix.Openat2(root, "."+path, &unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Resolve: noLinks})
 }

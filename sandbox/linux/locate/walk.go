@@ -4,6 +4,7 @@ package locate
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -16,8 +17,8 @@ import (
 
 // walk follows links one by one, from a folder that has none. Nothing rests on it being right, for
 // its result is opened by exactly.
-func (f finder) walk(dir, rest string, follow bool) (*Place, error) {
-	for links := 0; ; {
+func (f finder) walk(dir, rest string, follow bool, links int) (*Place, error) {
+	for {
 		name, after, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
 		isLast := strings.Trim(after, "/") == ""
 		unchanged := strings.TrimSuffix(dir, "/") + "/" + strings.TrimLeft(rest, "/")
@@ -44,15 +45,60 @@ func (f finder) walk(dir, rest string, follow bool) (*Place, error) {
 			if !f.Owns(pid) {
 				return nil, unix.EACCES
 			}
-			if isLast {
-				return byDescriptor(f.seen(path))
+			if !isLast {
+				return f.walkFrom(f.seen(path), after, follow, links)
 			}
+			place, err := byDescriptor(f.seen(path))
+			if err == nil {
+				place.Entry = strings.TrimLeft(rest, "/")
+			}
+			return place, err
 		}
 		if filepath.IsAbs(link) {
 			dir = "/"
 		}
 		rest = link + strings.TrimLeft(rest, "/")[len(name):]
 	}
+}
+
+// ErrDeleted is for a name in a deleted folder. Unlike any other that is missing, it can never appear.
+var ErrDeleted = fmt.Errorf("the folder is deleted: %w", unix.ENOENT)
+
+// walkFrom starts at the file behind one of /proc's links. A deleted folder has no path, but . and .. still work.
+func (f finder) walkFrom(link, rest string, follow bool, links int) (*Place, error) {
+	folder, err := byDescriptor(link)
+	for err == nil && folder.Nameless && folder.Type() == unix.S_IFDIR {
+		rest = strings.TrimLeft(rest, "/")
+		name, after, _ := strings.Cut(rest, "/")
+		var next *Place
+		next, err = stepFromDeleted(folder.file, name)
+		if err == nil && strings.Trim(after, "/") == "" {
+			next.Dir = folder.file
+			next.Entry = rest
+			return next, nil
+		}
+		folder.Close()
+		folder = next
+		rest = after
+	}
+	if err != nil {
+		return nil, err
+	}
+	folder.Close()
+	if folder.Type() != unix.S_IFDIR {
+		return nil, unix.ENOTDIR
+	}
+	return f.walk(folder.Path, rest, follow, links)
+}
+
+func stepFromDeleted(folder int, name string) (*Place, error) {
+	if name == "." || name == ".." {
+		return byDescriptor(procfs.OwnDescriptor(folder) + "/" + name)
+	}
+	if err := unix.Fstatat(folder, ".", &unix.Stat_t{}, 0); err != nil {
+		return nil, err // it may not be searched
+	}
+	return nil, ErrDeleted
 }
 
 // seen returns the server's name for one of the caller's paths.
