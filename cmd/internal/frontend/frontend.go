@@ -70,6 +70,7 @@ func (e ExitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 
 // Main runs the command that the process's arguments choose, and exits.
 func Main(root *cobra.Command) {
+	superviseIfFirst()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
