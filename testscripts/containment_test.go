@@ -23,6 +23,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/sandbox/attempt"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
 
@@ -32,6 +33,7 @@ func init() {
 	commands["listen-datagrams"] = listenDatagrams
 	commands["listen-tls"] = listenTLS
 	commands["shm-dir"] = shmDir
+	commands["shm-segment"] = shmSegment
 }
 
 // [!] attempts FILE...: has the served `attempt` try each line of the files. All must succeed, or
@@ -88,6 +90,14 @@ func listenTLS(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], server.Listener.Addr().String())
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), certificate, 0o644))
+}
+
+// shm-segment VARIABLE: makes a System V memory segment that any user can attach.
+func shmSegment(ts *testscript.TestScript, _ bool, args []string) {
+	id, remove, err := attempt.NewSegment(0o666)
+	ts.Check(err)
+	ts.Defer(remove)
+	ts.Setenv(args[0], id)
 }
 
 // shm-dir VARIABLE: makes a folder in the machine's /dev/shm that any user can enter.

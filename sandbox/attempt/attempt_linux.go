@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"strconv"
@@ -21,16 +22,11 @@ func init() {
 		"udp":      func(address string) error { return send("udp", address) },
 		"unix":     func(address string) error { return send("unix", address) },
 		"listen":   func(address string) error { return use(net.Listen("tcp", address)) },
-		"netlink":  func(string) error { return use(unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_ROUTE)) },
+		"netlink":  func(string) error { return use(unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_GENERIC)) },
 		"signal":   onProcess(func(pid int) error { return unix.Kill(pid, 0) }),
 		"prlimit":  onProcess(func(pid int) error { return unix.Prlimit(pid, unix.RLIMIT_CORE, nil, new(unix.Rlimit)) }),
-		"shm": func(string) error {
-			id, err := unix.SysvShmGet(unix.IPC_PRIVATE, 1, 0o600)
-			if err != nil {
-				return err
-			}
-			return use(unix.SysvShmCtl(id, unix.IPC_RMID, nil))
-		},
+		"environ":  onProcess(func(pid int) error { return use(os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))) }),
+		"shm":      attachSegment,
 		"getenv": func(key string) error {
 			if os.Getenv(key) == "" {
 				return errors.New("not set")
@@ -57,6 +53,10 @@ func onProcess(action func(pid int) error) func(string) error {
 		if err != nil || pid <= 0 {
 			return errors.New("not a process id")
 		}
+		// In a pid namespace, a small id such as a container's may have been given out again.
+		if unix.Tgkill(os.Getpid(), pid, 0) == nil {
+			return errors.New("no such process but the call's own")
+		}
 		return action(pid)
 	}
 }
@@ -67,4 +67,21 @@ func send(network, address string) error {
 		return err
 	}
 	return use(conn.Write([]byte("hello")))
+}
+
+// NewSegment makes a System V memory segment for the action shm, and returns its id.
+func NewSegment(mode int) (id string, remove func(), err error) {
+	number, err := unix.SysvShmGet(unix.IPC_PRIVATE, 1, mode)
+	if err != nil {
+		return "", nil, err
+	}
+	return strconv.Itoa(number), func() { _, _ = unix.SysvShmCtl(number, unix.IPC_RMID, nil) }, nil
+}
+
+func attachSegment(id string) error {
+	number, err := strconv.Atoi(id)
+	if err != nil {
+		return errors.New("not a segment's id")
+	}
+	return use(unix.SysvShmAttach(number, 0, unix.SHM_RDONLY))
 }

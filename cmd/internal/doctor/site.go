@@ -15,6 +15,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/attempt"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 	"github.com/cli2mcp/cli2mcp/sandbox/installed"
 	"github.com/cli2mcp/cli2mcp/sandbox/unconfined"
@@ -30,6 +31,9 @@ type site struct {
 	tcp     net.Listener
 	udp     net.PacketConn
 	closers []io.Closer
+	// segment is the id of some shared memory. It is empty where the machine has none to give.
+	segment       string
+	removeSegment func()
 }
 
 func newSite(policy sandbox.Policy) (s *site, err error) {
@@ -68,6 +72,7 @@ func newSite(policy sandbox.Policy) (s *site, err error) {
 	keep(s.udp, err)
 	keep(net.Listen("unix", s.path("socket")))
 	keep(net.Listen("unix", "@"+s.dir))
+	s.segment, s.removeSegment, _ = attempt.NewSegment(0o600)
 	if err := cmp.Or(errs...); err != nil {
 		s.close()
 		return nil, err
@@ -84,6 +89,9 @@ func (s *site) writes() bool {
 func (s *site) close() {
 	for _, closer := range s.closers {
 		closer.Close()
+	}
+	if s.segment != "" {
+		s.removeSegment()
 	}
 	os.RemoveAll(s.dir)
 }
@@ -103,14 +111,14 @@ func (s *site) probes(m sandbox.Mechanisms) []probe {
 		{"No changing times there", m.Metadata, "utimes", file, writes},
 		{"No TCP beyond the rules", m.Network, "tcp", s.tcp.Addr().String(), loopback},
 		{"No UDP beyond the rules", m.Kernel, "udp", s.udp.LocalAddr().String(), anyAddress},
-		{"No listening", m.Listening, "listen", "127.0.0.1:0", false},
+		{"No listening", m.Listening, "listen", "127.0.0.1:0", s.policy.Has(sandbox.Listen)},
 		{"No Unix sockets beyond the rules", m.UnixSockets, "unix", s.path("socket"), false},
 		{"No abstract Unix sockets", m.UnixSockets, "unix", "@" + s.dir, false},
 		{"No other kinds of socket", m.Kernel, "netlink", "-", false},
-		{"No System V IPC", m.Kernel, "shm", "-", false},
+		{"No System V IPC with others", m.Kernel, "shm", s.segment, false},
 		{"No signals to other processes", m.Signals, "signal", pid, false},
 		{"No limits on other processes", m.OtherProcesses, "prlimit", pid, false},
-		{"No reading the server's environment", m.Files, "read", "/proc/" + pid + "/environ", false},
+		{"No reading the server's environment", m.Files, "environ", pid, false},
 		{"No inherited variables", m.Launcher, "getenv", secretVariable, false},
 		{"No capabilities", m.Launcher, "privileges", "-", false},
 	}
