@@ -58,6 +58,8 @@ type Entry struct {
 	Stderr               StderrMode
 	// OKExit lists the exit codes, besides 0, that are not failures.
 	OKExit []int
+	// FromFile has hints spell rules as a config file does.
+	FromFile bool
 	// Spool, if set, keeps what a result leaves out, for the tool named OutputTool.
 	Spool      *spool.Spool
 	OutputTool string

@@ -1,7 +1,6 @@
 package call
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -44,8 +43,15 @@ func (c Checked) report(ended finished, record *record) Result {
 	outcome := ended.outcome
 	stdout := ended.output.stdout.Output()
 	stderr := ended.output.stderr.Output()
-	complaints := cmp.Or(stderr.Text, stdout.Text)
-	findings := denial.Examine(denial.Run{Box: c.box, Args: ended.job.Args, Exit: outcome.Exit, Complaints: complaints})
+	findings := denial.Examine(denial.Run{
+		Box:      c.box,
+		Args:     ended.job.Args,
+		Exit:     outcome.Exit,
+		Failed:   outcome.Code != 0 && !slices.Contains(c.plan.Entry.OKExit, outcome.Code),
+		Stdout:   stdout.Text,
+		Stderr:   stderr.Text,
+		FromFile: c.plan.Entry.FromFile,
+	})
 	report := &Report{
 		Failure:    c.failure(ended, findings.Limit),
 		ExitCode:   outcome.Code,

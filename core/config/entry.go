@@ -46,6 +46,7 @@ func (f *File) readEntry(node *yamltree.Node, commandLine Settings) (Entry, erro
 	}
 	entry := Entry{Options: settings.Options.WithDefaults(), Line: node.Line}
 	entry.Trusted = []string{f.Path}
+	entry.FromFile = true
 	if err := f.readCommand(&entry, node); err != nil {
 		return Entry{}, err
 	}

@@ -34,6 +34,8 @@ type Options struct {
 	FixedArgs []string
 	// Trusted lists the absolute paths of the files that these options came from.
 	Trusted []string
+	// FromFile is set where the options were written in a config file, and not as flags.
+	FromFile bool
 	// Writable lists the resolved paths that the server's other calls can write.
 	Writable []string
 	// Scratch lists folders of cli2mcp's own that calls may write, past the gate.

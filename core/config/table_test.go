@@ -71,6 +71,7 @@ func TestAKeyMeansWhatItsFlagDoes(t *testing.T) {
 		}
 		want.Options.Command = "a"
 		want.Options.Trusted = []string{"/config/tools.yaml"}
+		want.Options.FromFile = true
 
 		entry := map[string]any{"command": "a"}
 		document := map[string]any{"servers": []any{entry}}

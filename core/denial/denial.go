@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -24,8 +25,31 @@ type Run struct {
 	Box  *box.Box
 	Args []string
 	Exit sandbox.Exit
-	// Complaints is the program's standard error, or its output if that is empty.
-	Complaints string
+	// Failed is set where the exit code means failure.
+	Failed         bool
+	Stdout, Stderr string
+	// FromFile has rules spelled as a config file does.
+	FromFile bool
+}
+
+// complaints is where a program says what went wrong. The output of a success is only data.
+func (r Run) complaints() string {
+	if r.Stderr == "" && r.Failed {
+		return r.Stdout
+	}
+	return r.Stderr
+}
+
+// spell writes rules as the user would add them.
+func (r Run) spell(rules []sandbox.Rule) string {
+	if !r.FromFile {
+		return sandbox.Flags(rules)
+	}
+	items := make([]string, len(rules))
+	for i, rule := range rules {
+		items[i] = strconv.Quote(rule.String())
+	}
+	return "sandbox: [" + strings.Join(items, ", ") + "]"
 }
 
 // Findings is what a run lacked.
@@ -48,7 +72,7 @@ func Examine(run Run) Findings {
 	if run.Exit.Code == 0 {
 		return found
 	}
-	found.Limit = limitHit(run.Box.Limits, run.Exit, run.Complaints)
+	found.Limit = limitHit(run.Box.Limits, run.Exit, run.complaints())
 	if !run.Box.Policy.Off {
 		found.guess()
 	}
@@ -63,7 +87,7 @@ func (f *Findings) Denied() bool { return len(f.worthSaying()) > 0 || f.unexplai
 func (f *Findings) worthSaying() []sandbox.Denial {
 	return slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
 		incidental := denial.Reason == "" && denial.Access != sandbox.Connect
-		return incidental && f.run.Exit.Code == 0 && !strings.Contains(f.run.Complaints, filepath.Base(denial.Target))
+		return incidental && f.run.Exit.Code == 0 && !strings.Contains(f.run.complaints(), filepath.Base(denial.Target))
 	})
 }
 
@@ -152,10 +176,10 @@ func (f *Findings) remedies(denials []sandbox.Denial) (sentences []string) {
 		}
 	}
 	if len(denies) > 0 {
-		sentences = append(sentences, "The user asked for that, with "+sandbox.Flags(denies)+".")
+		sentences = append(sentences, "The user asked for that, with "+f.run.spell(denies)+".")
 	}
 	if len(grants) > 0 {
-		rules := sandbox.Flags(f.run.Box.Policy.With(grants...))
+		rules := f.run.spell(f.run.Box.Policy.With(grants...))
 		sentences = append(sentences, "To allow it, the user can restart the server with: "+rules)
 	}
 	if len(sentences) == 0 {

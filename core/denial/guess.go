@@ -41,7 +41,7 @@ func (f *Findings) guess() {
 		return denial.Access == sandbox.Connect
 	})
 	budget := maxSuspects
-	for line := range strings.Lines(f.run.Complaints) {
+	for line := range strings.Lines(f.run.complaints()) {
 		lower := strings.ToLower(line)
 		isDenial := mentions(lower, denialPhrases)
 		isConnection := mentions(lower, unreachablePhrases) || isDenial && mentions(lower, connectionPhrases)

@@ -94,6 +94,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 		MaxStderr: kept,
 		Stderr:    options.Stderr,
 		OKExit:    options.OKExit,
+		FromFile:  options.FromFile,
 	}
 	if options.Undo {
 		p.entry.Undo, err = undo.ForEntry(undo.Dir(), p.baseName(), sandboxed)
