@@ -12,26 +12,40 @@ import (
 
 const module = "github.com/cli2mcp/cli2mcp/"
 
-// The table on the architecture page is the rule: a package imports only from later rows, or from its own tree.
-func TestImportsRunDownTheArchitectureTable(t *testing.T) {
+// architectureRows returns the line on which the architecture page names each package or tree.
+func architectureRows() map[string]int {
 	rows := map[string]int{}
+	quoted := regexp.MustCompile("`([^`]+)`")
 	for i, line := range strings.Split(string(must(os.ReadFile("../docs/architecture.md"))), "\n") {
-		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
-			for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cells[1], -1) {
-				rows[name[1]] = i
-			}
+		if line == "" && len(rows) > 0 {
+			break // the end of the first table
+		}
+		if !strings.HasPrefix(line, "| `") {
+			continue
+		}
+		firstCell := strings.Split(line, "|")[1]
+		for _, name := range quoted.FindAllStringSubmatch(firstCell, -1) {
+			rows[name[1]] = i
 		}
 	}
+	return rows
+}
+
+// The table on the architecture page is the rule: a package imports only from later rows, or from its own tree.
+func TestImportsRunDownTheArchitectureTable(t *testing.T) {
+	rows := architectureRows()
 	place := func(pkg string) (entry string) {
 		for name := range rows {
-			if tree, isTree := strings.CutSuffix(name, "/..."); name == pkg || isTree && strings.HasPrefix(pkg+"/", tree+"/") {
+			tree, isTree := strings.CutSuffix(name, "/...")
+			if name == pkg || isTree && strings.HasPrefix(pkg+"/", tree+"/") {
 				return name
 			}
 		}
 		t.Errorf("%s is not in the table", pkg)
 		return ""
 	}
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../cmd/...", "../core/...", "../plugins/...", "../sandbox/...", "../parsers-wasm/...")
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
+		"../cmd/...", "../core/...", "../plugins/...", "../sandbox/...", "../parsers-wasm/...")
 	for line := range strings.Lines(string(must(list.Output()))) {
 		words := strings.Fields(line)
 		pkg := strings.TrimPrefix(words[0], module)
