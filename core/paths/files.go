@@ -2,6 +2,7 @@ package paths
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -29,15 +30,20 @@ func IsLink(path string) bool {
 // ErrNotRegular is the cause for which OpenRegular refuses a folder, a FIFO or a device.
 var ErrNotRegular = errors.New("not a regular file")
 
-// OpenRegular opens a file to read. It never blocks, whatever has been put in the file's place.
+// OpenRegular opens a file to read. Whatever has been put in the file's place, it never blocks, and
+// never takes on a controlling terminal.
 func OpenRegular(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, err
 	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is %w", path, ErrNotRegular)
+	}
+	if err != nil {
 		file.Close()
-		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+		return nil, err
 	}
 	return file, nil
 }

@@ -13,12 +13,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
 // Open opens a regular file. A call may have left a FIFO or a link to a device in its place, so
@@ -27,19 +28,7 @@ func Open(path string) (*os.File, error) {
 	if isOwnStream(path) {
 		return os.Open(path)
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is not a regular file", path)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
+	return paths.OpenRegular(path)
 }
 
 // isOwnStream recognises stdin, and what a shell makes of <(command).

@@ -33,9 +33,6 @@ type Binary struct {
 // Open reads a program's headers.
 func Open(path string) (*Binary, error) {
 	file, err := paths.OpenRegular(path)
-	if errors.Is(err, paths.ErrNotRegular) {
-		return nil, fmt.Errorf("%s is %w", path, paths.ErrNotRegular)
-	}
 	if err != nil {
 		return nil, err
 	}
