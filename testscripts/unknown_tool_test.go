@@ -3,7 +3,6 @@
 package testscripts
 
 import (
-	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -13,15 +12,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
-
-// CallTool gives scripts the protocol's error for an unknown tool as an error result, which they can match.
-func (s server) CallTool(ctx context.Context, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
-	result, err := s.ClientSession.CallTool(ctx, params)
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && strings.HasPrefix(refusal.Message, "Unknown tool") {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: refusal.Message}}}, nil
-	}
-	return result, err
-}
 
 func TestUnknownToolIsAProtocolError(t *testing.T) {
 	client := startShell(t, machine{}, "--tasks")
