@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -14,6 +15,9 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    lll:
+      line-length: 120
   exclusions:
     presets:
       - std-error-handling

@@ -24,7 +24,8 @@ type Policy struct {
 	Denials []DeniedPath
 	// Stores holds the credential stores of a home that is granted.
 	Stores []string
-	// Scratch holds folders of cli2mcp's own that calls write past the gate. What they do there is no change of the user's files.
+	// Scratch holds folders of cli2mcp's own that calls write past the gate.
+	// What they do there is no change of the user's files.
 	Scratch []string
 	// Installed holds the program, its interpreter and their libraries.
 	Installed []string
