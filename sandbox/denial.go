@@ -20,6 +20,7 @@ const (
 	Read    Access = "read"
 	Write   Access = "write"
 	Connect Access = "connect"
+	Accept  Access = "listen"
 )
 
 // Reason is a clause that says why something was denied.
@@ -34,6 +35,7 @@ const (
 	Trusted        Reason = "the server relies on it"
 	ServersOwn     Reason = "it is the server's own"
 	HoldsRawGrant  Reason = "it holds a raw: grant, which cannot move"
+	OnlyLoopback   Reason = "a call can listen only on loopback"
 	SetID          Reason = "no call can leave a set-user-ID or set-group-ID file"
 )
 

@@ -58,7 +58,7 @@ func (p Policy) String() string {
 func (p Policy) describeConnections() string {
 	var targets []string
 	for _, rule := range p.Rules {
-		if rule.Kind == Net || rule.Kind == Socket {
+		if rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen && rule.Port != 0 {
 			targets = append(targets, rule.String())
 		}
 	}

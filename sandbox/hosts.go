@@ -68,7 +68,25 @@ func (r Rule) coversHost(other Rule) bool {
 		_, notAddress := netip.ParseAddr(other.Host)
 		return notAddress != nil && strings.HasSuffix(other.Host, suffix)
 	}
+	if r.Host == "" && r.Port == 0 {
+		return !other.namesLocal()
+	}
+	if r.Host == "localhost" && r.Port != 0 && (other.Host == "127.0.0.1" || other.Host == "::1") {
+		return true
+	}
 	return r.Host == "" || r.Host == other.Host
+}
+
+// IsLocal reports whether an address is one that a bare `net` leaves out: this machine's own services
+// and a cloud's metadata trust whoever can reach them there.
+func IsLocal(address netip.Addr) bool {
+	address = address.Unmap()
+	return address.IsLoopback() || address.IsUnspecified() || address.IsLinkLocalUnicast()
+}
+
+func (r Rule) namesLocal() bool {
+	address, err := netip.ParseAddr(r.Host)
+	return r.Host == "localhost" || err == nil && IsLocal(address)
 }
 
 // AllowsHost reports whether a rule allows all that a Net rule does.

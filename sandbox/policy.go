@@ -168,7 +168,7 @@ func (p Policy) Covers(other Policy) bool {
 	}
 	for _, rule := range slices.Concat(p.Rules, other.Rules) {
 		switch {
-		case rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen:
+		case !rule.GrantsPath() && rule.Kind != Deny:
 			if !slices.ContainsFunc(p.Rules, func(own Rule) bool { return own.Covers(rule) }) {
 				return false
 			}

@@ -25,7 +25,9 @@ type machine struct {
 	ordinaryUser bool
 	noNamespaces bool
 	noBroker     bool
-	maxABI       int
+	// container also refuses pidfd_getfd, as Docker does.
+	container bool
+	maxABI    int
 }
 
 const ordinaryID = 54321
@@ -40,6 +42,7 @@ func machines() (all []machine) {
 			all = append(all, machine{noNamespaces: true, noBroker: true, maxABI: abi})
 		}
 	}
+	all = append(all, machine{noNamespaces: true, container: true}, machine{noNamespaces: true, container: true, maxABI: 4})
 	if os.Geteuid() == 0 {
 		for _, m := range all {
 			m.ordinaryUser = true
@@ -60,6 +63,9 @@ func (m machine) String() string {
 	if m.noBroker {
 		name += "-no-broker"
 	}
+	if m.container {
+		name += "-container"
+	}
 	if m.maxABI > 0 {
 		name += "-abi" + strconv.Itoa(m.maxABI)
 	}
@@ -72,6 +78,8 @@ func (m machine) environment() (env []string) {
 	}
 	if m.noBroker {
 		env = append(env, "WITHOUT=namespaces,broker")
+	} else if m.container {
+		env = append(env, "WITHOUT=namespaces,getfd")
 	} else if m.noNamespaces {
 		env = append(env, "WITHOUT=namespaces")
 	}
@@ -124,6 +132,8 @@ func runAsConfigured(name string) {
 			fatalIf(imitate.NoNamespaces())
 		case "openat2":
 			fatalIf(imitate.Refuse(unix.SYS_OPENAT2, unix.ENOSYS))
+		case "getfd":
+			fatalIf(imitate.Refuse(unix.SYS_PIDFD_GETFD, unix.EPERM))
 		case "broker":
 			fatalIf(imitate.Refuse(unix.SYS_PROCESS_VM_READV, unix.EPERM))
 		}

@@ -117,8 +117,7 @@ func (n *node) isAltered() bool {
 	case n.file == nil || n.file.spared:
 		return false
 	}
-	before := n.file.before
-	return !before.Mode.IsDir() || n.left.Mode != before.Mode || n.left.UID != before.UID || n.left.GID != before.GID
+	return !n.file.before.Mode.IsDir() || n.left.Mode != n.file.before.Mode
 }
 
 // isAllNew reports whether the call made a node and all that it holds.

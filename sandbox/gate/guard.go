@@ -2,7 +2,6 @@ package gate
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,12 +53,9 @@ func (g *guard) liesBeyond(folded string) bool {
 	return folded != g.folded && (paths.Within(g.folded, folded) || slices.Contains(g.passed, folded))
 }
 
-// sampleName matches the inert files that git puts among its hooks, and the hidden names under which
-// they are copied.
-var sampleName = regexp.MustCompile(`\.sample$|^\..+\.sample\.\w+$`)
-
+// isSample reports whether path is one of the inert files that git puts among its hooks.
 func (g *guard) isSample(folded string) bool {
-	return g.isHooks && filepath.Dir(folded) == g.folded && sampleName.MatchString(filepath.Base(folded))
+	return g.isHooks && filepath.Dir(folded) == g.folded && strings.HasSuffix(folded, ".sample")
 }
 
 // isNamed reports whether the user's rules single out path, inside what the guard covers.

@@ -27,6 +27,7 @@ var notSystemTrees = []string{
 // but denied. /etc as a whole is never granted: root can read the shadow file without capabilities.
 var harmlessFiles = []string{
 	"/etc/ld.so.cache", "/etc/ld.so.preload", "/etc/ld-musl-*", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
+	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
 	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/os-release", "/etc/debian_version", "/etc/lsb-release",
 	"/etc/gitconfig", "/etc/gitattributes", "/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf",
 	"/etc/crypto-policies", "/etc/gnutls/config",
@@ -39,13 +40,8 @@ var harmlessFiles = []string{
 	"/sys/devices/system/cpu", "/dev/random", "/dev/urandom",
 }
 
-// networkFiles are what name resolution reads.
-var networkFiles = []string{
-	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
-}
-
-// WritableDevices can be written by every call.
-var WritableDevices = []string{"/dev/null", "/dev/zero", "/dev/full"}
+// WritableDevices can be written by every call. Its session is new, so /dev/tty can only be a pty of its own.
+var WritableDevices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty"}
 
 // SystemDirs returns the system trees of this machine, resolved, with none inside another.
 var SystemDirs = sync.OnceValue(func() []string {
@@ -61,9 +57,6 @@ var SystemDirs = sync.OnceValue(func() []string {
 
 // SystemFiles returns the harmless files that exist. They are not resolved: only root can redirect them.
 var SystemFiles = sync.OnceValue(func() []string { return present(slices.Concat(harmlessFiles, cgroupLimits())) })
-
-// NetworkFiles does the same for what name resolution reads.
-var NetworkFiles = sync.OnceValue(func() []string { return present(networkFiles) })
 
 // cgroupLimits returns the files that may state this process's share of the machine. Runtimes size
 // their heaps and thread pools by them, and some stop if one is denied.
@@ -114,11 +107,7 @@ func present(patterns []string) []string {
 
 // AlwaysGranted returns what calls under a policy can read with no rule for it.
 func AlwaysGranted(policy sandbox.Policy) []string {
-	granted := slices.Concat(SystemDirs(), SystemFiles(), WritableDevices, policy.Installed)
-	if policy.Has(sandbox.Net) {
-		granted = append(granted, NetworkFiles()...)
-	}
-	return granted
+	return slices.Concat(SystemDirs(), SystemFiles(), WritableDevices, policy.Installed)
 }
 
 // TempParent returns a folder for temporary files that, if possible, no rule grants. In a granted

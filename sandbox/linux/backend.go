@@ -93,8 +93,8 @@ func (c *confinement) describe() sandbox.Traits {
 		Mechanisms:      c.mechanisms(),
 		Gaps:            slices.Clip(c.plan.gaps),
 		Exposed:         c.exposed(),
-		HostRules:       c.plan.brokersSockets,
-		PortRules:       c.plan.brokersSockets || c.plan.ABI >= abiTCP,
+		HostRules:       c.plan.brokers,
+		PortRules:       c.plan.brokers || c.plan.ABI >= abiTCP,
 		PrivatePrefixes: []string{filepath.Join(c.tempParent, privatePrefix)},
 		Gated:           c.plan.filter.Gate,
 	}

@@ -134,7 +134,7 @@ func (l *launch) installWithBroker(b *sysprog.Block, witness sandbox.Witness) er
 		flags |= unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	}
 	l.installFilter(b, flags).Into(&rights.fd)
-	b.Call("post the seccomp listener", unix.SYS_SENDMSG, ends[1], unsafe.Pointer(message), 0)
+	b.Call("post the seccomp listener", unix.SYS_SENDMSG, ends[1], unsafe.Pointer(message), seccomp.SentByLauncher)
 	return nil
 }
 
@@ -161,7 +161,9 @@ func (l *launch) brokerConfig(witness sandbox.Witness) broker.Config {
 			MaxFileSize: l.Limits.FileSize,
 			Witness:     witness,
 		},
-		Proxy: l.plan.proxy,
-		DNS:   l.plan.dns,
+		Proxy:     l.plan.proxy,
+		DNS:       l.plan.dns,
+		Backed:    l.plan.ABI >= abiUnixPaths,
+		MaxShared: l.Limits.Memory,
 	}
 }

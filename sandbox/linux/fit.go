@@ -11,7 +11,6 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
-	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
 
 // The Landlock versions that first cover each kind of access.
@@ -33,6 +32,8 @@ type plan struct {
 	proxy, dns bool
 	// privateShm puts the call's own folders on a new /dev/shm, which vanishes with the call.
 	privateShm bool
+	// privateTerminals gives the call a /dev/pts of its own.
+	privateTerminals bool
 	// gaps names the default protections that cannot be had here.
 	gaps []string
 }
@@ -44,21 +45,31 @@ func fit(policy sandbox.Policy, kernel Kernel, explain bool) (plan, error) {
 		return plan{Kernel: Kernel{Launches: kernel.Launches}, policy: policy}, nil
 	case kernel.ABI == 0:
 		return plan{}, sandbox.CannotConfine(kernel.NoLandlock)
-	case explain && !kernel.brokersSockets:
+	case explain && !kernel.brokers:
 		return plan{}, fmt.Errorf("--explain cannot watch a call here: %s", kernel.NoBroker)
 	}
 	p := plan{Kernel: kernel, policy: policy, filter: seccomp.Filter{Trace: explain}}
-	if err := cmp.Or(p.fitSockets(policy), p.fitWrites()); err != nil {
+	if err := cmp.Or(p.fitSockets(), p.fitWrites()); err != nil {
 		return plan{}, err
 	}
-	if !kernel.Namespaces {
+	if kernel.Namespaces {
+		// These are mounted last, and would cover what a rule says of the machine's own.
+		p.privateShm = !namesPathUnder(policy, "/dev/shm")
+		p.privateProc = kernel.privateProc && !namesPathUnder(policy, "/proc")
+	} else {
 		p.fitWithoutNamespaces()
-		return p, nil
 	}
-	// These are mounted last, and would cover what a rule says of the machine's own.
-	p.privateShm = !namesPathUnder(policy, "/dev/shm")
-	p.privateProc = kernel.privateProc && !namesPathUnder(policy, "/proc")
+	p.fitOwnObjects()
 	return p, nil
+}
+
+// fitOwnObjects has a broker that runs anyway serve what programs take for granted.
+func (p *plan) fitOwnObjects() {
+	f := &p.filter
+	f.OwnObjects = f.NeedsBroker()
+	f.AllOpens = f.Gate && !p.privateProc && !namesPathUnder(p.policy, "/proc")
+	f.Liveness = f.Gate && p.privateProc
+	p.privateTerminals = p.Namespaces && p.mountsTerminals && !f.OwnObjects
 }
 
 func (p *plan) fitWrites() error {
@@ -90,6 +101,7 @@ func (p *plan) fitWrites() error {
 		f.Metadata = seccomp.Brokered
 		// Read-only mounts still cover what is outside the grants, and no protected file runs for its times.
 		f.OpenFileTimes = p.Namespaces && !narrowsGrant
+		f.OpenFileOwner = f.OpenFileTimes && !p.userNamespace // which maps only one of the user's groups
 	}
 	return nil
 }
@@ -127,40 +139,6 @@ func (p *plan) checkGlobs() error {
 	return nil
 }
 
-func (p *plan) fitSockets(policy sandbox.Policy) error {
-	net := policy.Reach()
-	f := &p.filter
-	needed := net.Hosts || net.Ports && p.ABI < abiTCP || policy.Has(sandbox.Socket) && p.ABI < abiUnixPaths
-	if needed && !p.brokersSockets {
-		advice := "Without it, unix: needs Landlock ABI 9, net:PORT needs ABI 4, and net works everywhere"
-		if net.Hosts && p.ABI >= abiTCP {
-			advice = "Use --sandbox net:443 in place of the host rules"
-		}
-		return fmt.Errorf("the network rules cannot be enforced here: %s. %s", p.NoBroker, advice)
-	}
-	// For ports alone the broker is not needed, but it can say what was refused.
-	if needed || p.brokersSockets && (net.Ports || f.Trace && !net.All) {
-		f.Connect = seccomp.Brokered
-	}
-	f.AnyAddress = net.All
-	f.TCP = policy.Has(sandbox.Net) || f.Trace
-	p.dns = net.All || net.Ports && !net.Hosts
-	f.UDP = net.All || p.dns && p.ABI >= abiUDP
-	p.proxy = f.Connect == seccomp.Brokered && f.TCP && !f.UDP
-	if p.ABI >= abiUnixPaths {
-		f.Unix = seccomp.AllUnixSockets
-	} else if policy.Has(sandbox.Socket) || f.Trace && f.Connect == seccomp.Brokered {
-		f.Unix = seccomp.ConnectedUnixSockets
-	}
-	// Seccomp cannot tell a TCP socket from a Unix one, and listen binds a port by itself.
-	if f.TCP && f.Unix != seccomp.NoUnixSockets && p.brokersSockets {
-		f.Listen = seccomp.Brokered
-	} else if f.TCP {
-		f.Listen = seccomp.Refused
-	}
-	return nil
-}
-
 func (p *plan) fitWithoutNamespaces() {
 	f := &p.filter
 	f.NoNamespaces = true
@@ -183,14 +161,4 @@ func (p *plan) fitWithoutNamespaces() {
 func namesPathUnder(p sandbox.Policy, dir string) bool {
 	under := func(path string) bool { return paths.Within(path, dir) }
 	return slices.ContainsFunc(slices.Concat(p.Spelled, p.Installed, p.Scratch, p.Paths(sandbox.Deny)), under)
-}
-
-func (p plan) networkEnv() (env []string) {
-	if p.proxy {
-		env = proxy.Environment()
-	}
-	if p.dns && !p.filter.UDP {
-		env = append(env, "RES_OPTIONS=use-vc") // has the C library ask over TCP
-	}
-	return env
 }

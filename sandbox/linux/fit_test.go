@@ -13,7 +13,7 @@ import (
 func kernelOf(abi int, has string) Kernel {
 	return Kernel{
 		ABI: abi, Launches: true, Namespaces: strings.Contains(has, "namespaces"), privateProc: true,
-		brokers: strings.Contains(has, "broker"), brokersSockets: strings.Contains(has, "sockets"),
+		brokers: strings.Contains(has, "broker"), copiesSockets: strings.Contains(has, "sockets"),
 	}
 }
 
@@ -26,12 +26,13 @@ func TestWhatCannotBeEnforcedDoesNotStart(t *testing.T) {
 	}{
 		{"ro:/a", 0, "namespaces broker sockets", false},
 		{"rw:/a net", 1, "", true},
-		{"net:example.com", 10, "namespaces broker", false},
+		{"net:example.com", 10, "namespaces", false},
+		{"net:example.com", 10, "namespaces broker", true},
 		{"net:example.com", 1, "broker sockets", true},
 		{"net:example.com net", 1, "", true},
-		{"net:443", 3, "namespaces broker", false},
+		{"net:443", 3, "namespaces", false},
 		{"net:443", 4, "", true},
-		{"unix:/s", 8, "namespaces broker", false},
+		{"unix:/s", 8, "namespaces", false},
 		{"unix:/s", 9, "", true},
 		{"rw:/a deny:/a/b ro:/a/c raw:/a/d", 1, "broker", true},
 		{"rw:/a ro:/a/b", 10, "namespaces", false},
@@ -50,7 +51,7 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 	for abi := 1; abi <= 11; abi++ {
 		for _, has := range []string{"", "broker", "broker sockets", "namespaces", "namespaces broker sockets"} {
 			for _, rules := range []string{
-				"ro:/a", "rw:/a", "rw:/a net", "net:443", "net:example.com", "net:example.com net:22 unix:/s",
+				"ro:/a", "rw:/a", "listen", "rw:/a net", "net:443", "net:example.com", "net:example.com net:22 unix:/s",
 			} {
 				policy := policyOf(t, rules)
 				p, err := fit(policy, kernelOf(abi, has), false)
@@ -65,11 +66,12 @@ func TestEveryProtectionIsEnforcedOrNamedAsAGap(t *testing.T) {
 					"signals":    (p.Namespaces || abi >= 6 || f.Signal != seccomp.Allowed) != gap("signal"),
 					"hooks":      (f.Gate || !policy.Has(sandbox.ReadWrite)) != gap("hooks"),
 					"tcp":        !f.TCP || f.AnyAddress || abi >= 4 || f.Connect == seccomp.Brokered,
-					"udp":        !f.UDP || f.AnyAddress || abi >= 10,
+					"udp":        !f.UDP || policy.Reach().All || abi >= 10,
+					"loopback":   f.AnyAddress == gap("loopback"),
 					"listen":     !f.TCP || f.Listen != seccomp.Allowed,
 					"unix": abi >= 9 || f.Unix == seccomp.NoUnixSockets ||
 						f.Unix == seccomp.ConnectedUnixSockets && f.Connect == seccomp.Brokered,
-					"hosts": !policy.Reach().Hosts || f.Connect == seccomp.Brokered && p.proxy && !p.dns && !f.UDP,
+					"hosts": !policy.Reach().Hosts || f.Connect == seccomp.Brokered && p.proxy && !p.dns,
 				} {
 					if !holds {
 						t.Errorf("%s: %s on ABI %d with %q", what, rules, abi, has)

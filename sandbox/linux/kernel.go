@@ -15,6 +15,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 )
@@ -32,13 +33,14 @@ type Kernel struct {
 	// Namespaces is set where a call can have its own mounts and process ids. NoNamespaces says why it cannot.
 	Namespaces   bool
 	NoNamespaces string
-	// NoBroker says why the server cannot act on a call's behalf, or not on its sockets.
+	// NoBroker says why the server cannot act on a call's behalf.
 	NoBroker string
 
-	brokers        bool // the server can be handed a call's system calls
-	brokersSockets bool // it can also take hold of a call's socket
-	userNamespace  bool // the other namespaces need a user namespace around them
-	privateProc    bool // a new /proc can be mounted
+	brokers         bool // the server can be handed a call's system calls
+	copiesSockets   bool // it can also take hold of a socket that a call made
+	userNamespace   bool // the other namespaces need a user namespace around them
+	privateProc     bool // a new /proc can be mounted
+	mountsTerminals bool // there is a /dev/pts to mount over
 }
 
 // ThisKernel examines this machine, once.
@@ -108,6 +110,7 @@ func (k *Kernel) tryNamespaces() {
 	trial := *k
 	trial.Namespaces = true
 	trial.userNamespace = !canMount() // root goes without one, so that files keep their owners' names
+	trial.mountsTerminals = paths.Exists("/dev/pts/ptmx") && paths.Exists("/dev/ptmx")
 	var err error
 	for _, trial.privateProc = range []bool{true, false} {
 		err = try(plan{Kernel: trial, privateShm: true}, func(l *launch) { l.enterNamespaces(mounts{}) })
@@ -127,13 +130,10 @@ func (k *Kernel) tryBroker() {
 	}
 	err := cmp.Or(try(plan{}, installListener), notify.TryReadingMemory())
 	k.brokers = err == nil
-	if k.brokers {
-		err = tryCopyingDescriptor()
-	}
-	k.brokersSockets = err == nil
+	k.copiesSockets = tryCopyingDescriptor() == nil
 	if err != nil {
 		k.NoBroker = fmt.Sprintf("the server cannot act on a call's behalf "+
-			"(%v; a container must allow seccomp listeners and pidfd_getfd)", err)
+			"(%v; a container must allow seccomp listeners and process_vm_readv)", err)
 	}
 }
 

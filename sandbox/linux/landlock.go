@@ -17,6 +17,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/installed"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
 )
 
@@ -94,7 +95,7 @@ func (l *launch) grantRule(rule sandbox.Rule) error {
 
 // portRules are all there is to stop a connection where there is no broker.
 func (l *launch) portRules() (rules []landlock.Rule) {
-	if l.plan.ABI < abiTCP || l.plan.filter.AnyAddress {
+	if l.plan.ABI < abiTCP || l.plan.filter.AnyAddress || l.plan.filter.Connect == seccomp.Brokered {
 		return nil
 	}
 	for _, rule := range l.Policy.Rules {
@@ -140,9 +141,6 @@ func (l *launch) finishRuleset() {
 	grantAll(l.Policy.Installed, readAccess, noLinks)
 	grantAll(installed.SystemFiles(), readAccess, following)
 	grantAll(installed.WritableDevices, writeAccess, following)
-	if l.Policy.Has(sandbox.Net) {
-		grantAll(installed.NetworkFiles(), readAccess, following)
-	}
 	l.process.rulesetDone.Store(1)
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&l.process.rulesetDone)), futexWake, 1)
 }
@@ -193,6 +191,11 @@ func (l *launch) grantOwnPaths(b *sysprog.Block) {
 		grant("/dev/shm", writeAccess, noLinks)
 	} else {
 		grant(l.private, writeAccess, noLinks)
+	}
+	if l.plan.privateTerminals {
+		for _, path := range []string{"/dev/pts", "/dev/ptmx"} {
+			grant(path, ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSIoctlDev, following)
+		}
 	}
 	if l.plan.privateProc {
 		grant("/proc", readAccess, noLinks)

@@ -4,6 +4,7 @@ package linux
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -32,7 +33,8 @@ func (l *launch) enterNamespaces(mounts mounts) {
 		writeFile(b, "/proc/self/uid_map", fmt.Sprintf("%[1]d %[1]d 1", os.Geteuid()))
 		writeFile(b, "/proc/self/gid_map", fmt.Sprintf("%[1]d %[1]d 1", os.Getegid()))
 	}
-	// Before anything else, so that no mount made here reaches the rest of the machine.
+	chooseFirstPID(b)
+	// Before any other mount, so that no mount made here reaches the rest of the machine.
 	b.Call("detach mounts", unix.SYS_MOUNT, 0, "/", 0, unix.MS_REC|unix.MS_SLAVE, 0)
 
 	if !slices.Contains(mounts.writable, "/") {
@@ -53,11 +55,26 @@ func (l *launch) enterNamespaces(mounts mounts) {
 		b.Call("mount /dev/shm", unix.SYS_MOUNT, "private", "/dev/shm", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV,
 			"mode=700,size="+strconv.FormatUint(l.Limits.Memory, 10))
 	}
+	if l.plan.privateTerminals {
+		b.Call("mount /dev/pts", unix.SYS_MOUNT, "private", "/dev/pts", "devpts",
+			unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NOEXEC, "ptmxmode=666,max=256")
+	}
 	if l.plan.privateProc {
 		// hidepid hides the supervisor, whose command line is the server's.
 		b.Call("mount /proc", unix.SYS_MOUNT, "proc", "/proc", "proc",
 			unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "hidepid=ptraceable")
 	}
+}
+
+// chooseFirstPID keeps calls from all having the same ids, which programs put in the names of files.
+// A kernel without the setting numbers from 2.
+func chooseFirstPID(b *sysprog.Block) {
+	const lowest, choices = 4096, 24_000 // past the machine's own daemons, and below the least pid_max in use
+	last := strconv.Itoa(lowest + rand.IntN(choices))
+	file := b.Call("open", unix.SYS_OPENAT, unix.AT_FDCWD, "/proc/sys/kernel/ns_last_pid", unix.O_WRONLY|unix.O_CLOEXEC)
+	file.OnError(nil)
+	b.Call("write", unix.SYS_WRITE, file, last, len(last)).OnError(nil)
+	b.Call("close", unix.SYS_CLOSE, file).OnError(nil)
 }
 
 func writeFile(b *sysprog.Block, path, text string) {

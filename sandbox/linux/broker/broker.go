@@ -24,11 +24,15 @@ import (
 // maxDenials bounds what is remembered of one call's denials.
 const maxDenials = 256
 
-// Config says how one call is confined. The broker fills in Supervisor and Deny.
+// Config says how one call is confined. The broker fills in Supervisor, Deny and CopySocket.
 type Config struct {
 	keeper.Config
 	// Proxy is set where HTTP clients are pointed at the proxy, and DNS where programs resolve names themselves.
 	Proxy, DNS bool
+	// Backed is set where Landlock refuses any connect that the broker would, so that one can be handed back.
+	Backed bool
+	// MaxShared bounds the bytes of the call's System V segments.
+	MaxShared uint64
 }
 
 // Broker serves one call.
@@ -42,6 +46,10 @@ type Broker struct {
 	stop context.CancelFunc
 	// connecting and proxied each hold a token for every connection in that state.
 	connecting, proxied chan struct{}
+
+	own     ownSockets
+	held    heldSockets
+	objects ownObjects
 
 	mutex       sync.Mutex
 	denials     []sandbox.Denial
@@ -64,6 +72,10 @@ func New(config Config, mailbox *os.File) *Broker {
 func (b *Broker) Start(supervisor int) {
 	b.Supervisor = supervisor
 	b.Deny = b.deny
+	b.CopySocket = b.copySocket
+	if b.Filter.Liveness {
+		supervisors.Store(supervisor, true)
+	}
 	b.keeper = keeper.New(b.Config.Config)
 	go func() {
 		listener := notify.ReceiveListener(b.mailbox)
@@ -74,7 +86,7 @@ func (b *Broker) Start(supervisor int) {
 		// One thread waits for each request and serves it. Only what may wait long gets a goroutine.
 		err := keeper.WithoutCapabilities(func() error {
 			for r := listener.Next(); r != nil; r = listener.Next() {
-				b.serve(r)
+				r.Answer(b.serve(r))
 			}
 			return nil
 		})
@@ -91,22 +103,44 @@ func (b *Broker) Close() []sandbox.Denial {
 	if b.keeper != nil {
 		b.keeper.Close()
 	}
+	supervisors.Delete(b.Supervisor)
+	b.own.close()
+	b.held.keepOnly(nil)
+	b.objects.removeAll()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	return slices.Clone(b.denials)
 }
 
-func (b *Broker) serve(r *notify.Request) {
-	switch {
-	case r.Call == unix.SYS_CONNECT:
-		b.connectAside(r)
-	case r.Call == unix.SYS_LISTEN:
-		r.Answer(b.listen(r))
-	case slices.Contains(seccomp.SignalCalls, r.Call):
-		r.Answer(b.signal(r))
-	default:
-		b.keeper.Serve(r)
+func (b *Broker) serve(r *notify.Request) error {
+	switch r.Call {
+	case unix.SYS_SOCKET:
+		return b.makeSocket(r)
+	case unix.SYS_BIND:
+		return b.bind(r)
+	case unix.SYS_LISTEN:
+		return b.listen(r)
+	case unix.SYS_CONNECT:
+		return b.connect(r)
+	case unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_SENDMMSG:
+		return b.send(r)
+	case unix.SYS_SHMGET, unix.SYS_SEMGET, unix.SYS_MSGGET:
+		return b.getObject(r)
 	}
+	if _, isFileCall := seccomp.FileCalls[r.Call]; isFileCall {
+		b.keeper.Serve(r)
+		return notify.ErrAnswered
+	}
+	if kind, usesObject := seccomp.ObjectCalls[r.Call]; usesObject {
+		return b.useObject(r, kind)
+	}
+	if _, adjusts := seccomp.PIDCalls[r.Call]; adjusts {
+		return b.adjust(r)
+	}
+	if b.Filter.Liveness {
+		return b.tellIfAlive(r)
+	}
+	return b.signal(r)
 }
 
 // deny notes a refusal. What a wider rule would also allow adds nothing, and gives way to what has a reason.

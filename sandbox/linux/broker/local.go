@@ -3,12 +3,14 @@
 package broker
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/keeper"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
@@ -16,12 +18,39 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 )
 
-// connectLocally allows a granted socket, or one of the call's own. It connects to the file that
-// it checked, not to the path again.
+// pathOf returns the path in a Unix socket's address, or "".
+func pathOf(raw []byte) string {
+	path, _, _ := bytes.Cut(raw[2:], []byte{0})
+	return string(path)
+}
+
+func (b *Broker) ownsAbstract(raw []byte) bool {
+	b.own.Lock()
+	defer b.own.Unlock()
+	_, owns := b.own.find(func(own ownSocket) bool { return len(raw) > 2 && own.abstractName == string(raw[2:]) })
+	return owns
+}
+
+// connectLocally connects to the file that it checked, not to the path again.
 func (b *Broker) connectLocally(r *notify.Request, socket int, path string) error {
-	if path == "" {
-		return unix.EPERM // an abstract name belongs to no file, so no rule can grant it
+	return b.withGranted(r, path, func(file int) error {
+		checked := &unix.SockaddrUnix{Name: procfs.OwnDescriptor(file)}
+		return b.blocking(socket, func() error { return unix.Connect(socket, checked) })
+	})
+}
+
+// noteUngranted only watches a connect that Landlock will judge.
+func (b *Broker) noteUngranted(r *notify.Request, raw []byte) {
+	if familyOf(raw) == unix.AF_UNIX && pathOf(raw) != "" {
+		_ = b.withGranted(r, pathOf(raw), func(int) error { return nil })
 	}
+}
+
+// optionalSockets are tried by the C library, which does as well without them.
+var optionalSockets = []string{"/run/nscd", "/run/systemd", "/var/lib/sss", "/dev/log"}
+
+// withGranted runs action on a granted socket file, or one of the call's own.
+func (b *Broker) withGranted(r *notify.Request, path string, action func(file int) error) error {
 	return keeper.WithoutCapabilities(func() error {
 		place, err := b.Find(locate.Name{Thread: r.Thread(), Dir: unix.AT_FDCWD, Path: path}, true)
 		if err != nil {
@@ -32,13 +61,18 @@ func (b *Broker) connectLocally(r *notify.Request, socket int, path string) erro
 		if err := errors.Join(err, r.StillWaiting()); err != nil {
 			return err
 		}
-		rule := sandbox.Rule{Kind: sandbox.Socket, Path: place.Path}
-		if !slices.Contains(b.Policy.Rules, rule) && !b.keeper.HasBound(file) && !b.madeByCall(r, file, place.Path) {
-			b.lacks(place.Path, rule)
-			return unix.EACCES
+		if place.Type() != unix.S_IFSOCK {
+			return unix.ECONNREFUSED
 		}
-		checked := &unix.SockaddrUnix{Name: procfs.OwnDescriptor(file)}
-		return b.blocking(socket, func() error { return unix.Connect(socket, checked) })
+		rule := sandbox.Rule{Kind: sandbox.Socket, Path: place.Path}
+		if slices.Contains(b.Policy.Rules, rule) || b.keeper.HasBound(file) || b.madeByCall(r, file, place.Path) {
+			return action(file)
+		}
+		mayBeOwn := b.kernelJudgesUnix() && paths.WithinAny(place.Path, b.Policy.Ungated())
+		if !mayBeOwn && (b.Filter.Trace || !paths.WithinAny(place.Path, optionalSockets)) {
+			b.lacks(place.Path, rule)
+		}
+		return unix.EACCES
 	})
 }
 

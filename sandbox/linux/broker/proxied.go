@@ -36,7 +36,7 @@ func (b *Broker) connectToProxy(socket, family int) error {
 	if outcome != nil && !errors.Is(outcome, unix.EINPROGRESS) {
 		return outcome
 	}
-	conn, err := acceptFrom(listener, localPort(socket))
+	conn, err := acceptFrom(listener, int(localAddress(socket).Port()))
 	if err != nil {
 		return unix.ECONNREFUSED
 	}
@@ -68,15 +68,4 @@ func (b *Broker) lacksHost(target sandbox.Rule) {
 	for _, rule := range b.ForHost(target.Host, target.Port) {
 		b.lacks(net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))), rule)
 	}
-}
-
-func localPort(socket int) int {
-	address, _ := unix.Getsockname(socket)
-	switch address := address.(type) {
-	case *unix.SockaddrInet4:
-		return address.Port
-	case *unix.SockaddrInet6:
-		return address.Port
-	}
-	return 0
 }

@@ -3,20 +3,13 @@
 package broker
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
-	"net/netip"
 	"os"
 	"runtime"
-	"slices"
-	"strings"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
@@ -39,33 +32,29 @@ func tryTake(slots chan struct{}) bool {
 	}
 }
 
-// connectAside serves a connect without holding up other requests, or refuses it at once.
-func (b *Broker) connectAside(r *notify.Request) {
-	refuse := func(who string, limit int) {
-		b.refuseConnection(who+" can have %d connections being made at once", limit)
-		r.Answer(unix.EAGAIN)
+// kernelJudgesUnix reports whether Landlock tells the call's own Unix sockets from others. It cannot
+// where the broker made them.
+func (b *Broker) kernelJudgesUnix() bool { return b.Backed && !b.Filter.HoldSockets }
+
+// copySocket returns the server's own descriptor for the socket in a request's first argument.
+func (b *Broker) copySocket(r *notify.Request) (int, error) {
+	if b.Filter.HoldSockets {
+		return b.held.copyOf(r)
 	}
-	if !tryTake(b.connecting) {
-		refuse("a call", maxConnecting)
-		return
-	}
-	if !tryTake(allConnecting) {
-		<-b.connecting
-		refuse("all calls together", maxAllConnecting)
-		return
-	}
-	go func() {
-		r.Answer(b.connect(r))
-		<-b.connecting
-		<-allConnecting
-	}()
+	process, _ := procfs.IDsOf(r.Thread(), false)
+	return notify.CopyDescriptor(process, r.Int(0))
 }
 
-// withSocket runs action on the server's copy of the socket in a call's first argument.
-func withSocket(r *notify.Request, action func(socket, family int) error) error {
-	process, _ := procfs.IDsOf(r.Thread(), false)
-	socket, err := notify.CopyDescriptor(process, r.Int(0))
-	if err != nil {
+// withSocket runs action on that descriptor, for a request that names an address or none.
+func (b *Broker) withSocket(r *notify.Request, address []byte, action func(socket, family int) error) error {
+	socket, err := b.copySocket(r)
+	settled, isSettled := errors.AsType[settledError](err)
+	switch {
+	case isSettled && (r.Call == unix.SYS_LISTEN || r.Call == unix.SYS_CONNECT):
+		return settled.repeat(address)
+	case (isSettled || errors.Is(err, errNotHeld)) && b.Backed && r.Call != unix.SYS_LISTEN:
+		return notify.ErrProceed
+	case err != nil:
 		return err
 	}
 	defer unix.Close(socket)
@@ -76,90 +65,72 @@ func withSocket(r *notify.Request, action func(socket, family int) error) error 
 	return action(socket, family)
 }
 
-func (b *Broker) listen(r *notify.Request) error {
-	return withSocket(r, func(socket, family int) error {
-		if family != unix.AF_UNIX {
-			return unix.EACCES
-		}
-		return unix.Listen(socket, r.Int(1))
-	})
-}
-
+// connect serves a connect without holding up other requests, or refuses it at once.
 func (b *Broker) connect(r *notify.Request) error {
-	size := r.Int(2)
-	if size < 2 || size > 128 {
-		return unix.EINVAL
-	}
-	raw, err := r.Bytes(1, size)
+	raw, err := readAddress(r, r.Args[1], r.Int(2))
 	if err != nil {
 		return err
 	}
-	return withSocket(r, func(socket, family int) error {
-		return b.repeatable(r, socket, raw, func() error { return b.connectTo(r, socket, family, raw) })
-	})
+	if !isInet(familyOf(raw)) && b.kernelJudgesUnix() {
+		b.noteUngranted(r, raw)
+		return notify.ErrProceed
+	}
+	refuse := func(who string, limit int) error {
+		b.refuseConnection(who+" can have %d connections being made at once", limit)
+		return unix.EAGAIN
+	}
+	if !tryTake(b.connecting) {
+		return refuse("a call", maxConnecting)
+	}
+	if !tryTake(allConnecting) {
+		<-b.connecting
+		return refuse("all calls together", maxAllConnecting)
+	}
+	go func() {
+		r.Answer(b.withSocket(r, raw, func(socket, family int) error { return b.connectSocket(r, socket, family, raw) }))
+		<-b.connecting
+		<-allConnecting
+	}()
+	return notify.ErrAnswered
+}
+
+func (b *Broker) connectSocket(r *notify.Request, socket, family int, raw []byte) error {
+	err := b.repeatable(r, socket, raw, func() error { return b.connectTo(r, socket, family, raw) })
+	switch {
+	case !b.Filter.HoldSockets || isInet(family) && !isStream(socket):
+	case err == nil:
+		b.held.release(socket, raw, nil)
+	case errors.Is(err, unix.EINPROGRESS):
+		r.Answer(err)
+		b.held.releaseOnceConnected(b.ctx, socket, raw)
+		return notify.ErrAnswered
+	}
+	return err
 }
 
 func (b *Broker) connectTo(r *notify.Request, socket, family int, raw []byte) error {
-	switch asked := int(binary.NativeEndian.Uint16(raw)); {
+	connect := func() error {
+		return b.blocking(socket, func() error { return withAddress(unix.SYS_CONNECT, socket, raw) })
+	}
+	address, isPort := inetAddress(raw)
+	switch asked := familyOf(raw); {
 	case asked == unix.AF_UNSPEC: // disconnects
+		return connect()
+	case asked == unix.AF_UNIX && family == unix.AF_UNIX && pathOf(raw) != "":
+		return b.connectLocally(r, socket, pathOf(raw))
+	case asked == unix.AF_UNIX && family == unix.AF_UNIX && b.ownsAbstract(raw):
+		return connect()
 	case asked == unix.AF_UNIX && family == unix.AF_UNIX:
-		path, _, _ := bytes.Cut(raw[2:], []byte{0})
-		return b.connectLocally(r, socket, string(path))
-	default:
-		address, ok := inetAddress(asked, raw)
-		if !ok || family == unix.AF_UNIX {
-			return unix.EAFNOSUPPORT
-		}
-		if address == proxy.Address && b.Proxy {
-			return b.connectToProxy(socket, family)
-		}
-		kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE)
-		if !b.mayConnect(address, kind == unix.SOCK_STREAM) {
-			return unix.EACCES
-		}
+		return unix.EPERM // an abstract name belongs to no file, so no rule can grant it
+	case !isPort || !isInet(family):
+		return unix.EAFNOSUPPORT
+	case address == proxy.Address && b.Proxy && isStream(socket):
+		return b.connectToProxy(socket, family)
 	}
-	return b.blocking(socket, func() error {
-		_, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&raw[0])), uintptr(len(raw)))
-		if errno != 0 {
-			return errno
-		}
-		return nil
-	})
-}
-
-func inetAddress(family int, raw []byte) (address netip.AddrPort, ok bool) {
-	var ip netip.Addr
-	if family == unix.AF_INET && len(raw) >= unix.SizeofSockaddrInet4 {
-		ip, ok = netip.AddrFromSlice(raw[4:8])
-	} else if family == unix.AF_INET6 && len(raw) >= 24 {
-		ip, ok = netip.AddrFromSlice(raw[8:24])
+	if err := b.prepareToReach(socket, family, address); err != nil {
+		return err
 	}
-	if !ok {
-		return address, false
-	}
-	return netip.AddrPortFrom(ip.Unmap(), binary.BigEndian.Uint16(raw[2:])), true
-}
-
-func (b *Broker) mayConnect(address netip.AddrPort, tcp bool) bool {
-	rule := sandbox.AddressRule(address)
-	if b.Filter.AnyAddress || tcp && b.Policy.AllowsHost(rule) || b.DNS && isNameServer(address) {
-		return true
-	}
-	if tcp && address.Port() != sandbox.DNSPort && address.Port() != 0 {
-		if b.DNS { // the address came from a name, and the user writes rules for ports
-			rule.Host = ""
-		}
-		b.lacks(address.String(), rule)
-	}
-	return false
-}
-
-func isNameServer(address netip.AddrPort) bool {
-	if address.Port() != sandbox.DNSPort {
-		return false
-	}
-	settings, _ := os.ReadFile("/etc/resolv.conf")
-	return address.Addr().IsLoopback() || slices.Contains(strings.Fields(string(settings)), address.Addr().String())
+	return b.sendingFrom(socket, connect)
 }
 
 // blocking runs a connect that ends with the call at the latest. Only a signal wakes one on a Unix

@@ -44,8 +44,7 @@ func (k *Keeper) bind(r *request) error {
 }
 
 func (k *Keeper) bindAt(r *request, place *locate.Place) error {
-	process, _ := procfs.IDsOf(r.Thread(), false)
-	socket, err := notify.CopyDescriptor(process, r.Int(0))
+	socket, err := k.CopySocket(r.Request)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type Config struct {
 	locate.Call
 	Facts  gate.Facts
 	Filter seccomp.Filter
-	// Private holds the call's HOME and TMPDIR.
+	// Private holds the call's TMPDIR.
 	Private string
 	// MaxFileSize is the call's limit, which the kernel does not apply to what the server does for it.
 	MaxFileSize uint64
@@ -44,6 +44,8 @@ type Config struct {
 	Witness sandbox.Witness
 	// Deny is told of each refusal. It must be safe for concurrent use.
 	Deny func(sandbox.Denial)
+	// CopySocket returns the server's own descriptor for the socket in a request's first argument.
+	CopySocket func(*notify.Request) (int, error)
 }
 
 // Keeper serves one call. Serve must be called from one goroutine, inside WithoutCapabilities.
@@ -57,6 +59,8 @@ type Keeper struct {
 	view   *view
 	umasks procfs.UmaskReader
 	staged []stagedFile
+	// terminals holds an O_PATH descriptor for each of the call's ptys, by its path.
+	terminals map[string]int
 	// generation and lookedAt say how fresh the judge's memory is.
 	generation uint64
 	lookedAt   time.Time
@@ -89,6 +93,7 @@ func (k *Keeper) Close() {
 	defer k.mutex.Unlock()
 	k.closed = true
 	k.umasks.Close()
+	k.forgetTerminals(func(int) bool { return true })
 	if len(k.staged) > 0 {
 		_ = WithoutCapabilities(func() error {
 			k.settle(true)
@@ -116,15 +121,13 @@ func (r *request) flags() int {
 func (r *request) rest(index int) uint64 { return r.Args[r.call.Rest+index] }
 
 // errAnswered means that the request has been answered, or will be.
-var errAnswered = errors.New("answered")
+var errAnswered = notify.ErrAnswered
 
 // Serve answers a request for one of seccomp.FileCalls.
 func (k *Keeper) Serve(raw *notify.Request) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if err := k.serve(raw); !errors.Is(err, errAnswered) {
-		raw.Answer(err)
-	}
+	raw.Answer(k.serve(raw))
 }
 
 func (k *Keeper) serve(raw *notify.Request) error {
@@ -143,6 +146,9 @@ func (k *Keeper) serve(raw *notify.Request) error {
 	if err != nil && nameChanges[r.call.Operation] != nil && r.call.Operation != seccomp.Truncate {
 		return notify.ErrProceed // the kernel knows best what is wrong
 	} else if err != nil {
+		return err
+	}
+	if err := k.serveOwn(r); !errors.Is(err, errNotOwn) {
 		return err
 	}
 	switch operation := r.call.Operation; {

@@ -36,10 +36,7 @@ func (k *Keeper) checkReading(place *locate.Place) error {
 	return unix.EACCES
 }
 
-var (
-	systemFiles  = sync.OnceValue(func() []string { return resolveAll(installed.SystemFiles()) })
-	networkFiles = sync.OnceValue(func() []string { return resolveAll(installed.NetworkFiles()) })
-)
+var systemFiles = sync.OnceValue(func() []string { return resolveAll(installed.SystemFiles()) })
 
 func resolveAll(all []string) (resolved []string) {
 	for _, path := range all {
@@ -50,7 +47,7 @@ func resolveAll(all []string) (resolved []string) {
 
 func (k *Keeper) isAlwaysGranted(path string) bool {
 	return paths.WithinAny(path, installed.SystemDirs()) || paths.WithinAny(path, k.Policy.Installed) ||
-		paths.WithinAny(path, systemFiles()) || k.Filter.TCP && paths.WithinAny(path, networkFiles())
+		paths.WithinAny(path, systemFiles())
 }
 
 // publicProcessFiles are those that the kernel shows to every user.
@@ -61,7 +58,7 @@ func (k *Keeper) readsInProc(path string, granted bool) bool {
 	pid, ofProcess := locate.ProcessIn(path)
 	switch {
 	case !ofProcess:
-		return granted || k.PrivateProc
+		return granted || k.PrivateProc || k.Filter.AllOpens
 	case k.Owns(pid):
 		return true
 	}

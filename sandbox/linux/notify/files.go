@@ -42,7 +42,7 @@ func (r *Request) AnswerWithFile(file int, closeOnExec, closeFirst bool) {
 		r.Answer(err)
 		return
 	}
-	_ = r.listener.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response{id: r.id, value: uint64(number)}))
+	_ = r.AnswerWith(int(number))
 }
 
 // add blocks signals meanwhile. The kernel marks a request as answered before it waits for the caller

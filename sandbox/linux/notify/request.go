@@ -39,11 +39,23 @@ type Request struct {
 // ErrProceed is the answer that lets the kernel go on with the call.
 var ErrProceed = errors.New("proceed")
 
+// ErrAnswered stands for the answer to a request that has had one, or will.
+var ErrAnswered = errors.New("answered")
+
+// AnswerWith ends the request with a result, and returns ErrAnswered.
+func (r *Request) AnswerWith(value int) error {
+	reply := response{id: r.id, value: uint64(value)}
+	_ = r.listener.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply)) // the caller may be gone
+	return ErrAnswered
+}
+
 // Answer ends the request. Nil is success, and an error that holds no errno is EACCES.
 func (r *Request) Answer(outcome error) {
 	reply := response{id: r.id}
 	errno, isErrno := errors.AsType[unix.Errno](outcome)
 	switch {
+	case errors.Is(outcome, ErrAnswered):
+		return
 	case isErrno:
 		reply.errno = -int32(errno)
 	case errors.Is(outcome, ErrProceed):
@@ -66,9 +78,22 @@ func (r *Request) Thread() int { return int(r.thread) }
 func (r *Request) Int(index int) int { return int(int32(r.Args[index])) }
 
 // Bytes returns a copy of the memory that an argument points to.
-func (r *Request) Bytes(index, size int) ([]byte, error) {
+func (r *Request) Bytes(index, size int) ([]byte, error) { return r.BytesAt(r.Args[index], size) }
+
+// WriteAt stores a result in the caller's memory.
+func (r *Request) WriteAt(address uint64, data []byte) error {
+	if err := r.StillWaiting(); err != nil {
+		return err
+	}
+	local := []unix.Iovec{{Base: &data[0], Len: uint64(len(data))}}
+	_, err := unix.ProcessVMWritev(r.Thread(), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(data)}}, 0)
+	return err
+}
+
+// BytesAt returns a copy of some of the caller's memory.
+func (r *Request) BytesAt(address uint64, size int) ([]byte, error) {
 	data := make([]byte, size)
-	read, err := readMemory(r.Thread(), uintptr(r.Args[index]), data)
+	read, err := readMemory(r.Thread(), uintptr(address), data)
 	if err == nil && read < size {
 		err = unix.EFAULT
 	}

@@ -4,6 +4,7 @@ package procfs
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"os"
 	"strconv"
@@ -86,4 +87,20 @@ func SignalDescendants(root int, signals ...syscall.Signal) (found int) {
 		_ = handle.Release()
 	}
 	return found
+}
+
+// SocketsBelow returns the inodes of the sockets that the processes below root have open.
+func SocketsBelow(root int) map[uint64]bool {
+	inodes := map[uint64]bool{}
+	for process := range Descendants(root) {
+		descriptors, _ := os.ReadDir(File(process.PID, "fd"))
+		for _, descriptor := range descriptors {
+			target, _ := os.Readlink(File(process.PID, "fd/"+descriptor.Name()))
+			var inode uint64
+			if _, err := fmt.Sscanf(target, "socket:[%d]", &inode); err == nil {
+				inodes[inode] = true
+			}
+		}
+	}
+	return inodes
 }

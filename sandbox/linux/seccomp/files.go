@@ -102,7 +102,7 @@ func (f Filter) addFileCallRules(rules callRules, number uint32, call FileCall) 
 	if f.OpenFileTimes && !f.Trace && call.Operation == SetTimes {
 		rules.add(number, when(allow, equals(uint32(call.File.Path), 0)))
 	}
-	if f.OpenFileTimes && call.Operation == Chown && call.File == byDescriptor {
+	if f.OpenFileOwner && call.Operation == Chown && call.File == byDescriptor {
 		rules.add(number, always(allow))
 	}
 	if f.Metadata != Allowed && call.Operation.ChangesMetadata() {
@@ -111,7 +111,11 @@ func (f Filter) addFileCallRules(rules callRules, number uint32, call FileCall) 
 	if f.DenyTruncate {
 		rules.add(number, truncationRules(call)...)
 	}
-	if f.Trace && call.Operation != Bind {
+	if f.OwnObjects && call.Operation == Open {
+		rules.add(number, when(notify, argument{uint32(call.Rest), unix.O_ACCMODE, unix.O_RDWR}))
+	}
+	namesSharedMemory := f.OwnObjects && f.NoNamespaces && (call.Operation == Link || call.Operation == Unlink)
+	if namesSharedMemory || f.Trace && call.Operation != Bind || f.Connect == Brokered && call.Operation == Bind {
 		rules.add(number, always(notify))
 	}
 }
@@ -122,7 +126,7 @@ func (f Filter) gateRules(call FileCall) []callRule {
 	switch operation := call.Operation; {
 	case operation == OpenHow:
 		return []callRule{always(absent)} // its flags are out of seccomp's sight
-	case operation == Open && f.Reads:
+	case operation == Open && (f.Reads || f.AllOpens):
 		return []callRule{when(allow, hasBits(flags, unix.O_PATH)), always(notify)}
 	case operation == Open && !f.Trace:
 		onlyReads := argument{flags, unix.O_ACCMODE | unix.O_CREAT | unix.O_TRUNC, 0}

@@ -5,6 +5,7 @@
 package seccomp
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -18,11 +19,18 @@ type Filter struct {
 	AnyAddress bool
 	Unix       UnixSockets
 
-	Connect, Listen, Metadata, SetID, Signal Treatment
+	// With Connect brokered, so is bind. Send is for the datagrams that name an address.
+	Connect, Listen, Send, Metadata, SetID, Signal Treatment
+	// HoldSockets has the broker make the sockets that it may have to act on.
+	HoldSockets bool
+	// OwnObjects shows the broker the calls for ptys, shared memory and unnamed files, and for the limits of
+	// other processes. AllOpens adds every open, for the sake of /proc/self, and Liveness each kill with signal 0.
+	OwnObjects, AllOpens, Liveness bool
 	// Gate shows the broker whatever could change a file, and Reads every open and execve too.
 	Gate, Reads bool
-	// OpenFileTimes lets a call set the times and group of a file that it has open, though Metadata is brokered.
-	OpenFileTimes bool
+	// OpenFileTimes lets a call set the times of a file that it has open, though Metadata is brokered.
+	// OpenFileOwner does the same for its group.
+	OpenFileTimes, OpenFileOwner bool
 	// Trace shows the broker every path.
 	Trace bool
 	// Without namespaces there are no read-only mounts, and other processes are in sight.
@@ -56,7 +64,8 @@ func (t Treatment) verdict() verdict {
 
 // NeedsBroker reports whether the filter hands any call to the server.
 func (f Filter) NeedsBroker() bool {
-	return f.Trace || f.Gate || f.Reads || slices.Contains([]Treatment{f.Connect, f.Listen, f.Metadata, f.SetID, f.Signal}, Brokered)
+	treatments := []Treatment{f.Connect, f.Listen, f.Metadata, f.SetID, f.Signal}
+	return f.Trace || f.Gate || f.Reads || slices.Contains(treatments, Brokered)
 }
 
 var compiled sync.Map // of Filter to *unix.SockFprog
@@ -82,6 +91,9 @@ func (f Filter) rules() callRules {
 	// A new user namespace opens much of the kernel to an unprivileged process.
 	rules.addAll([]uint32{unix.SYS_CLONE, unix.SYS_UNSHARE}, when(denied, hasBits(0, unix.CLONE_NEWUSER)))
 	rules.denyRequests(unix.TIOCSTI, unix.TIOCLINUX)
+	if f.OwnObjects {
+		rules.denyRequests(unix.TIOCGPTPEER) // programs then open the pty by its name, which the broker sees
+	}
 	if f.NeedsBroker() {
 		// Once the server's listener is closed, a newer one could let the brokered calls through.
 		rules.add(unix.SYS_SECCOMP, when(denied, hasBits(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)))
@@ -127,9 +139,23 @@ func (f Filter) addProcessRules(rules callRules) {
 		rules.add(unix.SYS_FCNTL, when(denied, equals(1, unix.F_SETOWN)), when(denied, equals(1, unix.F_SETOWN_EX)))
 		rules.denyRequests(fioSetOwn, unix.SIOCSPGRP)
 	}
-	if f.NoNamespaces {
-		rules.addAll(pidCalls, when(allow, equals(0, 0)), always(denied))
-		rules.add(unix.SYS_SETPRIORITY, when(allow, equals(0, unix.PRIO_PROCESS), equals(1, 0)), always(denied))
-		rules.add(unix.SYS_IOPRIO_SET, when(allow, equals(0, ioprioWhoProcess), equals(1, 0)), always(denied))
+	ifOwn := denied
+	if f.OwnObjects {
+		ifOwn = notify
+	}
+	rules.addAll(slices.Collect(maps.Keys(ObjectCalls)), always(ifOwn))
+	if f.Liveness {
+		rules.add(unix.SYS_KILL, when(notify, equals(1, 0)))
+	}
+	if !f.NoNamespaces {
+		return
+	}
+	oneProcess := map[uint32][]argument{
+		unix.SYS_SETPRIORITY: {equals(0, unix.PRIO_PROCESS)},
+		unix.SYS_IOPRIO_SET:  {equals(0, ioprioWhoProcess)},
+	}
+	for call, pid := range PIDCalls {
+		itself := append([]argument{equals(uint32(pid), 0)}, oneProcess[call]...)
+		rules.add(call, when(allow, itself...), when(ifOwn, oneProcess[call]...), always(denied))
 	}
 }

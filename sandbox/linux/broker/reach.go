@@ -1,0 +1,80 @@
+//go:build linux && (amd64 || arm64)
+
+package broker
+
+import (
+	"errors"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/cli2mcp/cli2mcp/sandbox"
+)
+
+// prepareToReach readies a socket for an address that the call may reach. Otherwise it notes the denial.
+func (b *Broker) prepareToReach(socket, family int, to netip.AddrPort) error {
+	to = destination(to)
+	tcp := isStream(socket)
+	mayBeOwn := to.Addr().IsLoopback() && b.Policy.Has(sandbox.Listen)
+	b.own.Lock()
+	defer b.own.Unlock()
+	if mayBeOwn {
+		own, isOwn := b.own.find(func(own ownSocket) bool { return own.answersAt(to, tcp) })
+		if isOwn && own.private {
+			return b.own.sign(socket, family)
+		} else if isOwn {
+			return nil
+		}
+	}
+	if (tcp || b.Policy.Reach().All) && b.Policy.AllowsHost(sandbox.AddressRule(to)) || b.DNS && isNameServer(to) {
+		return nil
+	}
+	// A program that waits for its own server to start must be told what it would be told outside.
+	if mayBeOwn && tcp && (b.own.ports[to.Port()] || isVacant(to, tcp)) {
+		return unix.ECONNREFUSED
+	} else if mayBeOwn && !tcp && isVacant(to, tcp) {
+		return nil
+	}
+	if (tcp || b.Policy.Reach().All) && to.Port() != sandbox.DNSPort && to.Port() != 0 {
+		rule := sandbox.AddressRule(to)
+		if b.DNS && !sandbox.IsLocal(to.Addr()) { // the address came from a name, and the user writes rules for ports
+			rule.Host = ""
+		}
+		b.lacks(to.String(), rule)
+	}
+	return unix.EACCES
+}
+
+func isVacant(address netip.AddrPort, tcp bool) bool {
+	err := tryBinding(address, tcp)
+	return err == nil || errors.Is(err, unix.EADDRNOTAVAIL) || address.Port() == 0
+}
+
+func isNameServer(address netip.AddrPort) bool {
+	if address.Port() != sandbox.DNSPort {
+		return false
+	}
+	settings, _ := os.ReadFile("/etc/resolv.conf")
+	return address.Addr().IsLoopback() || slices.Contains(strings.Fields(string(settings)), address.Addr().String())
+}
+
+// sendingFrom runs an action that may give a UDP socket its port, so that answers can reach it.
+func (b *Broker) sendingFrom(socket int, action func() error) error {
+	if isStream(socket) || localAddress(socket).Port() != 0 {
+		return action()
+	}
+	if !b.DNS {
+		if err := keepToLoopback(socket); err != nil {
+			return err
+		}
+	}
+	if err := action(); err != nil {
+		return err
+	}
+	b.own.Lock()
+	defer b.own.Unlock()
+	return b.own.add(socket, describeOwn(socket))
+}
