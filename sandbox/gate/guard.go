@@ -2,6 +2,7 @@ package gate
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,9 +54,12 @@ func (g *guard) liesBeyond(folded string) bool {
 	return folded != g.folded && (paths.Within(g.folded, folded) || slices.Contains(g.passed, folded))
 }
 
-// isSample reports whether path is one of the inert files that git puts among its hooks.
+// sampleName matches the inert files that git puts among its hooks, and the hidden names under which
+// they are copied.
+var sampleName = regexp.MustCompile(`\.sample$|^\..+\.sample\.\w+$`)
+
 func (g *guard) isSample(folded string) bool {
-	return g.isHooks && filepath.Dir(folded) == g.folded && strings.HasSuffix(folded, ".sample")
+	return g.isHooks && filepath.Dir(folded) == g.folded && sampleName.MatchString(filepath.Base(folded))
 }
 
 // isNamed reports whether the user's rules single out path, inside what the guard covers.

@@ -208,7 +208,9 @@ func (j *Judge) Alias(path string) *sandbox.Denial {
 
 // ChangeMetadata judges changing the mode, owner, times or attributes of what is at path.
 func (j *Judge) ChangeMetadata(path string, kind Kind) *sandbox.Denial {
-	if kind != Folder && ContentOf(path) != GitConfig {
+	dir := filepath.Dir(path)
+	isConfig := ContentOf(path) == GitConfig && (j.isGitDir(dir) || isLinkedWorkTree(dir))
+	if kind != Folder && !isConfig {
 		return j.Write(path, File)
 	}
 	// Nothing runs because of these, and whatever made the judge blind must be possible to put right.

@@ -77,6 +77,8 @@ var project = map[string]string{
 	"/p/bare/HEAD":                    "",
 	"/p/bare/objects/x":               "",
 	"/p/bare/refs/x":                  "",
+	"/p/bare/config":                  "[core]\nhooksPath = own\n[include]\npath = more\n",
+	"/p/.husky/config":                "",
 	"/p/half/HEAD":                    "",
 	"/p/half/refs/x":                  "",
 	"/p/half/config":                  "[core]\nfsmonitor = id\n",
@@ -117,6 +119,8 @@ func ask(j *Judge, question string) *sandbox.Denial {
 		return j.Write(path, Folder)
 	case "symlink":
 		return j.Write(path, Link)
+	case "chmod":
+		return j.ChangeMetadata(path, j.kind(path))
 	case "move":
 		return j.MoveFolder(path, "/p/"+words[2])
 	case "install":
@@ -133,7 +137,10 @@ func TestWhatWouldRunLaterOrIsDeniedIsRefused(t *testing.T) {
 		"write bare/hooks/update", "write bare/config", "write node_modules/a/.git/hooks/x",
 		"write config/mcp.json", "write .vscode/tasks.json", "write app/.envrc", "write dotfiles/bashrc",
 		"write docs/new", "write keys/b.pem", "write .env.local", "write etc/tools.yaml", "write log",
-		"write blind/file",
+		"write blind/file", "write bare/own/update", "write bare/more", "write .git/tools/hooks/pre-receive",
+		"write .git/hooks/pre-commit.sample.sh", "write .helix/languages.toml", "write app/.github/hooks/a.json",
+		"chmod .husky/config", "chmod scripts/push",
+		"install bare/config [remote \"a\"]\nurl = ext::sh [::1]",
 		"read keys/a.pem", "read .env", "read log",
 		"remove .mcp.json", "remove .git/hooks/pre-push", "remove docs/page",
 		"mkdir half/objects", "symlink .vscode", "symlink tools", "symlink plain/.git", "symlink etc",
@@ -156,6 +163,9 @@ func TestOrdinaryWorkIsAllowed(t *testing.T) {
 		"write .git/refs/remotes/origin/config", "write .git/hooks/pre-commit.sample", "write .envrc",
 		"write node_modules/a/.vscode/settings.json", "write cloned/.vscode/settings.json",
 		"write .env.example", "write app/.env", "write keys/readme",
+		"write .git/hooks/.update.sample.aPBxWp", "write .github/workflows/ci.yml", "write bare/refs/heads/main",
+		"chmod .git/config", "chmod blind/.git/config", "chmod .git/hooks", "chmod plain/config",
+		"install bare/config [core]\nsharedRepository = 1\n[remote \"a\"]\nurl = git@[::1]:x",
 		"read keys/readme", "read .env.example", "read .mcp.json",
 		"remove lib/.git/hooks/pre-commit", "remove app/.vscode/tasks.json",
 		"mkdir .env", "mkdir .vscode", "mkdir plain/.git", "mkdir bare/hooks", "symlink plain/link",

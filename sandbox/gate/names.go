@@ -1,27 +1,36 @@
 package gate
 
-import "slices"
-
 // settingsNames are what an MCP client, an editor or a shell hook runs when it is pointed at a folder.
 var settingsNames = []string{
+	".aider.conf.yml",
 	".amazonq/mcp.json",
 	".claude.json",
 	".claude/agents", ".claude/commands", ".claude/hooks", ".claude/skills",
 	".claude/settings.json", ".claude/settings.local.json",
+	".clinerules/hooks",
 	".codex/config.toml", ".codex/hooks.json",
 	".continue/mcpServers",
-	".cursor/hooks.json", ".cursor/mcp.json",
+	".crush.json", "crush.json",
+	".cursor/hooks", ".cursor/hooks.json", ".cursor/mcp.json",
 	".devcontainer.json", ".devcontainer/devcontainer.json",
 	".envrc",
+	".exrc", ".nvim.lua",
+	".factory/mcp.json", ".factory/settings.json",
 	".gemini/settings.json",
+	".github/hooks",
+	".helix/config.toml", ".helix/languages.toml",
 	".husky",
-	".kiro/settings/mcp.json",
+	".junie/mcp/mcp.json",
+	".kilocode/mcp.json",
+	".kiro/hooks", ".kiro/settings/mcp.json",
 	".mcp.json",
-	".opencode/plugin", ".opencode/plugins", "opencode.json", "opencode.jsonc",
+	".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools",
+	".opencode/opencode.json", "opencode.json", "opencode.jsonc",
+	".qwen/settings.json",
 	".roo/mcp.json",
 	".vscode/launch.json", ".vscode/mcp.json", ".vscode/settings.json", ".vscode/tasks.json",
 	".windsurf/hooks.json",
-	".zed/settings.json", ".zed/tasks.json",
+	".zed/debug.json", ".zed/settings.json", ".zed/tasks.json",
 }
 
 // dependencyFolders hold other people's packages. Nobody opens an editor there, so the settings
@@ -43,6 +52,3 @@ var homeNames = []string{
 
 // configHomeNames are the same under XDG_CONFIG_HOME.
 var configHomeNames = []string{"autostart", "cli2mcp", "direnv", "environment.d", "fish", "git/config", "systemd"}
-
-// SettingsNames returns the paths, relative to a project, that clients and editors run.
-func SettingsNames() []string { return slices.Clone(settingsNames) }

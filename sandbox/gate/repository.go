@@ -14,8 +14,18 @@ import (
 // maxIncludeDepth is git's own limit.
 const maxIncludeDepth = 10
 
-// repositoryGuards protects what the repository whose work tree is dir would run, wherever that lies.
+// repositoryGuards protects what a repository at dir would run, wherever that lies. The hooks of a bare
+// one, and those of a push into any, run in the git directory, so a relative core.hooksPath starts there too.
 func (j *Judge) repositoryGuards(dir string) []guard {
+	guards := j.workTreeGuards(dir)
+	if j.isGitDir(dir) {
+		guards = append(guards, j.guardsOfWorkTree(dir, dir)...)
+	}
+	return guards
+}
+
+// workTreeGuards is repositoryGuards for a folder that has a .git.
+func (j *Judge) workTreeGuards(dir string) []guard {
 	if !j.has(dir, ".git") {
 		return nil
 	}

@@ -11,10 +11,11 @@ var harmless = map[string][]string{
 	"core": {
 		"repositoryformatversion", "filemode", "bare", "logallrefupdates", "symlinks", "ignorecase",
 		"precomposeunicode", "autocrlf", "safecrlf", "eol", "quotepath", "abbrev", "whitespace", "longpaths",
-		"sparsecheckout", "sparsecheckoutcone", "untrackedcache", "commitgraph",
+		"sparsecheckout", "sparsecheckoutcone", "untrackedcache", "commitgraph", "sharedrepository",
+		"preloadindex", "fscache", "compression", "bigfilethreshold", "trustctime", "checkstat", "commentchar",
 	},
 	"extensions": {"objectformat", "refstorage", "worktreeconfig", "partialclone", "relativeworktrees"},
-	"user":       {"name", "email", "useconfigonly"},
+	"user":       {"name", "email", "useconfigonly", "signingkey"},
 	"author":     {"name", "email"},
 	"committer":  {"name", "email"},
 	"init":       {"defaultbranch"},
@@ -27,22 +28,29 @@ var harmless = map[string][]string{
 		"url", "pushurl", "fetch", "push", "mirror", "tagopt", "prune", "promisor", "partialclonefilter",
 		"followremotehead", "gh-resolved",
 	},
-	"submodule":  {"active", "recurse"},
-	"submodule.": {"url", "active", "branch", "ignore", "update"},
-	"fetch":      {"prune", "prunetags"},
-	"pull":       {"rebase", "ff"},
-	"push":       {"default", "autosetupremote", "followtags"},
-	"merge":      {"ff", "conflictstyle"},
-	"rebase":     {"autosquash", "autostash", "updaterefs"},
-	"rerere":     {"enabled", "autoupdate"},
-	"diff":       {"renames", "algorithm"},
-	"commit":     {"gpgsign", "verbose"},
-	"tag":        {"gpgsign", "sort"},
-	"gc":         {"auto", "autodetach"},
-	"index":      {"sparse", "version"},
-	"color":      {"ui"},
-	"lfs":        {"repositoryformatversion"},
-	"advice":     {"detachedhead"},
+	"submodule":   {"active", "recurse"},
+	"submodule.":  {"url", "active", "branch", "ignore", "update"},
+	"fetch":       {"prune", "prunetags"},
+	"pull":        {"rebase", "ff"},
+	"push":        {"default", "autosetupremote", "followtags", "recursesubmodules"},
+	"merge":       {"ff", "conflictstyle", "renamelimit"},
+	"rebase":      {"autosquash", "autostash", "updaterefs"},
+	"rerere":      {"enabled", "autoupdate"},
+	"diff":        {"renames", "algorithm", "renamelimit", "colormoved"},
+	"commit":      {"gpgsign", "verbose"},
+	"tag":         {"gpgsign", "sort"},
+	"gc":          {"auto", "autodetach"},
+	"maintenance": {"auto", "strategy"},
+	"pack":        {"threads", "windowmemory"},
+	"http":        {"postbuffer", "version"},
+	"receive":     {"denynonfastforwards", "denydeletes"},
+	"status":      {"showuntrackedfiles", "short", "branch"},
+	"log":         {"date", "decorate", "follow"},
+	"blame":       {"ignorerevsfile"},
+	"index":       {"sparse", "version"},
+	"color":       {"ui"},
+	"lfs":         {"repositoryformatversion"},
+	"advice":      {"detachedhead"},
 }
 
 // locatesRemote holds the keys whose value git may take for a URL.
@@ -72,5 +80,7 @@ func isPlainURL(url string) bool {
 	if scheme, rest, ok := strings.Cut(url, "://"); ok {
 		return slices.Contains(plainSchemes, scheme) && !strings.HasPrefix(rest, "-")
 	}
-	return !strings.HasPrefix(url, "-") && !strings.Contains(url, "::")
+	helper, _, hasColons := strings.Cut(url, "::")
+	isIPv6 := strings.Contains(helper, "[")
+	return !strings.HasPrefix(url, "-") && (!hasColons || isIPv6)
 }
