@@ -31,6 +31,6 @@ const (
 	Move
 	// Exchange swaps two names.
 	Exchange
-	// ChangeMode may change the permission bits, and nothing else that is recorded.
+	// ChangeMode may change the permission bits, the owner or the times, and not the content.
 	ChangeMode
 )

@@ -104,6 +104,8 @@ func (l lister) differs(n *name, path string) bool {
 	switch {
 	case err != nil, n.before == nil, !os.SameFile(n.before, now), n.before.Mode() != now.Mode():
 		return true
+	case ownerOf(n.before) != ownerOf(now):
+		return true
 	case now.IsDir():
 		return n.whole && l.unrecorded
 	case n.rewritten && !changeTime(n.before).Equal(changeTime(now)):

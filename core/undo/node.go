@@ -117,7 +117,8 @@ func (n *node) isAltered() bool {
 	case n.file == nil || n.file.spared:
 		return false
 	}
-	return !n.file.before.Mode.IsDir() || n.left.Mode != n.file.before.Mode
+	before := n.file.before
+	return !before.Mode.IsDir() || n.left.Mode != before.Mode || n.left.UID != before.UID || n.left.GID != before.GID
 }
 
 // isAllNew reports whether the call made a node and all that it holds.

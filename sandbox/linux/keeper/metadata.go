@@ -26,7 +26,7 @@ func (k *Keeper) changeMetadata(r *request) error {
 		return err
 	}
 	follow := !r.call.NoFollow && r.flags()&unix.AT_SYMLINK_NOFOLLOW == 0 || strings.HasSuffix(r.file.Path, "/")
-	place, err := k.find(r, r.file, follow)
+	place, err := k.findToWrite(r, r.file, follow)
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,8 @@ func (k *Keeper) changeMetadata(r *request) error {
 		k.Deny(*denial)
 		return unix.EPERM
 	}
-	// An ACL is a mode too.
-	setsMode := r.call.Operation == seccomp.Chmod || r.call.Operation == seccomp.SetAttribute
-	if place.Nameless || !setsMode || changesNothing(r, place) {
+	// Setting an attribute may set an ACL, which is a mode too.
+	if place.Nameless || r.call.Operation == seccomp.RemoveAttribute || changesNothing(r, place) {
 		return act()
 	}
 	return k.observe(sandbox.ChangeMode, place.Path, "", act)

@@ -3,6 +3,7 @@
 package keeper
 
 import (
+	"cmp"
 	"os"
 	"sync"
 
@@ -30,7 +31,7 @@ type newMode struct {
 // newMode applies the caller's umask to a mode, unless the folder has a default ACL, which takes its place.
 func (k *Keeper) newMode(r *request, folder int, asked uint32) (newMode, error) {
 	mask, err := k.umasks.Read(r.Thread())
-	if err != nil {
+	if err := cmp.Or(err, r.StillWaiting()); err != nil {
 		return newMode{}, err
 	}
 	// Where both umasks do the same, the kernel does what is right.

@@ -41,7 +41,7 @@ func (k *Keeper) zoneOfName(place *locate.Place) zone {
 
 // withNewName judges a name that is new, and has create make it. What is not gated goes to the kernel.
 func (k *Keeper) withNewName(r *request, name locate.Name, kind gate.Kind, create func(*locate.Place) error) error {
-	place, err := k.find(r, name, false)
+	place, err := k.findToWrite(r, name, false)
 	if err != nil {
 		return unfound(err)
 	}
@@ -70,6 +70,10 @@ func (k *Keeper) withNewName(r *request, name locate.Name, kind gate.Kind, creat
 func (k *Keeper) makeName(place *locate.Place, kind gate.Kind, act func() error) error {
 	if err := k.prepareFor(place, kind); err != nil {
 		return err
+	}
+	// git fills an empty folder, such as a submodule's, as it does a new one. The call could have remade it anyway.
+	if filepath.Base(place.Path) == ".git" && isEmpty(place.Dir) {
+		k.view.noteMade(filepath.Dir(place.Path))
 	}
 	return k.observe(sandbox.Create, place.Path, "", act)
 }
@@ -139,7 +143,7 @@ func (k *Keeper) link(r *request) error {
 		return unix.EINVAL
 	}
 	follow := r.flags()&unix.AT_SYMLINK_FOLLOW != 0 || strings.HasSuffix(r.file.Path, "/")
-	source, err := k.find(r, r.file, follow)
+	source, err := k.findToWrite(r, r.file, follow)
 	if err != nil {
 		return unfound(err)
 	}
@@ -176,6 +180,9 @@ func linkAt(r *request, file int, place *locate.Place) error {
 		return err
 	}
 	defer unix.Close(folder)
+	if err := r.StillWaiting(); err != nil {
+		return err
+	}
 	return linkIn(folder)
 }
 
@@ -187,7 +194,7 @@ func (k *Keeper) remove(r *request) error {
 	if flags&^unix.AT_REMOVEDIR != 0 {
 		return unix.EINVAL
 	}
-	place, err := k.find(r, r.file, false)
+	place, err := k.findToWrite(r, r.file, false)
 	if err != nil {
 		return unfound(err)
 	}
@@ -225,7 +232,7 @@ func (k *Keeper) truncate(r *request) error {
 	if size < 0 {
 		return unix.EINVAL
 	}
-	place, err := k.find(r, r.file, true)
+	place, err := k.findToWrite(r, r.file, true)
 	if err != nil {
 		return err
 	}

@@ -54,6 +54,13 @@ func (o *opening) hasBadFlags() bool {
 // alters reports whether the open could change a file that exists.
 func (o *opening) alters() bool { return o.flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 }
 
+func (o *opening) access() sandbox.Access {
+	if o.alters() || o.has(unix.O_CREAT) {
+		return sandbox.Write
+	}
+	return sandbox.Read
+}
+
 // mayProceed reports whether Landlock would stop this open wherever the keeper would.
 func (k *Keeper) mayProceed(o *opening) bool {
 	if access := o.flags & unix.O_ACCMODE; access == unix.O_WRONLY || access == unix.O_RDWR {
@@ -64,7 +71,7 @@ func (k *Keeper) mayProceed(o *opening) bool {
 
 func (k *Keeper) open(r *request) error {
 	o := newOpening(r)
-	writes := o.alters() || o.has(unix.O_CREAT)
+	writes := o.access() == sandbox.Write
 	if o.has(unix.O_PATH) || !writes && !k.Filter.Reads {
 		k.trace(r)
 		return notify.ErrProceed
@@ -88,6 +95,7 @@ func (k *Keeper) findAndOpen(o *opening, writes bool) error {
 	for {
 		var err error
 		o.place, err = k.find(o.request, o.request.file, follow)
+		k.reportTooDeep(err, o.access())
 		if err != nil && k.mayProceed(o) {
 			return unfound(err)
 		} else if err != nil {
@@ -174,6 +182,8 @@ func (k *Keeper) openGated(o *opening) error {
 		return k.openExisting(o)
 	case place.Info.Mode&setIDBits != 0: // writing through a mapping would leave the bits set
 		return k.refuse(&sandbox.Denial{Access: sandbox.Write, Target: place.Path, Reason: sandbox.SetID})
+	case o.has(unix.O_TRUNC) && place.Info.Size > 0 && !hasFreeDescriptor(o.Thread()):
+		return unix.EMFILE // handing over the file would fail too, but only once it is empty
 	}
 	return k.observe(sandbox.Modify, place.Path, "", func() error { return k.openExisting(o) })
 }

@@ -24,12 +24,12 @@ func (k *Keeper) rename(r *request) error {
 	case flags != 0 && flags != unix.RENAME_NOREPLACE && flags != unix.RENAME_EXCHANGE:
 		return unix.EINVAL
 	}
-	from, err := k.find(r, r.file, false)
+	from, err := k.findToWrite(r, r.file, false)
 	if err != nil {
 		return unfound(err)
 	}
 	defer from.Close()
-	to, err := k.find(r, r.to, false)
+	to, err := k.findToWrite(r, r.to, false)
 	if err != nil {
 		return unfound(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/gate"
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 )
 
 // maxMade bounds the new folders that are remembered. Further ones count as the user's.
@@ -73,6 +74,17 @@ func (v *view) noteMade(dir string) {
 	if len(v.made) < maxMade && !v.MadeByCall(dir) {
 		v.made[dir] = true
 	}
+}
+
+// isEmpty takes an O_PATH descriptor of a folder.
+func isEmpty(folder int) bool {
+	listing, err := os.Open(procfs.OwnDescriptor(folder))
+	if err != nil {
+		return false
+	}
+	defer listing.Close()
+	_, err = listing.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 // WithoutCapabilities acts with no more authority over files than a call has, though the server be

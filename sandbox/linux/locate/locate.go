@@ -136,7 +136,7 @@ func readLink(path string) (string, error) {
 	var buffer [unix.PathMax]byte
 	size, err := unix.Readlink(path, buffer[:])
 	if err != nil {
-		return "", err
+		return "", explainLength(path, err)
 	}
 	return string(buffer[:size]), nil
 }
@@ -146,6 +146,8 @@ func folderOf(name Name) (string, error) {
 	switch {
 	case errors.Is(err, unix.ENOENT):
 		return "", unix.EBADF
+	case errors.Is(err, unix.ENAMETOOLONG):
+		return "", tooDeepAt(descriptorLink(name))
 	case err == nil && !filepath.IsAbs(path):
 		return "", unix.ENOTDIR
 	}
@@ -220,7 +222,7 @@ func (f finder) exactly(path string) (*Place, error) {
 	var err error
 	place.Dir, err = f.openFolder(dir)
 	if err != nil {
-		return nil, err
+		return nil, explainLength(dir, err)
 	}
 	err = unix.Fstatat(place.Dir, last, &place.Info, unix.AT_SYMLINK_NOFOLLOW)
 	place.Exists = err == nil

@@ -10,3 +10,9 @@ import (
 func changeTime(info fs.FileInfo) time.Time {
 	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
 }
+
+// ownerOf returns a file's user and group.
+func ownerOf(info fs.FileInfo) [2]uint32 {
+	status := info.Sys().(*syscall.Stat_t)
+	return [2]uint32{status.Uid, status.Gid}
+}
