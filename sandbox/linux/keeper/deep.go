@@ -30,6 +30,6 @@ func (k *Keeper) reportTooDeep(err error, access sandbox.Access) {
 	for len(folder) > maxReported {
 		folder = filepath.Dir(folder)
 	}
-	const reason = "a path in it is longer than 4,096 bytes, which only a raw: grant allows"
+	const reason = "a path in it is longer than 4,096 bytes, and cannot be judged"
 	k.Deny(sandbox.Denial{Access: access, Target: folder, Reason: reason})
 }
