@@ -12,11 +12,17 @@ const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 // the common variables.
 var unattended = []string{"TERM=dumb", "PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_EDITOR=false"}
 
+// SettingsFolders are the variables that say where a user's programs keep their settings and data.
+var SettingsFolders = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME"}
+
+// TempFolder stands, in a value of Spec.Env, for the call's own TMPDIR. A Backend fills it in with WithTemp.
+const TempFolder = "${TMPDIR}"
+
 // Environment is a list of KEY=VALUE pairs with unique keys.
 type Environment []string
 
 // NewEnvironment returns what calls get of the server's variables, with the user's additions. Unless
-// inheritAll is set, that is only the search path, the locale and the time zone.
+// inheritAll is set, that is only the search path, the locale, the time zone and SettingsFolders.
 func NewEnvironment(server []string, inheritAll bool, added []string) Environment {
 	env := Environment{"PATH=" + defaultPath}
 	for _, pair := range server {
@@ -25,11 +31,15 @@ func NewEnvironment(server []string, inheritAll bool, added []string) Environmen
 			env = env.With(pair)
 		}
 	}
+	if env.Get("LANG") == "" { // LC_ALL and LC_CTYPE win over it
+		env = env.With("LANG=C.UTF-8")
+	}
 	return env.With(unattended...).With(added...)
 }
 
 func isBasic(key string) bool {
-	return key == "PATH" || key == "LANG" || key == "LANGUAGE" || key == "TZ" || strings.HasPrefix(key, "LC_")
+	return key == "PATH" || key == "LANG" || key == "LANGUAGE" || key == "TZ" || strings.HasPrefix(key, "LC_") ||
+		slices.Contains(SettingsFolders, key)
 }
 
 func (e Environment) index(key string) int {
@@ -54,6 +64,26 @@ func (e Environment) With(pairs ...string) Environment {
 		} else {
 			e = append(e, pair)
 		}
+	}
+	return e
+}
+
+// Has reports whether a variable is set, if only to "".
+func (e Environment) Has(key string) bool { return e.index(key) >= 0 }
+
+// Without returns a copy that lacks some variables.
+func (e Environment) Without(keys ...string) Environment {
+	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(keys, key)
+	})
+}
+
+// WithTemp returns a copy for a call whose temporary files go in dir.
+func (e Environment) WithTemp(dir string) Environment {
+	e = e.With("TMPDIR="+dir, "TMPPREFIX="+dir+"/zsh") // zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX
+	for i, pair := range e {
+		e[i] = strings.ReplaceAll(pair, TempFolder, dir)
 	}
 	return e
 }

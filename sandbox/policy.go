@@ -27,7 +27,8 @@ type Policy struct {
 	// Scratch holds folders of cli2mcp's own that calls write past the gate.
 	// What they do there is no change of the user's files.
 	Scratch []string
-	// Installed holds the program, its interpreter and their libraries.
+	// Installed holds what calls read with no rule: the program, its interpreter and their libraries, what its
+	// profile adds, and the files that the user's variables name.
 	Installed []string
 	// Untrusted holds the paths that any call of this server can write.
 	Untrusted []string

@@ -69,6 +69,11 @@ func subcommands() []frontend.Command {
 		Synopsis: "[[--diff] ID]",
 		Examples: []string{"cli2mcp undo", "cli2mcp undo --diff k3vq7mzt2xha"},
 	}, {
+		Name: "profiles", Takes: config.ForOthers, Define: profilesCommand,
+		Summary:  "List the profiles, or print one",
+		Synopsis: "[NAME]",
+		Examples: []string{"cli2mcp profiles", "cli2mcp profiles git"},
+	}, {
 		Name: "plugins", Takes: config.ForPlugins, Define: pluginsCommand,
 		Summary:  "List the plugins, or test one",
 		Synopsis: "[list | test PLUGIN SAMPLE]",

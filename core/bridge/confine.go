@@ -85,7 +85,7 @@ func (b *Bridge) prepare() error {
 
 // distrustTasks notes all that any task can write, and refuses a root that one could have redirected.
 func (b *Bridge) distrustTasks(spelledRoots []string) error {
-	writable := slices.Concat(b.Roots, box.Writable(b.Options.Rules, ""))
+	writable := slices.Concat(b.Roots, box.Writable(b.Options.Rules, box.Profile{}, ""))
 	for _, root := range spelledRoots {
 		path, _ := paths.Absolute(root) // one that cannot be found has had its warning
 		if err := paths.CheckLinks(path, writable); err != nil {

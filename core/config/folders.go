@@ -26,6 +26,17 @@ func UserDir(variable, underHome, name string) string {
 // CacheDir is where parsed help is kept.
 func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
 
+// CallCachesDir holds the caches that calls write. It lies beside CacheDir, which the server trusts.
+func CallCachesDir() string {
+	if CacheDir() == "" {
+		return ""
+	}
+	return CacheDir() + "-calls"
+}
+
+// ProfilesDir holds the user's own profiles.
+func ProfilesDir() string { return UserDir("XDG_CONFIG_HOME", ".config", "profiles") }
+
 // FindPlugins returns the user's plugins, and the folders that were searched.
 func (o Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
 	for _, dir := range o.PluginDirs {

@@ -52,6 +52,7 @@ type Options struct {
 	OKExit          []int
 	MaxOutput       uint64
 	Rules           []sandbox.Rule
+	Profiles        []string
 	Limits          sandbox.Limits
 	Calls           callpolicy.Policy
 	Strict, Explain bool

@@ -31,6 +31,10 @@ func (s *Settings) table() []*Option {
 			Name: "env", Argument: "KEY=VALUE", value: variables(&o.Env, &o.PassedOn), commands: confining,
 			Help: "Set KEY=VALUE for calls, or pass on the server's own KEY",
 		}, {
+			Name: "profile", Argument: "NAME", value: commaList(&o.Profiles), commands: confining,
+			ifUnset: "the program's own",
+			Help:    "Add the profile NAME, such as dev; none drops the program's own",
+		}, {
 			Name: "undo", value: toggle(&o.Undo), commands: discovering,
 			Help: "Keep what calls change, and add a tool that puts it back",
 		}, {

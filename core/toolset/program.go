@@ -11,6 +11,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/proc"
+	"github.com/cli2mcp/cli2mcp/core/profile"
 	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -22,6 +23,8 @@ type Program struct {
 	discover.Program
 	// Gaps names the protections that are not enforced.
 	Gaps []string
+	// Profiles are those that apply to it.
+	Profiles profile.Selection
 
 	options config.Options
 	host    Host
@@ -66,6 +69,8 @@ func Open(options config.Options, host Host) (*Program, error) {
 		Writable: options.Writable,
 		Limits:   options.Limits,
 		Explain:  options.Explain,
+		Profile:  p.Profiles.ForBox(),
+		Caching:  caching(options),
 	}, options.Undo)
 	if err == nil && options.Shell != "" {
 		p.shell, err = sandboxed.Running(options.Shell)
@@ -75,6 +80,9 @@ func Open(options config.Options, host Host) (*Program, error) {
 	}
 	if err := sandboxed.CheckLinks(host.Audit.Path()); err != nil {
 		return nil, fmt.Errorf("--audit-log: %w", err)
+	}
+	if err := p.checkProfiles(sandboxed); err != nil {
+		return nil, err
 	}
 	if err := p.reportGaps(sandboxed, trusted.settle(sandboxed)); err != nil {
 		return nil, err
@@ -93,7 +101,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 		MaxStdout: kept,
 		MaxStderr: kept,
 		Stderr:    options.Stderr,
-		OKExit:    options.OKExit,
+		OKExit:    p.okExit(),
 		FromFile:  options.FromFile,
 	}
 	if options.Undo {
@@ -142,7 +150,7 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 	return nil
 }
 
-// loadTrusted finds the plugins and reads the spec.
+// loadTrusted finds the plugins and the profiles, and reads the spec.
 func (p *Program) loadTrusted() (trusted trust, err error) {
 	self, _ := os.Executable()
 	trusted.files = []string{self}
@@ -153,6 +161,15 @@ func (p *Program) loadTrusted() (trusted trust, err error) {
 	}
 	for _, plugin := range p.Plugins {
 		trusted.files = append(trusted.files, plugin.Files()...) // either may be a link to elsewhere
+	}
+	catalog, err := profile.Load(config.ProfilesDir())
+	if err != nil {
+		return trusted, err
+	}
+	trusted.files = append(trusted.files, catalog.Files()...)
+	p.Profiles, err = catalog.Choose(p.options.Command, p.options.Profiles)
+	if err != nil {
+		return trusted, err
 	}
 	if p.options.Spec == "" {
 		return trusted, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/profile"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -38,9 +39,14 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 	errs := make([]error, len(entries))
 	var opening sync.WaitGroup
 	trusted := trustedByAny(entries, paths)
+	catalog, err := profile.Load(config.ProfilesDir())
+	if err != nil {
+		return nil, err
+	}
 	var writable []string
 	for _, entry := range f.Entries { // one that is not installed now may have run before
-		writable = append(writable, box.Writable(entry.Rules, entry.Dir)...)
+		selection, _ := catalog.Choose(entry.Command, entry.Profiles) // Open reports the fault
+		writable = slices.Concat(writable, box.Writable(entry.Rules, selection.ForBox(), entry.Dir))
 	}
 	for i, entry := range entries {
 		entry.Writable = writable

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/clients"
+	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -21,8 +22,9 @@ type trust struct {
 // shields adds the server's own files, and the settings that start servers, to what is trusted.
 func (t trust) shields(host Host) sandbox.Shields {
 	home, _ := os.UserHomeDir() // without one, only variables say where settings are
+	folders := []string{t.cacheDir, config.ProfilesDir(), config.CallCachesDir()}
 	return sandbox.Shields{
-		Trusted:  named(slices.Concat(t.files, t.pluginDirs, []string{t.cacheDir})),
+		Trusted:  named(slices.Concat(t.files, t.pluginDirs, folders)),
 		RunLater: clients.AllUserFiles(clients.Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}),
 		Hidden:   named(append([]string{host.Audit.Path()}, host.Secrets...)),
 	}
@@ -46,8 +48,11 @@ func newBox(config box.Config, keepsJournal bool) (*box.Box, error) {
 
 // settle drops a cache that calls can change, and returns whatever else they can.
 func (t *trust) settle(confined *box.Box) (exposed []string) {
-	exposed = slices.DeleteFunc(slices.Clone(confined.Exposed), func(path string) bool { return path == t.cacheDir })
-	if len(exposed) < len(confined.Exposed) || confined.CheckLinks(t.cacheDir) != nil {
+	caches := []string{t.cacheDir, config.CallCachesDir()} // the box has dropped the latter itself
+	exposed = slices.DeleteFunc(slices.Clone(confined.Exposed), func(path string) bool {
+		return slices.Contains(caches, path)
+	})
+	if slices.Contains(confined.Exposed, t.cacheDir) || confined.CheckLinks(t.cacheDir) != nil {
 		t.cacheDir = ""
 	}
 	return exposed

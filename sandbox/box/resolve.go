@@ -49,13 +49,18 @@ func (r *resolver) read(config Config) error {
 		}
 	}
 	if config.Dir == "" {
-		r.chooseDir()
+		r.chooseDir(slices.ContainsFunc(slices.Concat(others, config.Profile.Rules), isNetwork))
 	} else if err := r.useDir(config.Dir); err != nil {
 		return fmt.Errorf("--cwd %s: %w", config.Dir, err)
 	}
 	for _, rule := range others {
 		if err := r.addRelativeDenial(rule); err != nil {
 			return fmt.Errorf("--sandbox %s: %w", rule, err)
+		}
+	}
+	for _, rule := range config.Profile.Rules {
+		if err := r.addFromProfile(rule); err != nil {
+			return fmt.Errorf("the profile's rule %s: %w", rule, err)
 		}
 	}
 	for _, dir := range config.Scratch {
@@ -116,6 +121,25 @@ func (r *resolver) add(rule sandbox.Rule) error {
 	return r.addResolved(rule)
 }
 
+// addFromProfile passes over a path that the user's rules speak of, and one that is not on this machine.
+func (r *resolver) addFromProfile(rule sandbox.Rule) error {
+	if r.Off {
+		return nil
+	}
+	if rule.Path != "" {
+		spelled, err := paths.Absolute(rule.Path)
+		if err != nil {
+			return err
+		}
+		path := paths.Resolve(spelled)
+		named := slices.ContainsFunc(r.Rules, func(own sandbox.Rule) bool { return own.Path == path })
+		if named || rule.Kind != sandbox.Deny && (r.Denies(path) || r.Writes(path) || !paths.Exists(path)) {
+			return nil
+		}
+	}
+	return r.add(rule)
+}
+
 func (r *resolver) addResolved(rule sandbox.Rule) error {
 	for _, earlier := range r.Rules {
 		if earlier == rule {
@@ -154,14 +178,17 @@ func (r *resolver) useDir(dir string) error {
 	return r.add(sandbox.Rule{Kind: sandbox.ReadWrite, Path: dir})
 }
 
-func (r *resolver) chooseDir() {
+func isNetwork(rule sandbox.Rule) bool { return rule.Kind == sandbox.Net }
+
+// chooseDir grants the server's directory only to calls that cannot send it anywhere.
+func (r *resolver) chooseDir(hasNetwork bool) {
 	if r.Off {
 		return
 	}
 	grantsPaths := slices.ContainsFunc(r.Rules, sandbox.Rule.GrantsPath)
 	if inherited, err := os.Getwd(); err == nil {
 		inherited = paths.Resolve(inherited)
-		if !grantsPaths && !paths.HoldsHome(inherited) && !r.Denies(inherited) {
+		if !grantsPaths && !hasNetwork && !paths.HoldsHome(inherited) && !r.Denies(inherited) {
 			r.Rules = append(r.Rules, sandbox.Rule{Kind: sandbox.ReadOnly, Path: inherited})
 			r.Spelled = append(r.Spelled, inherited)
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
-// Writable returns the resolved paths that calls can write under some rules and a working directory.
-// What is wrong with them is left for New to report.
-func Writable(rules []sandbox.Rule, dir string) []string {
-	policy, _ := resolve(Config{Rules: rules, Dir: dir})
+// Writable returns the resolved paths that calls can write under some rules, a profile and a working
+// directory. What is wrong with them is left for New to report.
+func Writable(rules []sandbox.Rule, profile Profile, dir string) []string {
+	policy, _ := resolve(Config{Rules: rules, Profile: profile, Dir: dir})
 	return policy.Untrusted
 }
 
@@ -23,7 +23,7 @@ func checkLinks(policy sandbox.Policy, config Config) error {
 	if policy.Off {
 		return nil
 	}
-	for _, rule := range config.Rules {
+	for _, rule := range slices.Concat(config.Rules, config.Profile.Rules) {
 		if rule.Path == "" || rule.Kind == sandbox.Deny {
 			continue
 		}

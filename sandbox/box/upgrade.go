@@ -6,59 +6,63 @@ import (
 	"sync"
 )
 
-// upgrades follows programs that are replaced while they are served. A new version may lie
-// elsewhere, behind the same link, and need other libraries.
+// upgrades follows the files that a box was decided from. A new version of a program may lie elsewhere,
+// behind the same link, and need other libraries. A settings file may have gained a credential.
 type upgrades struct {
 	mutex  sync.Mutex
-	files  []os.FileInfo
 	latest *Box
 }
 
-func statAll(programs []string) []os.FileInfo {
-	files := make([]os.FileInfo, len(programs))
-	for i, path := range programs {
-		files[i], _ = os.Stat(path)
-	}
-	return files
+// Version is what a path led to at one time, which may be nothing.
+type Version struct {
+	path string
+	file os.FileInfo
 }
 
-func unchanged(a, b os.FileInfo) bool {
-	if a == nil || b == nil {
-		return a == b
+// Versions looks at some paths. Call it before reading them.
+func Versions(paths ...string) []Version {
+	versions := make([]Version, len(paths))
+	for i, path := range paths {
+		file, _ := os.Stat(path)
+		versions[i] = Version{path, file}
 	}
-	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
+	return versions
 }
 
-// current returns the box for the programs as they are now.
-func (b *Box) current() *Box {
+func (v Version) isOutdated() bool {
+	now, _ := os.Stat(v.path)
+	if now == nil || v.file == nil {
+		return now != v.file
+	}
+	sameContent := now.IsDir() || now.ModTime().Equal(v.file.ModTime()) && now.Size() == v.file.Size()
+	return !os.SameFile(now, v.file) || !sameContent
+}
+
+// current returns the box for those files as they are now.
+func (b *Box) current() (*Box, error) {
 	if b.Policy.Off {
-		return b
+		return b, nil
 	}
-	files := statAll(b.programs)
 	u := b.upgrades
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if !slices.EqualFunc(files, u.files, unchanged) {
-		if upgraded, err := b.reopen(); err == nil {
-			u.files = files
-			u.latest = upgraded
-		}
-	}
-	if u.latest != nil {
-		return u.latest
-	}
-	return b
-}
-
-func (b *Box) reopen() (*Box, error) {
-	upgraded := &Box{Spec: b.Spec}
-	for _, program := range b.programs {
-		var err error
-		upgraded, err = upgraded.Running(program)
+	if slices.ContainsFunc(u.latest.versions, Version.isOutdated) {
+		upgraded, err := b.reopen()
 		if err != nil {
 			return nil, err
 		}
+		u.latest = upgraded
 	}
-	upgraded.Argv0 = b.Argv0
-	return open(upgraded.Spec, b.programs)
+	return u.latest, nil
+}
+
+func (b *Box) reopen() (*Box, error) {
+	spec := b.bare
+	for _, program := range b.programs {
+		upgraded, err := withProgram(spec, program)
+		if err == nil { // one that is gone fails when it is run
+			spec.Policy = upgraded.Policy
+		}
+	}
+	return open(spec, b.programs, b.outfitter)
 }

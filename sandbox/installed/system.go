@@ -36,6 +36,8 @@ var harmlessFiles = []string{
 	"/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/papersize", "/etc/texmf", "/etc/groff", "/etc/manpath.config",
 	"/etc/python3*", "/etc/perl", "/etc/julia", "/etc/dotnet", "/etc/java-*", "/etc/ImageMagick-*", "/etc/ghostscript",
 	"/etc/R/Renviron", "/etc/R/ldpaths", "/etc/maven/m2.conf", "/etc/maven/logging", "/etc/dpkg", "/etc/wgetrc",
+	"/etc/php/*/cli", "/etc/php/*/mods-available", "/etc/php.ini", "/etc/php.d", "/etc/php/php.ini", "/etc/php/conf.d",
+	"/usr/local/etc/php",
 	"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
 	"/sys/devices/system/cpu", "/dev/random", "/dev/urandom",
 }
@@ -80,11 +82,16 @@ func cgroupLimits() (found []string) {
 	return slices.Compact(found)
 }
 
-// present returns the paths that exist. A pattern may end in *.
+// present returns the paths that exist. A pattern may end in *, or have a folder that is *.
 func present(patterns []string) []string {
 	var found []string
 	listings := map[string][]os.DirEntry{}
 	for _, pattern := range patterns {
+		if strings.Contains(pattern, "/*/") {
+			matches, _ := filepath.Glob(pattern)
+			found = append(found, matches...)
+			continue
+		}
 		prefix, wild := strings.CutSuffix(pattern, "*")
 		if !wild {
 			if paths.Exists(pattern) {

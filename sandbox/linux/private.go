@@ -105,8 +105,7 @@ func (l *launch) furnishPrivate(b *sysprog.Block) (env sandbox.Environment, work
 		home = cmp.Or(home, unwritable)
 		workDir = cmp.Or(workDir, unwritable)
 	}
-	// zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX.
-	return l.Env.With("HOME="+home, "TMPDIR="+temp, "TMPPREFIX="+temp+"/zsh"), workDir
+	return l.Env.With("HOME=" + home).WithTemp(temp), workDir
 }
 
 // linkInstallation shows in a throw-away home what the program is installed with in the real one,

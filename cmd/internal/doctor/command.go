@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
@@ -75,11 +77,14 @@ func printGrants(out io.Writer, program *toolset.Program) {
 		fmt.Fprintf(out, "\t%s\n", frontend.Printable(rule.String()))
 	}
 	for _, path := range confined.Policy.Installed {
-		fmt.Fprintf(out, "\tro:%s (part of the program)\n", frontend.Printable(path))
+		if !slices.Contains(confined.Outfit.Reads, path) {
+			fmt.Fprintf(out, "\tro:%s (part of the program)\n", frontend.Printable(path))
+		}
 	}
 	if confined.Gated {
 		fmt.Fprintln(out, "\tfiles that run later stay read-only, and secrets are denied")
 	}
+	printProfiles(out, program)
 	limits := confined.Limits
 	fmt.Fprintf(out, "Limits:\t%s\n", denial.DescribeLimit(limits, sandbox.MemoryLimit))
 	fmt.Fprintf(out, "\t%s\n", denial.DescribeLimit(limits, sandbox.FileSizeLimit))
@@ -87,4 +92,30 @@ func printGrants(out io.Writer, program *toolset.Program) {
 	if limits.CPU > 0 {
 		fmt.Fprintf(out, "\t%s\n", denial.DescribeLimit(limits, sandbox.CPULimit))
 	}
+}
+
+// printProfiles shows what the profiles added, and where the cache is.
+func printProfiles(out io.Writer, program *toolset.Program) {
+	confined := program.Sandbox()
+	fmt.Fprintf(out, "Profiles:\t%s\n", cmp.Or(strings.Join(program.Profiles.Names(), ", "), "none"))
+	var added []string
+	for _, rule := range program.Profiles.ForBox().Rules {
+		if rule.Path != "" || slices.Contains(confined.Policy.Rules, rule) {
+			added = append(added, rule.String())
+		}
+	}
+	slices.Sort(added)
+	for _, path := range confined.Outfit.Reads {
+		added = append(added, "ro:"+path)
+	}
+	added = append(added, confined.Outfit.Env...)
+	for _, code := range program.Entry().OKExit {
+		if slices.Contains(program.Profiles.Own.OKExit, code) {
+			added = append(added, fmt.Sprintf("exit %d is no failure", code))
+		}
+	}
+	for _, line := range slices.Concat(slices.Compact(added), confined.Outfit.Notes) {
+		fmt.Fprintf(out, "\t%s\n", frontend.Printable(line))
+	}
+	fmt.Fprintf(out, "Cache:\t%s\n", frontend.Printable(cmp.Or(confined.Cache(), "none is kept")))
 }

@@ -1,0 +1,22 @@
+description: Rust, with the crates that are on the machine
+programs: [cargo, rustc, rustfmt, rustdoc]
+includes: [git, gcc]
+sandbox: [listen]
+pass: [CARGO_HOME, RUSTUP_HOME, RUSTUP_TOOLCHAIN, RUSTFLAGS]
+reads:
+  - ${RUSTUP_HOME:-~/.rustup}/toolchains
+  - ${RUSTUP_HOME:-~/.rustup}/settings.toml
+settings:
+  - ${CARGO_HOME:-~/.cargo}/config.toml
+  - ${CARGO_HOME:-~/.cargo}/config
+stores:
+  - ${CARGO_HOME:-~/.cargo}/registry
+  - ${CARGO_HOME:-~/.cargo}/git
+when_fetching:
+  CARGO_HOME: $CACHE/cargo
+links:
+  cargo/config.toml: ${CARGO_HOME:-~/.cargo}/config.toml
+  cargo/config: ${CARGO_HOME:-~/.cargo}/config
+everyday: [build, check, test, run, clippy, fmt, add, tree, doc]
+read_only: [tree, metadata, version]
+help: [--list]

@@ -1,0 +1,16 @@
+description: Git, with your identity, aliases and ignore file
+pass: [GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM, GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, GIT_COMMITTER_NAME, GIT_COMMITTER_EMAIL, EMAIL]
+reads:
+  - $XDG_CONFIG_HOME/git/ignore
+  - $XDG_CONFIG_HOME/git/attributes
+settings:
+  - ${GIT_CONFIG_GLOBAL:-$XDG_CONFIG_HOME/git/config}
+  - ${GIT_CONFIG_GLOBAL:-~/.gitconfig}
+syntax: gitconfig
+path_keys: [core.excludesFile, core.attributesFile, core.hooksPath, commit.template, init.templateDir, mailmap.file]
+when_screened:
+  GIT_CONFIG_GLOBAL: $COPIES/gitconfig
+starts: [git-lfs]
+everyday: [status, diff, log, show, add, commit, branch, switch, checkout, restore, stash, merge, rebase, fetch, pull, push, grep, blame]
+read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, cat-file, rev-parse, rev-list, stash list, stash show, worktree list]
+help: [help -a]

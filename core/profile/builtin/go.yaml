@@ -1,0 +1,20 @@
+description: Go, with the modules that are on the machine
+programs: [go, gofmt, golangci-lint, staticcheck]
+includes: [git, gcc]
+sandbox: [listen]
+pass: [GOROOT, GOPATH, GOMODCACHE, GOENV, GOFLAGS, GOPROXY, GOPRIVATE, GONOPROXY, GONOSUMDB, GOSUMDB, GOTOOLCHAIN, GOEXPERIMENT, CGO_ENABLED]
+env:
+  GOCACHE: $CACHE/go-build
+settings:
+  - ${GOENV:-$XDG_CONFIG_HOME/go/env}
+when_screened:
+  GOENV: $COPIES${GOENV:-$XDG_CONFIG_HOME/go/env}
+stores:
+  - ${GOMODCACHE:-$GOPATH/pkg/mod}
+  - ~/go/pkg/mod
+when_fetching:
+  GOPATH: $CACHE/go
+  GOMODCACHE: $CACHE/go/pkg/mod
+everyday: [build, test, run, vet, fmt, mod tidy, get, list, doc, generate]
+read_only: [doc, list, version, vet, mod graph, mod why]
+help: [help build, help testflag]

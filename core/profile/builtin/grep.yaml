@@ -1,0 +1,3 @@
+description: grep, for which finding nothing is no failure
+programs: [grep, egrep, fgrep, zgrep]
+ok_exit: [1]

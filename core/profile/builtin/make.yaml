@@ -1,0 +1,3 @@
+description: Make, which may start any toolchain
+programs: [make, gmake, ninja]
+includes: [dev]

@@ -1,0 +1,3 @@
+description: pytest
+programs: [pytest, py.test]
+includes: [python3]

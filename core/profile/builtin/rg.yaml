@@ -1,0 +1,7 @@
+description: ripgrep, with your options and git's ignore file
+includes: [git]
+pass: [RIPGREP_CONFIG_PATH]
+settings: [$RIPGREP_CONFIG_PATH]
+when_screened:
+  RIPGREP_CONFIG_PATH: $COPIES$SCREENED
+ok_exit: [1]

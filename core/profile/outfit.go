@@ -1,0 +1,189 @@
+package profile
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/profile/screen"
+	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+)
+
+// ForBox returns what the selected profiles add to a sandbox.
+func (s Selection) ForBox() box.Profile {
+	added := box.Profile{Outfit: s.outfit}
+	for _, profile := range s.All {
+		added.Rules = append(added.Rules, profile.Rules...)
+		added.Programs = slices.Concat(added.Programs, profile.Programs, profile.Starts)
+	}
+	return added
+}
+
+// outfitting applies profiles to one site.
+type outfitting struct {
+	site   box.Site
+	outfit box.Outfit
+	// set holds the variables that profiles have set so far.
+	set sandbox.Environment
+	// own holds the variables that only templates see.
+	own map[string]string
+}
+
+func (s Selection) outfit(site box.Site) box.Outfit {
+	o := &outfitting{site: site, own: map[string]string{"$": "$", "CACHE": site.Cache}}
+	for _, profile := range s.All {
+		o.pass(profile.Pass)
+		o.assign(profile.Env)
+		for _, path := range o.paths(profile.Reads) {
+			o.read(path)
+		}
+		o.addSettings(profile)
+		o.addStores(profile)
+	}
+	o.outfit.Env = slices.DeleteFunc(o.set, func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "=")
+		return site.Given.Has(key)
+	})
+	return o.outfit
+}
+
+func (o *outfitting) pass(names []string) {
+	for _, name := range names {
+		value, isSafe := screen.Screen{}.Setting(name, os.Getenv(name))
+		if value != "" && isSafe && !o.set.Has(name) {
+			o.set = o.set.With(name + "=" + value)
+		}
+	}
+}
+
+func (o *outfitting) assign(pairs []string) {
+	for _, pair := range pairs {
+		key, template, _ := strings.Cut(pair, "=")
+		value, _ := o.expand(template)
+		o.set = o.set.With(key + "=" + strings.TrimSpace(value))
+	}
+}
+
+// defaults holds what variables mean while they are not set.
+var defaults = map[string]string{"XDG_CONFIG_HOME": "$HOME/.config", "XDG_DATA_HOME": "$HOME/.local/share"}
+
+// expand fills in a template, and reports whether each of its variables had a value.
+func (o *outfitting) expand(template string) (expanded string, complete bool) {
+	if paths.StartsAtHome(template) {
+		template = "$HOME" + template[1:]
+	}
+	complete = true
+	expanded = os.Expand(template, func(reference string) string {
+		name, fallback, _ := strings.Cut(reference, ":-")
+		value := cmp.Or(o.own[name], o.site.Given.Get(name), o.set.Get(name), o.site.Env.Get(name))
+		if value == "" {
+			var known bool
+			value, known = o.expand(cmp.Or(fallback, defaults[name]))
+			complete = complete && known && value != ""
+		}
+		return value
+	})
+	return expanded, complete
+}
+
+// paths returns the absolute paths that some templates stand for. A * matches within one name.
+func (o *outfitting) paths(templates []string) (found []string) {
+	for _, template := range templates {
+		path, complete := o.expand(template)
+		if !complete || !filepath.IsAbs(path) {
+			continue
+		}
+		matches := []string{filepath.Clean(path)}
+		if strings.Contains(template, "*") {
+			matches, _ = filepath.Glob(strings.ReplaceAll(paths.QuoteGlob(path), `\*`, "*"))
+		}
+		for _, match := range matches {
+			if !slices.Contains(found, match) {
+				found = append(found, match)
+			}
+		}
+	}
+	return found
+}
+
+// admit watches a path, and returns where it leads if a profile may grant that.
+func (o *outfitting) admit(path string) (target string, ok bool) {
+	o.outfit.Watched = append(o.outfit.Watched, box.Versions(path)...)
+	if !paths.Exists(path) {
+		return "", false
+	}
+	policy := o.site.Policy
+	target = paths.Resolve(path)
+	return target, paths.CheckLinks(path, policy.Untrusted) == nil && !policy.Denies(target) && !paths.HoldsHome(target)
+}
+
+// read grants a path as it is, and reports whether calls can now read it.
+func (o *outfitting) read(path string) bool {
+	target, ok := o.admit(path)
+	if !ok || touchesCredentials(target) {
+		return false
+	}
+	if !o.site.Policy.Reads(target) {
+		o.outfit.Reads = append(o.outfit.Reads, target)
+	}
+	return true
+}
+
+// touchesCredentials reports whether a path is, holds or lies in one of the usual credential stores.
+func touchesCredentials(path string) bool {
+	home := paths.Resolve(paths.Home())
+	return slices.ContainsFunc(sandbox.CredentialStores, func(name string) bool {
+		store := filepath.Join(home, name)
+		return paths.Within(path, store) || paths.Within(store, path)
+	})
+}
+
+// addStores has a program use the machine's dependencies, unless it may want to add to them and cannot.
+func (o *outfitting) addStores(profile *Profile) {
+	for _, pair := range profile.Links {
+		name, template, _ := strings.Cut(pair, "=")
+		for _, target := range o.paths([]string{template}) {
+			o.link(name, target)
+		}
+	}
+	var found, writable bool
+	for _, store := range o.paths(profile.Stores) {
+		found = o.read(store) || found
+		writable = writable || o.site.Policy.Writes(paths.Resolve(store))
+	}
+	if !writable && (!found || o.site.Policy.Has(sandbox.Net)) {
+		o.assign(profile.WhenFetching)
+	}
+}
+
+// link makes a link in a kept cache. Calls write there, so no link of theirs is followed out of it.
+func (o *outfitting) link(name, target string) {
+	if o.site.Copies == "" {
+		return
+	}
+	path := filepath.Join(o.site.Cache, name)
+	if existing, _ := os.Readlink(path); existing != target && paths.Exists(target) {
+		_ = makeLink(o.site.Cache, name, target) // the program then does without
+	}
+	o.outfit.Watched = append(o.outfit.Watched, box.Versions(path, target)...)
+}
+
+func makeLink(dir, name, target string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	_ = root.Remove(name)
+	return root.Symlink(target, name)
+}

@@ -1,0 +1,176 @@
+// Package screen takes credentials out of settings. It goes by the names of keys and the look of values,
+// and would sooner drop a harmless setting than keep a secret. Each function returns its input unchanged
+// where it finds none.
+package screen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// secretName is the end of a key's name, from the word that gives it away.
+const secretName = `(?:(?:token|secret|passw|passphrase|cookie|header)[\w-]*|` +
+	`pass|pwd|auth|authorization|bearer|credentials?|key(?:.?id|.?data)?)`
+
+var (
+	secretKey = lazily(`(?i)` + secretName + `$`)
+	// assignment finds such a key and its value anywhere, as in a command line.
+	assignment = lazily(`(?i)([\w.-]*?` + secretName + `)["']?(\s*[=:]\s*|\s+)(\S+)`)
+	// harmlessValue is empty, a switch, or the name of a variable that holds the secret.
+	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|\$\{[\w.]+\??\}|\$[a-z_]\w*)["']?[,;]?$`)
+	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
+	login       = lazily(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
+	knownSecret = lazily(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
+		`PRIVATE KEY`)
+	longWord = lazily(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
+
+// Screen knows the keys that hold credentials in one program's settings, besides the usual ones.
+type Screen struct {
+	SecretKeys []string
+}
+
+// isSecretKey knows that a signing key is named by its public half.
+func (s Screen) isSecretKey(key string) bool {
+	return secretKey().MatchString(key) && !isSigningKey(key) || slices.Contains(s.SecretKeys, key)
+}
+
+func isSigningKey(key string) bool { return strings.HasSuffix(strings.ToLower(key), "signingkey") }
+
+// Setting returns a value without the logins in its URLs. If it is not safe even then, ok is false.
+func (s Screen) Setting(key, value string) (screened string, ok bool) {
+	if isSigningKey(key) {
+		return value, !strings.Contains(value, "PRIVATE KEY")
+	}
+	if s.isSecretKey(key) {
+		return value, harmlessValue().MatchString(value)
+	}
+	value = withoutLogins(value)
+	return value, !s.holdsSecret(value, false)
+}
+
+func withoutLogins(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
+	return login().ReplaceAllString(text, "$1$2")
+}
+
+// holdsSecret looks through any text. In prose, a word that merely follows "token" is not its value.
+func (s Screen) holdsSecret(text string, isProse bool) bool {
+	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
+		key, separator, value := match[1], strings.TrimSpace(match[2]), match[3]
+		if s.isSecretKey(key) && !harmlessValue().MatchString(value) && (separator != "" || !isProse) {
+			return true
+		}
+	}
+	isRandom := func(word string) bool { return strings.ContainsAny(word, "0123456789") }
+	return knownSecret().MatchString(text) || slices.ContainsFunc(longWord().FindAllString(text, -1), isRandom)
+}
+
+// Lines screens a file that has one setting to a line: INI, TOML, YAML, or a list of options. What is
+// indented under a line that it drops goes too.
+func (s Screen) Lines(content string) string {
+	var kept strings.Builder
+	droppedAt := -1
+	closing := "" // what ends a dropped value of several lines
+	for line := range strings.Lines(content) {
+		body := strings.TrimLeft(line, " \t")
+		indent := len(line) - len(body)
+		if closing != "" {
+			if strings.Contains(line, closing) {
+				closing = ""
+			}
+			continue
+		}
+		if droppedAt >= 0 && indent > droppedAt {
+			continue
+		}
+		droppedAt = -1
+		line = withoutLogins(line)
+		if !s.isSecretLine(strings.TrimSpace(line)) {
+			kept.WriteString(line)
+			continue
+		}
+		droppedAt = indent
+		for _, quotes := range []string{`"""`, `'''`} {
+			if strings.Count(line, quotes) == 1 {
+				closing = quotes
+			}
+		}
+	}
+	return kept.String()
+}
+
+var firstSetting = lazily(`^[#;\s]*(-\w|[^\s=:]+)\s*[=:]?\s*(.*)`)
+
+func (s Screen) isSecretLine(line string) bool {
+	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") || strings.HasPrefix(line, "-- ")
+	if match := firstSetting().FindStringSubmatch(line); match != nil {
+		key, value := match[1], match[2]
+		valueFollows := value == "" && !isComment && secretKey().MatchString(key)
+		if valueFollows || slices.Contains(s.SecretKeys, key) && !harmlessValue().MatchString(value) {
+			return true
+		}
+	}
+	return s.holdsSecret(line, isComment)
+}
+
+var (
+	xmlComment = lazily(`(?s)<!--.*?-->`)
+	xmlTag     = lazily(`<([A-Za-z_][\w.:-]*)[^<>]*>`)
+	xmlText    = lazily(`(?s)<!\[CDATA\[.*?\]\]>|>[^<>]+|"[^"<>]*"`)
+)
+
+// XML empties the elements that hold a credential, and drops the comments that do. With trustComments,
+// those are taken for the examples that a program ships.
+func (s Screen) XML(content string, trustComments bool) string {
+	var kept strings.Builder
+	live := xmlComment().ReplaceAllString(content, "")
+	screened := s.elements(live)
+	if screened != live {
+		return screened
+	}
+	last := 0
+	for _, at := range xmlComment().FindAllStringIndex(content, -1) {
+		comment := content[at[0]:at[1]]
+		if !trustComments && (s.elements(comment) != comment || s.holdsSecret(comment, true)) {
+			kept.WriteString(content[last:at[0]])
+			last = at[1]
+		}
+	}
+	return kept.String() + content[last:]
+}
+
+func (s Screen) elements(content string) string {
+	var kept strings.Builder
+	for at := xmlTag().FindStringSubmatchIndex(content); at != nil; at = xmlTag().FindStringSubmatchIndex(content) {
+		tag, name := content[at[0]:at[1]], content[at[2]:at[3]]
+		kept.WriteString(content[:at[1]])
+		content = content[at[1]:]
+		if !s.isSecretKey(name) || strings.HasSuffix(tag, "/>") {
+			continue
+		}
+		value, _, _ := strings.Cut(content, "</"+name)
+		if !harmlessValue().MatchString(strings.TrimSpace(value)) {
+			content = content[len(value):]
+		}
+	}
+	return xmlText().ReplaceAllStringFunc(withoutLogins(kept.String()+content), func(text string) string {
+		switch {
+		case !s.holdsSecret(text, false):
+			return text
+		case text[0] == '"':
+			return `""`
+		case text[0] == '>':
+			return ">"
+		}
+		return ""
+	})
+}
