@@ -58,7 +58,7 @@ func (p *Profile) keys() []key {
 			"Variables that lead to copies of the settings without their credentials"},
 		{"stores", list, collect(&p.Stores, checkPath), "Folders of dependencies that are already on the machine"},
 		{"when_fetching", mapping, collect(&p.WhenFetching, checkAssignment),
-			"Variables to set beside a network rule, or where there is no store"},
+			"Variables to set beside a network rule, where no rule lets calls write a store"},
 		{"links", mapping, collect(&p.Links, checkLink), "Links to make in the cache, and the paths that they lead to"},
 		{"ok_exit", list, p.addExitCode, "Exit codes that are not failures"},
 		{"everyday", list, collect(&p.Everyday, anything), "The subcommands that are used most"},

@@ -121,16 +121,12 @@ func (o *outfitting) admit(path string) (target string, ok bool) {
 	return target, paths.CheckLinks(path, policy.Untrusted) == nil && !policy.Denies(target) && !paths.HoldsHome(target)
 }
 
-// read grants a path as it is, and reports whether calls can now read it.
-func (o *outfitting) read(path string) bool {
+// read grants a path as it is.
+func (o *outfitting) read(path string) {
 	target, ok := o.admit(path)
-	if !ok || touchesCredentials(target) {
-		return false
-	}
-	if !o.site.Policy.Reads(target) {
+	if ok && !touchesCredentials(target) && !o.site.Policy.Reads(target) {
 		o.outfit.Reads = append(o.outfit.Reads, target)
 	}
-	return true
 }
 
 // touchesCredentials reports whether a path is, holds or lies in one of the usual credential stores.
@@ -150,12 +146,12 @@ func (o *outfitting) addStores(profile *Profile) {
 			o.link(name, target)
 		}
 	}
-	var found, writable bool
+	writable := false
 	for _, store := range o.paths(profile.Stores) {
-		found = o.read(store) || found
+		o.read(store)
 		writable = writable || o.site.Policy.Writes(paths.Resolve(store))
 	}
-	if !writable && (!found || o.site.Policy.Has(sandbox.Net)) {
+	if !writable && o.site.Policy.Has(sandbox.Net) {
 		o.assign(profile.WhenFetching)
 	}
 }

@@ -2,6 +2,7 @@ package toolset
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -21,13 +22,14 @@ func caching(options config.Options) box.Caching {
 			env[i] = key // a token that is renewed is the same token
 		}
 	}
+	identity, _ := json.Marshal([]any{ // these are only text
+		options.Command, options.FixedArgs, options.Script, options.Shell, options.Name, options.ToolPrefix,
+		options.Profiles, env, options.Calls,
+	})
 	return box.Caching{
-		Root:  config.CallCachesDir(),
-		Label: argv.Name(cmp.Or(options.Name, filepath.Base(options.Command))),
-		Identity: fmt.Sprintf("%q", []any{
-			options.Command, options.FixedArgs, options.Script, options.Shell, options.Name, options.ToolPrefix,
-			options.Profiles, env, options.Calls,
-		}),
+		Root:     config.CallCachesDir(),
+		Label:    argv.Name(cmp.Or(options.Name, filepath.Base(options.Command))),
+		Identity: string(identity),
 	}
 }
 
