@@ -13,6 +13,8 @@ type Policy struct {
 	Off bool
 	// Rules holds the written rules and the one that the working directory implies.
 	Rules []Rule
+	// FromProfile holds those of Rules that a profile added.
+	FromProfile []Rule
 	// Dir is where calls run. Empty means an empty folder that they cannot write.
 	Dir string
 	// Notice says which rule to add, where the likely intent was not granted.
@@ -186,7 +188,7 @@ func (p Policy) Covers(other Policy) bool {
 // With returns the whole set of rules that keeps what p grants and adds more. The implied rule
 // for the working directory is among them, since writing any path rule would take it away.
 func (p Policy) With(added ...Rule) []Rule {
-	rules := slices.Clone(p.Rules)
+	rules := slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool { return slices.Contains(p.FromProfile, rule) })
 	for i, rule := range added {
 		serves := func(earlier Rule) bool { return earlier.Covers(rule) && (earlier.Path == rule.Path || !p.grants(rule)) }
 		if slices.ContainsFunc(added[:i], serves) {

@@ -37,12 +37,15 @@ func (s Selection) outfit(site box.Site) box.Outfit {
 	o := &outfitting{site: site, own: map[string]string{"$": "$", "CACHE": site.Cache}}
 	for _, profile := range s.All {
 		o.pass(profile.Pass)
+		fetches := o.addStores(profile)
 		o.assign(profile.Env)
 		for _, path := range o.paths(profile.Reads) {
 			o.read(path)
 		}
 		o.addSettings(profile)
-		o.addStores(profile)
+		if fetches {
+			o.assign(profile.WhenFetching)
+		}
 	}
 	o.outfit.Env = slices.DeleteFunc(o.set, func(pair string) bool {
 		key, _, _ := strings.Cut(pair, "=")
@@ -138,8 +141,8 @@ func touchesCredentials(path string) bool {
 	})
 }
 
-// addStores has a program use the machine's dependencies, unless it may want to add to them and cannot.
-func (o *outfitting) addStores(profile *Profile) {
+// addStores grants the machine's dependencies, and reports whether calls can fetch more but not put them there.
+func (o *outfitting) addStores(profile *Profile) (fetches bool) {
 	for _, pair := range profile.Links {
 		name, template, _ := strings.Cut(pair, "=")
 		for _, target := range o.paths([]string{template}) {
@@ -151,9 +154,7 @@ func (o *outfitting) addStores(profile *Profile) {
 		o.read(store)
 		writable = writable || o.site.Policy.Writes(paths.Resolve(store))
 	}
-	if !writable && o.site.Policy.Has(sandbox.Net) {
-		o.assign(profile.WhenFetching)
-	}
+	return !writable && o.site.Policy.Has(sandbox.Net)
 }
 
 // link makes a link in a kept cache. Calls write there, so no link of theirs is followed out of it.
@@ -180,6 +181,6 @@ func makeLink(dir, name, target string) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	_ = root.Remove(name)
+	_ = root.RemoveAll(name)
 	return root.Symlink(target, name)
 }

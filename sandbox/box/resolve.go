@@ -58,11 +58,13 @@ func (r *resolver) read(config Config) error {
 			return fmt.Errorf("--sandbox %s: %w", rule, err)
 		}
 	}
+	own := len(r.Rules)
 	for _, rule := range config.Profile.Rules {
 		if err := r.addFromProfile(rule); err != nil {
 			return fmt.Errorf("the profile's rule %s: %w", rule, err)
 		}
 	}
+	r.FromProfile = slices.Clone(r.Rules[own:])
 	for _, dir := range config.Scratch {
 		if !r.Off {
 			r.Scratch = append(r.Scratch, paths.Resolve(dir))

@@ -73,7 +73,7 @@ func printGrants(out io.Writer, program *toolset.Program) {
 	}
 	fmt.Fprintf(out, "Runs in:\t%s\n", frontend.Printable(cmp.Or(confined.Policy.Dir, "an empty folder")))
 	fmt.Fprintln(out, "Grants:\tsystem files, and a private TMPDIR")
-	for _, rule := range confined.Policy.Rules {
+	for _, rule := range confined.Policy.With() {
 		fmt.Fprintf(out, "\t%s\n", frontend.Printable(rule.String()))
 	}
 	for _, path := range confined.Policy.Installed {
@@ -99,12 +99,9 @@ func printProfiles(out io.Writer, program *toolset.Program) {
 	confined := program.Sandbox()
 	fmt.Fprintf(out, "Profiles:\t%s\n", cmp.Or(strings.Join(program.Profiles.Names(), ", "), "none"))
 	var added []string
-	for _, rule := range program.Profiles.ForBox().Rules {
-		if rule.Path != "" || slices.Contains(confined.Policy.Rules, rule) {
-			added = append(added, rule.String())
-		}
+	for _, rule := range confined.Policy.FromProfile {
+		added = append(added, rule.String())
 	}
-	slices.Sort(added)
 	for _, path := range confined.Outfit.Reads {
 		added = append(added, "ro:"+path)
 	}
@@ -114,7 +111,7 @@ func printProfiles(out io.Writer, program *toolset.Program) {
 			added = append(added, fmt.Sprintf("exit %d is no failure", code))
 		}
 	}
-	for _, line := range slices.Concat(slices.Compact(added), confined.Outfit.Notes) {
+	for _, line := range slices.Concat(added, confined.Outfit.Notes) {
 		fmt.Fprintf(out, "\t%s\n", frontend.Printable(line))
 	}
 	fmt.Fprintf(out, "Cache:\t%s\n", frontend.Printable(cmp.Or(confined.Cache(), "none is kept")))

@@ -65,7 +65,9 @@ func withoutLogins(text string) string {
 // holdsSecret looks through any text. In prose, a word that merely follows "token" is not its value.
 func (s Screen) holdsSecret(text string, isProse bool) bool {
 	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
-		key, separator, value := match[1], strings.TrimSpace(match[2]), match[3]
+		key := match[1]
+		separator := strings.TrimSpace(match[2])
+		value := match[3]
 		if s.isSecretKey(key) && !harmlessValue().MatchString(value) && (separator != "" || !isProse) {
 			return true
 		}
@@ -113,7 +115,8 @@ var firstSetting = lazily(`^[#;\s]*(-\w|[^\s=:]+)\s*[=:]?\s*(.*)`)
 func (s Screen) isSecretLine(line string) bool {
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") || strings.HasPrefix(line, "-- ")
 	if match := firstSetting().FindStringSubmatch(line); match != nil {
-		key, value := match[1], match[2]
+		key := match[1]
+		value := match[2]
 		valueFollows := value == "" && !isComment && secretKey().MatchString(key)
 		if valueFollows || slices.Contains(s.SecretKeys, key) && !harmlessValue().MatchString(value) {
 			return true
@@ -151,7 +154,8 @@ func (s Screen) XML(content string, trustComments bool) string {
 func (s Screen) elements(content string) string {
 	var kept strings.Builder
 	for at := xmlTag().FindStringSubmatchIndex(content); at != nil; at = xmlTag().FindStringSubmatchIndex(content) {
-		tag, name := content[at[0]:at[1]], content[at[2]:at[3]]
+		tag := content[at[0]:at[1]]
+		name := content[at[2]:at[3]]
 		kept.WriteString(content[:at[1]])
 		content = content[at[1]:]
 		if !s.isSecretKey(name) || strings.HasSuffix(tag, "/>") {
