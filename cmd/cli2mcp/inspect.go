@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -106,7 +108,17 @@ func printModel(model discover.Model) error {
 		fmt.Fprintln(out, "\nSUBCOMMAND\tFLAGS\tDESCRIPTION")
 		printSubcommands(out, "", model.Subcommands)
 	}
+	printOrigins(out, model.Origins[""])
 	return out.Flush()
+}
+
+func printOrigins(out io.Writer, origins discover.Origins) {
+	if len(origins) > 0 {
+		fmt.Fprintln(out, "\nSOURCE\tGAVE")
+	}
+	for _, origin := range slices.Sorted(maps.Keys(origins)) {
+		fmt.Fprintf(out, "%s\t%s\n", printable(origin), printable(strings.Join(origins[origin], ", ")))
+	}
 }
 
 func printSubcommands(out io.Writer, prefix string, commands []spec.Command) {

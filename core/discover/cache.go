@@ -36,7 +36,7 @@ func (p Program) cacheEntry() cacheEntry {
 		return cacheEntry{}
 	}
 	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp,
-		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins)
+		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
 	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(self + p.Stamp() + "\n")}
 }
 
@@ -147,5 +147,6 @@ func (m Model) hash() []byte {
 
 // encode writes as it goes, since a model can be large.
 func (m Model) encode(to io.Writer) error {
-	return jsonv2.MarshalWrite(to, m, plugins.ModelJSON, jsonv1.OmitEmptyWithLegacySemantics(true))
+	return jsonv2.MarshalWrite(to, m, plugins.ModelJSON, jsonv2.Deterministic(true),
+		jsonv1.OmitEmptyWithLegacySemantics(true))
 }

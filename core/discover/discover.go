@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/profile"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
@@ -29,6 +30,8 @@ type Program struct {
 	FixedArgs   []string
 	// Calls narrows the subcommands that are probed.
 	Calls callpolicy.Policy
+	// Profile holds what is known of the program as data.
+	Profile profile.Profile
 	// KeepHelp fills Model.Help.
 	KeepHelp bool
 	// Known, if set, is the model, and nothing is probed for it.
@@ -48,6 +51,8 @@ type Model struct {
 	Plugin     string  `json:"plugin,omitempty"`
 	Format     string  `json:"format,omitempty"`
 	Confidence float64 `json:"confidence"`
+	// Origins says where the facts came from, for each command by its words.
+	Origins map[string]Origins `json:"origins,omitempty"`
 	// Help is a digest of the pages as they were printed.
 	Help string `json:"help,omitempty"`
 }

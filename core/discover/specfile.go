@@ -26,6 +26,7 @@ func ReadSpec(path string) (Model, error) {
 	if err := plugins.CheckModel(&model.Command); err != nil {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
+	model.Origins = nil
 	model.Plugin = path
 	model.Format = "spec"
 	model.Confidence = 1

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
-	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
 // node is one command of the tree that is being walked.
@@ -24,7 +23,9 @@ type node struct {
 	// shown is its part of the digest.
 	shown       string
 	shownIsHelp bool
-	reading     plugins.Reading
+	pages       []string
+	findings    []Finding
+	reading     Merged
 	children    []*node
 }
 
@@ -46,57 +47,36 @@ func (n *node) repeatsAncestor(text string) bool {
 	return false
 }
 
-// size counts what a page lists of a command.
-func size(command spec.Command) int { return len(command.Options) + len(command.Subcommands) }
-
 // take adds a page's reading to what is known, and reports whether it is the first to say anything.
-func (n *node) take(got page, reading plugins.Reading) (first bool) {
+func (n *node) take(got probe) (first bool) {
+	finding := Finding{Kind: FromHelp, Origin: got.command.String(), Reading: got.reading}
 	first = size(n.reading.Command) == 0
 	switch {
-	case first && (n.reading.Confidence == 0 || size(reading.Command) > 0):
-		n.text = head(strings.TrimSpace(got.text), keptText)
-		n.reading = reading
+	case first && (n.reading.Confidence == 0 || size(finding.Command) > 0):
+		n.text = head(strings.TrimSpace(got.page.text), keptText)
+		n.findings = []Finding{finding}
 	case n.given:
-		n.reading.Command = merged(n.reading.Command, reading.Command)
+		n.findings = append(n.findings, finding)
 	default: // the fuller page leads, but the short one introduces the program
-		summary := n.reading.Command.Summary
-		n.reading.Command = merged(reading.Command, n.reading.Command)
-		n.reading.Command.Summary = cmp.Or(summary, n.reading.Command.Summary)
+		finding.Command.Summary = cmp.Or(n.reading.Command.Summary, finding.Command.Summary)
+		if len(n.reading.Command.FullHelp) > 0 {
+			finding.Command.FullHelp = n.reading.Command.FullHelp
+		}
+		n.findings = slices.Insert(n.findings, 0, finding)
 	}
+	n.reading = Merge(n.findings...)
 	return first
 }
 
-// merged adds to a command what only another page of it says.
-func merged(command, other spec.Command) spec.Command {
-	known := map[string]bool{}
-	for _, option := range command.Options {
-		for _, name := range option.Names {
-			known[name] = true
-		}
+// origins adds those of the node and all below it.
+func (n *node) origins(all map[string]Origins) map[string]Origins {
+	if len(n.reading.Origins) > 0 {
+		all[strings.Join(n.path, " ")] = n.reading.Origins
 	}
-	for _, option := range other.Options {
-		if !slices.ContainsFunc(option.Names, func(name string) bool { return known[name] }) {
-			command.Options = append(command.Options, option)
-		}
+	for _, child := range n.children {
+		child.origins(all)
 	}
-	for _, sub := range command.Subcommands {
-		known[sub.Name] = true
-	}
-	for _, sub := range other.Subcommands {
-		if !known[sub.Name] {
-			known[sub.Name] = true
-			command.Subcommands = append(command.Subcommands, sub)
-		}
-	}
-	if len(command.Positionals) == 0 {
-		command.Positionals = other.Positionals
-	}
-	if len(other.FullHelp) > 0 {
-		command.FullHelp = other.FullHelp
-	}
-	command.Summary = cmp.Or(command.Summary, other.Summary)
-	command.Usage = cmp.Or(command.Usage, other.Usage)
-	return command
+	return all
 }
 
 // listsSiblings spots a page that is really about the parent, as git's manual of `stash` is for

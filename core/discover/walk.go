@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,12 +27,14 @@ const (
 // walker reads the help of a program and of its subcommands, breadth first.
 type walker struct {
 	Program
-	session *plugins.Session
-	pages   int
+	reader
+	pages int
 
 	mutex sync.Mutex // guards the tree, and sound
 	root  *node
 	sound bool
+	// pluginFailed is set while mutex may be held.
+	pluginFailed atomic.Bool
 }
 
 // walk probes the whole tree. The model is sound, and so fit to cache, if no probe and no plugin
@@ -42,7 +45,7 @@ func (p Program) walk(ctx context.Context, partial func(Model), done func(model 
 	w.root.attempts, w.root.given = p.attempts(nil)
 	w.session = plugins.Start(ctx, p.Plugins, func(plugin plugins.Plugin, err error) {
 		warnOfPlugin(p.Log)(plugin, err)
-		w.markUnsound()
+		w.pluginFailed.Store(true)
 	})
 	defer w.session.Close()
 	published := make(chan struct{})
@@ -58,7 +61,7 @@ func (p Program) walk(ctx context.Context, partial func(Model), done func(model 
 	if !timer.Stop() {
 		<-published
 	}
-	done(w.model(), w.sound && ctx.Err() == nil)
+	done(w.model(), w.sound && !w.pluginFailed.Load() && ctx.Err() == nil)
 }
 
 // markUnsound keeps the model out of the cache.
@@ -72,7 +75,7 @@ func (w *walker) markUnsound() {
 // children of those that are done.
 func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*node) {
 	probes := w.runProbes(ctx, nodes)
-	w.parse(nodes, probes)
+	w.parseAll(nodes, probes)
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for i, n := range nodes {
@@ -80,12 +83,13 @@ func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*no
 		if w.KeepHelp {
 			n.show(got.page, got.reading.Confidence > 0)
 		}
-		next := w.consider(n, got.page, got.reading)
+		next := w.consider(n, got)
 		w.logProbe(n, got, next)
 		if len(n.attempts) > 0 {
 			again = append(again, n)
 			continue
 		}
+		w.consult(ctx, n)
 		if n == w.root && n.reading.Confidence == 0 && n.shown == "" {
 			w.sound = false
 			if ctx.Err() == nil {
@@ -96,6 +100,20 @@ func (w *walker) step(ctx context.Context, nodes []*node) (again, children []*no
 		children = append(children, w.expand(n)...)
 	}
 	return again, children
+}
+
+// consult asks the other sources about a node whose help has been read, unless the user chose its pages.
+func (w *walker) consult(ctx context.Context, n *node) {
+	q := &Query{Program: w.Program, Path: n.path, Pages: n.pages, reader: &w.reader}
+	n.pages = nil
+	if n.given {
+		return
+	}
+	for above := n.parent; above != nil; above = above.parent {
+		q.Above = slices.Insert(q.Above, 0, above.reading.Command)
+	}
+	n.reading = q.consult(ctx, n.findings)
+	w.sound = w.sound && !q.failed
 }
 
 // probe is one attempt at a node's help, and what came of it.
@@ -143,8 +161,8 @@ func (w *walker) runProbe(ctx context.Context, n *node) probe {
 	return probe{command: command, ended: err == nil, page: got}
 }
 
-// parse has the plugins read the pages that are worth it, in one batch.
-func (w *walker) parse(nodes []*node, probes []probe) {
+// parseAll has the plugins read the pages that are worth it, in one batch.
+func (w *walker) parseAll(nodes []*node, probes []probe) {
 	var requests []sdk.Request
 	var asked []*probe
 	for i, n := range nodes {
@@ -168,11 +186,14 @@ func (w *walker) parse(nodes []*node, probes []probe) {
 
 // consider keeps what a page says, and leaves in n.attempts what is still worth trying. If there is
 // any, the result says why.
-func (w *walker) consider(n *node, got page, reading plugins.Reading) (whyAnother string) {
+func (w *walker) consider(n *node, probed probe) (whyAnother string) {
+	got := probed.page
+	reading := probed.reading
+	n.pages = append(n.pages, got.text)
 	if reading.Confidence == 0 {
 		return "no plugin recognised it"
 	}
-	first := n.take(got, reading)
+	first := n.take(probed)
 	command := reading.Command
 	isHelp := size(command) > 0 || got.exitCode == 0 && command.Usage != ""
 	switch {
@@ -208,7 +229,7 @@ func (w *walker) expand(n *node) []*node {
 			named = append(named, spec.Command{Name: name})
 		}
 	}
-	for _, sub := range merged(n.reading.Command, spec.Command{Subcommands: named}).Subcommands {
+	for _, sub := range Merge(findingOf(n.reading.Command), findingOf(spec.Command{Subcommands: named})).Command.Subcommands {
 		child := &node{path: slices.Concat(n.path, []string{sub.Name}), parent: n, listed: sub}
 		n.children = append(n.children, child)
 		// A plugin may describe a subcommand in full from its parent's page.
@@ -234,9 +255,10 @@ func (w *walker) onlyPolicyNames(n *node) bool {
 func (w *walker) model() Model {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	reading := w.root.reading
+	reading := w.root.reading.Reading
 	reading.Command = w.root.command()
 	model := ModelOf(w.Name(), reading)
+	model.Origins = w.root.origins(map[string]Origins{})
 	model.Help = w.root.digest()
 	return model
 }
