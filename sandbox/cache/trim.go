@@ -43,8 +43,9 @@ func readMeasurement(record *os.File) measurement {
 
 func (f Folder) measureIfDue(record *os.File) bool {
 	started := time.Now()
-	wait := readMeasurement(record).due.Sub(started)
-	if wait > 0 && wait < time.Hour { // longer, and the clock has been set back
+	last := readMeasurement(record)
+	wait := last.due.Sub(started)
+	if last.size <= maxEach && wait > 0 && wait < time.Hour { // longer, and the clock has been set back
 		return false
 	}
 	size := sizeOf(f.dir)

@@ -22,12 +22,14 @@ var (
 	secretKey = lazily(`(?i)` + secretName + `$`)
 	// assignment finds such a key and its value anywhere, as in a command line.
 	assignment = lazily(`(?i)([\w.-]*?` + secretName + `)["']?(\s*[=:]\s*|\s+)(\S+)`)
+	// takesNextWord tells an option or a variable from a word of a command, such as auth.
+	takesNextWord = lazily(`(?i)^-|token|secret|passw|bearer|_`)
 	// harmlessValue is empty, a switch, or the name of a variable that holds the secret.
 	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|\$\{[\w.]+\??\}|\$[a-z_]\w*)["']?[,;]?$`)
 	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
 	login       = lazily(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
 	knownSecret = lazily(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
-		`PRIVATE KEY`)
+		`PRIVATE KEY|(?:^|[\s="'])[\w.%-]+:[^\s/@]+@\w`) // the last is a login with no scheme
 	longWord = lazily(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
@@ -68,7 +70,8 @@ func (s Screen) holdsSecret(text string, isProse bool) bool {
 		key := match[1]
 		separator := strings.TrimSpace(match[2])
 		value := match[3]
-		if s.isSecretKey(key) && !harmlessValue().MatchString(value) && (separator != "" || !isProse) {
+		isValue := separator != "" || !isProse && takesNextWord().MatchString(key)
+		if isValue && s.isSecretKey(key) && !harmlessValue().MatchString(value) {
 			return true
 		}
 	}
@@ -117,8 +120,8 @@ func (s Screen) isSecretLine(line string) bool {
 	if match := firstSetting().FindStringSubmatch(line); match != nil {
 		key := match[1]
 		value := match[2]
-		valueFollows := value == "" && !isComment && secretKey().MatchString(key)
-		if valueFollows || slices.Contains(s.SecretKeys, key) && !harmlessValue().MatchString(value) {
+		isSecret := slices.Contains(s.SecretKeys, key) || !isComment && s.isSecretKey(key)
+		if isSecret && (value == "" || !harmlessValue().MatchString(value)) { // an empty one may go on below
 			return true
 		}
 	}
