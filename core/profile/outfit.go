@@ -38,11 +38,14 @@ func (s Selection) outfit(site box.Site) box.Outfit {
 	for _, profile := range s.All {
 		o.pass(profile.Pass)
 		fetches := o.addStores(profile)
-		o.assign(profile.Env)
 		for _, path := range o.paths(profile.Reads) {
 			o.read(path)
 		}
-		o.addSettings(profile)
+		screened := o.addSettings(profile)
+		o.assign(profile.Env)
+		if screened {
+			o.assign(profile.WhenScreened)
+		}
 		if fetches {
 			o.assign(profile.WhenFetching)
 		}

@@ -32,12 +32,14 @@ type settingsFile struct {
 	cause error
 }
 
-// addSettings grants the files that hold no credential. If one does, the program is led to copies of them all.
-func (o *outfitting) addSettings(profile *Profile) {
+// addSettings grants the files that hold no credential. If one does, it tries to make copies of them all.
+func (o *outfitting) addSettings(profile *Profile) (copied bool) {
 	var files []*settingsFile
+	o.own["FOUND"] = ""
 	for _, path := range o.paths(profile.Settings) {
 		if file := o.readSettings(profile, path); file != nil {
 			files = append(files, file)
+			o.own["FOUND"] = path
 		}
 	}
 	render := func(string) map[string]string { return contentsOf(files) }
@@ -55,13 +57,14 @@ func (o *outfitting) addSettings(profile *Profile) {
 		}
 	}
 	if len(withheld) == 0 {
-		return
+		return false
 	}
 	o.own["SCREENED"] = withheld[len(withheld)-1].path
-	copied := o.useCopies(profile, render) == nil
+	copied = o.makeCopies(profile, render) == nil
 	for _, file := range withheld {
 		o.outfit.Notes = append(o.outfit.Notes, file.note(copied))
 	}
+	return copied
 }
 
 func (f *settingsFile) note(copied bool) string {
@@ -119,9 +122,9 @@ func contentsOf(files []*settingsFile) map[string]string {
 	return contents
 }
 
-// useCopies writes files under their own paths in a folder that calls can only read. The folder is
+// makeCopies writes files under their own paths in a folder that calls can only read. The folder is
 // named for what it holds, so a running call never sees it change.
-func (o *outfitting) useCopies(profile *Profile, render func(copies string) map[string]string) error {
+func (o *outfitting) makeCopies(profile *Profile, render func(copies string) map[string]string) error {
 	if o.site.Copies == "" || len(profile.WhenScreened) == 0 {
 		return errors.ErrUnsupported
 	}
@@ -135,7 +138,6 @@ func (o *outfitting) useCopies(profile *Profile, render func(copies string) map[
 	o.outfit.Watched = append(o.outfit.Watched, box.Versions(copies)...)
 	o.outfit.Reads = append(o.outfit.Reads, copies)
 	o.own["COPIES"] = copies
-	o.assign(profile.WhenScreened)
 	return nil
 }
 

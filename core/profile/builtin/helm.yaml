@@ -5,8 +5,10 @@ reads:
   - $XDG_DATA_HOME/helm/plugins
 settings:
   - ${HELM_REPOSITORY_CONFIG:-$XDG_CONFIG_HOME/helm/repositories.yaml}
+  - $XDG_CONFIG_HOME/helm/registry/config.json
 when_screened:
-  HELM_REPOSITORY_CONFIG: $COPIES$SCREENED
+  HELM_REPOSITORY_CONFIG: $COPIES${HELM_REPOSITORY_CONFIG:-$XDG_CONFIG_HOME/helm/repositories.yaml}
+  HELM_REGISTRY_CONFIG: $COPIES$XDG_CONFIG_HOME/helm/registry/config.json
 stores:
   - ~/.cache/helm/repository
 env:

@@ -1,7 +1,8 @@
 description: pip, with your index and without its login
 programs: [pip, pip3]
 includes: [python3]
-pass: [PIP_CONFIG_FILE, PIP_INDEX_URL, PIP_EXTRA_INDEX_URL]
+pass: [PIP_CONFIG_FILE, PIP_INDEX_URL, PIP_EXTRA_INDEX_URL, PIP_CERT]
+reads: [$PIP_CERT]
 env:
   PIP_CACHE_DIR: $CACHE/pip
   PIP_DISABLE_PIP_VERSION_CHECK: 1

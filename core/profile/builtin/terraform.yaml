@@ -7,12 +7,12 @@ env:
   CHECKPOINT_DISABLE: 1
   TF_INPUT: 0
   # With this set, the file of tokens in ~/.terraform.d is not looked for.
-  TF_CLI_CONFIG_FILE: ${TF_CLI_CONFIG_FILE:-~/.terraformrc}
+  TF_CLI_CONFIG_FILE: ${FOUND:-/dev/null}
 reads:
   - ~/.terraform.d/plugins
   - ~/.terraform.d/plugin-cache
 settings:
-  - $TF_CLI_CONFIG_FILE
+  - ${TF_CLI_CONFIG_FILE:-~/.terraformrc}
 when_screened:
   TF_CLI_CONFIG_FILE: $COPIES$SCREENED
 everyday: [init, validate, plan, apply, fmt, show, output, state list, state show]
