@@ -2,10 +2,13 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -65,26 +68,91 @@ func addressesFor(
 	return usable, missing, err
 }
 
-// Dialer returns the proxy's way out. It tells denied of each rule that a request lacked.
-func Dialer(p sandbox.Policy, denied func(sandbox.Rule)) Dial {
-	return func(ctx context.Context, host string, port uint16) (conn net.Conn, err error) {
-		usable, missing, err := addressesFor(ctx, p, net.DefaultResolver.LookupNetIP, host, port)
-		if len(usable) == 0 && missing.Kind != "" {
-			denied(missing)
-			return nil, fmt.Errorf("%w: it needs %s", ErrDenied, sandbox.Flags([]sandbox.Rule{missing}))
-		}
-		for i, address := range usable {
-			var dialer net.Dialer
-			if i < len(usable)-1 {
-				dialer.Timeout = nextAddressTime
-			}
-			conn, err = dialer.DialContext(ctx, "tcp", address.String())
-			if err == nil {
-				break
-			}
-		}
-		return conn, err
+// Exit is the proxy's way out: straight to a host, or through the server's own proxy.
+type Exit struct {
+	policy   sandbox.Policy
+	denied   func(sandbox.Rule)
+	lookUp   resolver
+	upstream func(*url.URL) (*url.URL, error)
+}
+
+// Dialer returns the way out under a policy. It tells denied of each rule that a request lacked.
+func Dialer(p sandbox.Policy, denied func(sandbox.Rule)) Exit {
+	return Exit{policy: p, denied: denied, lookUp: net.DefaultResolver.LookupNetIP, upstream: serversProxy()}
+}
+
+func (e Exit) refuse(missing sandbox.Rule) error {
+	e.denied(missing)
+	return fmt.Errorf("%w: it needs %s", ErrDenied, sandbox.Flags([]sandbox.Rule{missing}))
+}
+
+func splitAddress(address string) (host string, port uint16, err error) {
+	host, portText, err := net.SplitHostPort(address)
+	number, badPort := strconv.ParseUint(portText, 10, 16)
+	return host, uint16(number), errors.Join(err, badPort)
+}
+
+// direct connects to one of a host's allowed addresses.
+func (e Exit) direct(ctx context.Context, address string) (conn net.Conn, err error) {
+	host, port, err := splitAddress(address)
+	if err != nil {
+		return nil, err
 	}
+	usable, missing, err := addressesFor(ctx, e.policy, e.lookUp, host, port)
+	if len(usable) == 0 && missing.Kind != "" {
+		return nil, e.refuse(missing)
+	}
+	for i, address := range usable {
+		var dialer net.Dialer
+		if i < len(usable)-1 {
+			dialer.Timeout = nextAddressTime
+		}
+		conn, err = dialer.DialContext(ctx, "tcp", address.String())
+		if err == nil {
+			break
+		}
+	}
+	return conn, err
+}
+
+// upstreamFor returns the server's own proxy for an address, or nil if there is none. That proxy chooses
+// among a name's addresses, so all that are known here must be allowed. Behind one, names often cannot be
+// resolved at all, and then only the name is checked.
+func (e Exit) upstreamFor(ctx context.Context, scheme, address string) (*url.URL, error) {
+	upstream, err := e.upstream(&url.URL{Scheme: scheme, Host: address})
+	if upstream == nil {
+		return nil, err
+	}
+	host, port, err := splitAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	ifPossible := func(ctx context.Context, network, host string) ([]netip.Addr, error) {
+		ctx, cancel := context.WithTimeout(ctx, nextAddressTime)
+		defer cancel()
+		addresses, _ := e.lookUp(ctx, network, host)
+		return addresses, nil
+	}
+	_, missing, err := addressesFor(ctx, e.policy, ifPossible, host, port)
+	if missing.Kind != "" {
+		return nil, e.refuse(missing)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return upstream, nil
+}
+
+// tunnel connects to an address for a CONNECT request.
+func (e Exit) tunnel(ctx context.Context, address string) (net.Conn, error) {
+	upstream, err := e.upstreamFor(ctx, "https", address)
+	switch {
+	case err != nil:
+		return nil, err
+	case upstream != nil:
+		return tunnelThrough(ctx, upstream, address)
+	}
+	return e.direct(ctx, address)
 }
 
 // Environment points HTTP clients at the proxy.

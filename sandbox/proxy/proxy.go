@@ -10,34 +10,22 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"strconv"
 	"time"
 )
 
 // nextAddressTime is how long to try one of a host's addresses when there is another.
 const nextAddressTime = 3 * time.Second
 
-// Dial connects to a host, if that is allowed.
-type Dial func(ctx context.Context, host string, port uint16) (net.Conn, error)
-
 // ErrDenied marks a refusal by policy, as against a host that cannot be reached.
 var ErrDenied = errors.New("the sandbox denies this host")
 
 // Serve answers the requests of one connection. It returns when that is closed, or ctx ends.
-func Serve(ctx context.Context, client net.Conn, dial Dial) {
+func Serve(ctx context.Context, client net.Conn, exit Exit) {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	context.AfterFunc(ctx, func() { client.Close() })
-	dialAddress := func(_ context.Context, _, address string) (net.Conn, error) {
-		host, portText, err := net.SplitHostPort(address)
-		port, badPort := strconv.ParseUint(portText, 10, 16)
-		if err := errors.Join(err, badPort); err != nil {
-			return nil, err
-		}
-		return dial(ctx, host, uint16(port))
-	}
-	transport := &http.Transport{DialContext: dialAddress, DisableCompression: true, MaxIdleConns: 4}
-	defer transport.CloseIdleConnections()
+	transport := newForwarder(ctx, exit)
+	defer transport.close()
 	quiet := log.New(io.Discard, "", 0)
 	forward := &httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1, ErrorHandler: refuse, ErrorLog: quiet,
@@ -47,7 +35,7 @@ func Serve(ctx context.Context, client net.Conn, dial Dial) {
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.Method != http.MethodConnect {
 			forward.ServeHTTP(w, request)
-		} else if upstream, err := dialAddress(ctx, "tcp", request.Host); err != nil {
+		} else if upstream, err := exit.tunnel(ctx, request.Host); err != nil {
 			refuse(w, request, err)
 		} else {
 			tunnel(ctx, w, upstream)
