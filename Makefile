@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: dist soak fuzz build test test-claude test-install test-kernels lint wasm bench
+.PHONY: dist soak fuzz build test test-claude test-container test-install test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -17,6 +17,12 @@ test-claude:
 test-kernels: export override RUN := $(value RUN)
 test-kernels:
 	testscripts/kernels/run
+
+# The sandbox tests in a container under Docker's default seccomp profile. Without a Docker engine it takes podman,
+# and that profile's file as SECCOMP.
+test-container: export override RUN := $(value RUN)
+test-container:
+	testscripts/container/run
 
 # Each way to install, and the systemd unit, in a throw-away Debian root. It needs root; see docs/install.md.
 test-install: dist
