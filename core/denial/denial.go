@@ -5,52 +5,15 @@
 package denial
 
 import (
-	"cmp"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
-	"github.com/cli2mcp/cli2mcp/sandbox/box"
+	"github.com/cli2mcp/cli2mcp/sandbox/advice"
+	"github.com/cli2mcp/cli2mcp/sandbox/installed"
 )
-
-// maxHinted bounds the rules that one hint names.
-const maxHinted = 8
-
-// Run is a run that has ended.
-type Run struct {
-	Box  *box.Box
-	Args []string
-	Exit sandbox.Exit
-	// Failed is set where the exit code means failure.
-	Failed         bool
-	Stdout, Stderr string
-	// FromFile has rules spelled as a config file does.
-	FromFile bool
-}
-
-// complaints is where a program says what went wrong. The output of a success is only data.
-func (r Run) complaints() string {
-	if r.Stderr == "" && r.Failed {
-		return r.Stdout
-	}
-	return r.Stderr
-}
-
-// spell writes rules as the user would add them.
-func (r Run) spell(rules []sandbox.Rule) string {
-	if !r.FromFile {
-		return sandbox.Flags(rules)
-	}
-	items := make([]string, len(rules))
-	for i, rule := range rules {
-		items[i] = strconv.Quote(rule.String())
-	}
-	return "sandbox: [" + strings.Join(items, ", ") + "]"
-}
 
 // Findings is what a run lacked.
 type Findings struct {
@@ -59,131 +22,96 @@ type Findings struct {
 	// Limit is the limit that the run passed, if any.
 	Limit sandbox.Limit
 
-	run Run
+	run     Run
+	advisor advice.Advisor
 	// spellings maps a target to the name that the program or its caller used for it.
 	spellings map[string]string
-	// unexplained is set where the program reported a denial that no rule accounts for.
-	unexplained bool
+	// complained is set where the program spoke of being refused something.
+	complained bool
+	// settings holds rules for the program's own settings, which it could not have read.
+	settings []sandbox.Rule
+	// notes are sentences on a cause that is no denial, and cures the rules that go with them.
+	notes []string
+	cures []sandbox.Rule
+	// obsolete holds the rules that must go for the suggested ones to work.
+	obsolete []sandbox.Rule
 }
 
-// Examine returns what a run lacked. It reads the complaints only of a run that failed.
+// Examine returns what a run lacked.
 func Examine(run Run) Findings {
-	found := Findings{run: run, Limit: run.Exit.Limit, Denials: slices.Clip(run.Exit.Denials)}
-	if run.Exit.Code == 0 {
-		return found
+	f := Findings{run: run, advisor: run.Box.Advisor(), Limit: run.Exit.Limit, spellings: map[string]string{}}
+	if run.Exit.Code != 0 {
+		f.Limit = limitHit(run.Box.Limits, run.Exit, run.complaints())
 	}
-	found.Limit = limitHit(run.Box.Limits, run.Exit, run.complaints())
-	if !run.Box.Policy.Off {
-		found.guess()
+	if run.Box.Policy.Off {
+		return f
 	}
-	return found
+	f.Denials = slices.DeleteFunc(slices.Clone(run.Exit.Denials), f.isUpkeep)
+	f.guessPaths()
+	if run.Failed {
+		f.guessNetwork()
+	}
+	for i, denial := range f.Denials {
+		f.Denials[i].Rule = f.enough(denial)
+	}
+	f.settings = f.advisor.UnreadSettings(run.Box.Argv0, run.Box.Path)
+	return f
+}
+
+// enough returns a rule that need be followed only once. What the call itself named is all that it wants.
+func (f *Findings) enough(denial sandbox.Denial) sandbox.Rule {
+	isAskedFor := strings.Contains(strings.Join(f.run.Args, " "), filepath.Base(denial.Target))
+	if rule, ok := f.advisor.StateFolder(denial); ok && f.run.Failed && !isAskedFor {
+		return rule
+	}
+	return f.advisor.Enough(denial)
+}
+
+// isUpkeep reports whether a denial is of a program quietly trying to update its own installation,
+// as an interpreter does with its compiled files.
+func (f *Findings) isUpkeep(denial sandbox.Denial) bool {
+	return isPlainWrite(denial) && f.isInstalled(denial.Target) && !f.isNamed(denial.Target)
+}
+
+func (f *Findings) isInstalled(path string) bool {
+	return paths.WithinAny(path, installed.SystemDirs()) || paths.WithinAny(path, f.run.Box.Policy.Installed)
+}
+
+// isPlainWrite reports whether a denial is of a write outside the grants.
+func isPlainWrite(denial sandbox.Denial) bool {
+	return denial.Reason == "" && denial.Access == sandbox.Write
+}
+
+// isNamed reports whether the complaints speak of a path.
+func (f *Findings) isNamed(path string) bool {
+	return f.spellings[path] != "" || strings.Contains(f.run.complaints(), filepath.Base(path))
 }
 
 // Denied reports whether the sandbox seems to have stopped something that mattered.
-func (f *Findings) Denied() bool { return len(f.worthSaying()) > 0 || f.unexplained }
+func (f *Findings) Denied() bool { return len(f.worthSaying()) > 0 || f.unexplained() }
 
-// worthSaying leaves out the writes outside the grants that a program went on without. Many try a
-// cache or a lock file on the off chance.
-func (f *Findings) worthSaying() []sandbox.Denial {
-	return slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
-		incidental := denial.Reason == "" && denial.Access != sandbox.Connect
-		return incidental && f.run.Exit.Code == 0 && !strings.Contains(f.run.complaints(), filepath.Base(denial.Target))
-	})
+// unexplained reports whether a run failed over a refusal that nothing found accounts for.
+func (f *Findings) unexplained() bool {
+	return f.run.Failed && f.complained && len(f.Denials)+len(f.notes) == 0
 }
 
-// Hints says, in sentences, what was denied and which rules would allow it. A watched run gets an
-// Explanation in place of the rules.
-func (f *Findings) Hints() []string {
-	denials := f.worthSaying()
-	// What has a reason comes first: nothing else would tell the caller of it.
-	slices.SortStableFunc(denials, func(a, b sandbox.Denial) int {
-		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
+// worthSaying leaves out what a program tried outside the grants on the off chance, such as a
+// cache or a lock file: what it neither named nor failed without.
+func (f *Findings) worthSaying() []sandbox.Denial {
+	return slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
+		isFile := denial.Access == sandbox.Read || denial.Access == sandbox.Write
+		return isFile && denial.Reason == "" && !f.run.Failed && !f.isNamed(denial.Target)
 	})
-	if f.run.Box.Explain {
-		denials = slices.DeleteFunc(denials, func(denial sandbox.Denial) bool { return denial.Reason == "" })
-	}
-	switch {
-	case len(denials) > 0:
-		return append(f.describe(denials), f.remedies(denials)...)
-	case f.unexplained && !f.run.Box.Explain:
-		return []string{generalHint()}
-	}
-	return nil
 }
 
 // add notes a guess, unless the sandbox has said as much.
 func (f *Findings) add(spelling string, denial sandbox.Denial) {
-	known := slices.IndexFunc(f.Denials, func(known sandbox.Denial) bool {
-		return known.Target == denial.Target || known.Rule == denial.Rule
+	known := slices.ContainsFunc(f.Denials, func(known sandbox.Denial) bool {
+		return known.Target == denial.Target && known.Access == denial.Access ||
+			known.Rule.Kind != "" && known.Rule == denial.Rule
 	})
-	if known < 0 {
+	if !known {
 		f.Denials = append(f.Denials, denial)
 	}
-	if f.spellings == nil {
-		f.spellings = map[string]string{}
-	}
 	f.spellings[denial.Target] = spelling
-}
-
-func generalHint() string {
-	hint := "The sandbox may be the cause: it allows only its grants, and temporary files only in $TMPDIR. " +
-		"`cli2mcp call --explain` shows what a call lacks."
-	if os.Geteuid() == 0 {
-		hint += " Root has no capabilities in it, so it cannot change owners or override file modes."
-	}
-	return hint
-}
-
-// describe gives one sentence for each reason.
-func (f *Findings) describe(denials []sandbox.Denial) (sentences []string) {
-	var reasons []sandbox.Reason
-	names := map[sandbox.Reason][]string{}
-	for _, denial := range denials[:min(len(denials), maxHinted)] {
-		name := cmp.Or(f.spellings[denial.Target], denial.Target)
-		if names[denial.Reason] == nil {
-			reasons = append(reasons, denial.Reason)
-		}
-		if !slices.Contains(names[denial.Reason], name) {
-			names[denial.Reason] = append(names[denial.Reason], name)
-		}
-	}
-	for _, reason := range reasons {
-		sentence := "The sandbox denies access to " + strings.Join(names[reason], ", ")
-		switch {
-		case reason != "" && reason != sandbox.DeniedByRule:
-			sentence += ": " + string(reason)
-		case strings.HasSuffix(sentence, "."): // or .. would run into the full stop
-			sentence += "/"
-		}
-		sentences = append(sentences, sentence+".")
-	}
-	if more := len(denials) - maxHinted; more > 0 {
-		sentences = append(sentences, fmt.Sprintf("It denied %d more.", more))
-	}
-	return sentences
-}
-
-// remedies names the deny rules that stand in the way, and the whole set of rules that would allow the rest.
-func (f *Findings) remedies(denials []sandbox.Denial) (sentences []string) {
-	var grants, denies []sandbox.Rule
-	for _, denial := range denials[:min(len(denials), maxHinted)] {
-		switch {
-		case denial.Rule.Kind == "" || slices.Contains(denies, denial.Rule) || slices.Contains(grants, denial.Rule):
-		case denial.Rule.Kind == sandbox.Deny:
-			denies = append(denies, denial.Rule)
-		default:
-			grants = append(grants, denial.Rule)
-		}
-	}
-	if len(denies) > 0 {
-		sentences = append(sentences, "The user asked for that, with "+f.run.spell(denies)+".")
-	}
-	if len(grants) > 0 {
-		rules := f.run.spell(f.run.Box.Policy.With(grants...))
-		sentences = append(sentences, "To allow it, the user can restart the server with: "+rules)
-	}
-	if len(sentences) == 0 {
-		sentences = append(sentences, "No rule allows that.")
-	}
-	return sentences
 }

@@ -5,44 +5,49 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Explanation lists, in lines, the rules that a watched run was seen to lack. Programs look at many
-// settings that they can do without, so a read counts only if the call or its result named it, or if
-// nothing else explains a failure.
+// files that they can do without, so such a read counts only if it is of the program's own settings,
+// if the call or its result named it, or if nothing else explains a failure.
 func (f *Findings) Explanation(resultText string, failed bool) string {
-	policy := f.run.Box.Policy
 	said := strings.Join(f.run.Args, "\n") + "\n" + resultText
-	var needed, incidental, denies []sandbox.Rule
-	for _, denial := range f.run.Exit.Denials {
+	needed := slices.Clone(f.cures)
+	var incidental, denies []sandbox.Rule
+	beyondRules := false
+	for _, denial := range f.Denials {
 		rule := denial.Rule
-		// git stops at each file in turn, and none is of use alone.
-		if repository, _, inside := strings.Cut(rule.Path, "/.git/"); inside && rule.Kind == sandbox.ReadOnly {
-			rule.Path = repository + "/.git"
-		}
 		switch {
-		case rule.Kind == "" || slices.Contains(denies, rule):
+		case rule.Kind == "":
+			beyondRules = true
 		case rule.Kind == sandbox.Deny:
-			denies = append(denies, rule)
-		case rule.Kind == sandbox.ReadOnly && isSetting(rule.Path, policy.Dir) && !strings.Contains(said, rule.Path):
-			incidental = append(incidental, rule)
+			denies = addNew(denies, rule)
+		case f.isOffChance(denial) && !strings.Contains(said, denial.Target):
+			incidental = addNew(incidental, rule)
 		default:
-			needed = append(needed, rule)
+			needed = addNew(needed, rule)
 		}
 	}
-	if len(needed)+len(denies) == 0 && failed {
+	incidental = slices.DeleteFunc(incidental, func(rule sandbox.Rule) bool {
+		return paths.HoldsHome(rule.Path) || slices.Contains(needed, rule)
+	})
+	if len(needed)+len(denies) == 0 && !beyondRules && failed {
 		needed = incidental
 		incidental = nil
 	}
 	var lines []string
 	if len(denies) > 0 {
-		lines = append(lines, "The call was stopped by: "+sandbox.Flags(denies))
+		lines = append(lines, "The call was stopped by: "+f.run.spell(denies))
 	}
 	if len(needed) > 0 {
-		lines = append(lines, "The call lacked: "+sandbox.Flags(sandbox.Policy{}.With(needed...)))
-		lines = append(lines, "The whole set is: "+sandbox.Flags(policy.With(needed...)))
-	} else if len(denies) == 0 {
+		lines = append(lines, "The call lacked: "+f.run.spell(sandbox.Policy{}.With(needed...)))
+		lines = append(lines, "The whole set is: "+f.run.spell(f.wholeSet(needed)))
+	}
+	if len(lines) == 0 && beyondRules {
+		lines = append(lines, "No rule is advised for what the call was denied.")
+	} else if len(lines) == 0 {
 		lines = append(lines, "The call lacked no rule.")
 	}
 	if len(incidental) > 0 {
@@ -51,13 +56,16 @@ func (f *Findings) Explanation(resultText string, failed bool) string {
 	return strings.Join(lines, "\n")
 }
 
-// isSetting reports whether a path is of the kind that programs try on the off chance: a system
-// file, a dot file, or a folder above their own.
-func isSetting(path, dir string) bool {
-	isSystem := slices.ContainsFunc([]string{"/etc/", "/sys/", "/dev/", "/run/"}, func(prefix string) bool {
-		return strings.HasPrefix(path, prefix)
-	})
-	isAbove := strings.HasPrefix(dir+"/", strings.TrimSuffix(path, "/")+"/")
+// isOffChance reports whether a denial is of the kind of read that programs try in any case: a system
+// file, another program's dot file, or a folder above their own.
+func (f *Findings) isOffChance(denial sandbox.Denial) bool {
+	path := denial.Target
+	isOwn := slices.ContainsFunc(f.settings, func(rule sandbox.Rule) bool { return paths.Within(path, rule.Path) })
+	if denial.Rule.Kind != sandbox.ReadOnly || isOwn || f.spellings[path] != "" {
+		return false
+	}
+	isSystem := paths.WithinAny(path, []string{"/etc", "/sys", "/dev", "/run"})
+	isAbove := paths.Within(f.run.Box.Policy.Dir, path)
 	return isSystem || isAbove || strings.Contains(path, "/.")
 }
 

@@ -1,13 +1,10 @@
 package denial
 
 import (
-	"cmp"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
@@ -21,59 +18,14 @@ const (
 	maxPath  = 4096
 )
 
-var defaultPorts = map[string]string{
-	"http": "80", "https": "443", "ws": "80", "wss": "443", "ssh": "22", "git": "9418", "ftp": "21",
-}
-
-// endpoint is a host and a port. What is not known is zero.
-type endpoint struct {
-	host string
-	port uint16
-}
-
-func newEndpoint(host, port string) endpoint {
-	number, _ := strconv.ParseUint(port, 10, 16)
-	return endpoint{host, uint16(number)}
-}
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \n\"',()", r) })
-}
-
-// endpointOf returns what a line of an error is about, as far as a URL among the arguments tells,
-// or else the line itself.
-func endpointOf(args []string, line string) endpoint {
-	var found endpoint
-	for _, word := range wordsOf(strings.Join(args, " ")) { // an argument may be a script
-		address, err := url.Parse(word)
-		if err != nil || address.Hostname() == "" {
-			continue
-		}
-		if found.host == "" || strings.Contains(line, address.Hostname()) && !strings.Contains(line, found.host) {
-			found = newEndpoint(address.Hostname(), cmp.Or(address.Port(), defaultPorts[address.Scheme]))
-		}
-	}
-	words := wordsOf(line)
-	for i := 0; found.host == "" && i < len(words); i++ {
-		word := strings.TrimRight(words[i], ":.")
-		host, port, err := net.SplitHostPort(word)
-		switch {
-		case err == nil && strings.ContainsAny(host, ".:") && port != "53":
-			found = newEndpoint(host, port)
-		case i > 0 && word == "port" && i+1 < len(words):
-			found = newEndpoint(words[i-1], strings.TrimRight(words[i+1], ":."))
-		case i > 0 && words[i-1] == "host:":
-			found.host = word
-		}
-	}
-	return found
-}
+// sourcePosition ends the name of the file that an error arose in, which is not what the error is about.
+var sourcePosition = regexp.MustCompile(`:\d+(:\d+)?$`)
 
 // isLikelyPath tells a name from any other word of an error, such as 'EACCES', which would pass
 // for a new file in the working directory.
 func isLikelyPath(name, dir string, args []string) bool {
-	return strings.Contains(name, "/") || exists(name, dir) ||
-		slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, name) })
+	return strings.ContainsAny(name, "/.") || exists(name, dir) ||
+		slices.ContainsFunc(args, func(arg string) bool { return repeats(arg+" ", name) })
 }
 
 func exists(path, dir string) bool {
@@ -94,7 +46,8 @@ func repeats(line, arg string) bool {
 func suspects(line string, args []string, program string) []string {
 	var found []string
 	add := func(path string) {
-		if path != "" && path != program && len(path) < maxPath && !slices.Contains(found, path) {
+		isUsable := path != "" && path != program && len(path) < maxPath && !sourcePosition.MatchString(path)
+		if isUsable && !slices.Contains(found, path) {
 			found = append(found, path)
 		}
 	}

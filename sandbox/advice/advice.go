@@ -4,7 +4,6 @@ package advice
 
 import (
 	"io/fs"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,6 +61,9 @@ func (a Advisor) DenialOf(named string, use Use) (sandbox.Denial, bool) {
 		return sandbox.Denial{}, false
 	}
 	denial := sandbox.Denial{Access: sandbox.Write, Rule: rule}
+	if rule.Kind == sandbox.ReadWrite && paths.HoldsHome(rule.Path) {
+		denial.Rule = sandbox.Rule{} // the whole home is never advised
+	}
 	denial.Target, _ = a.locate(named)
 	switch {
 	case rule.Kind == sandbox.Socket:
@@ -105,14 +107,15 @@ func (a Advisor) ruleFor(named string, use Use) (sandbox.Rule, bool) {
 		return rule, info.Mode().Type() == fs.ModeSocket && !slices.Contains(a.Policy.Rules, rule)
 	case Read, Unknown:
 		denied := !a.reads(named, path) || a.Policy.IsSecret(path, info.IsDir()) || a.isHidden(path)
-		return sandbox.Rule{Kind: sandbox.ReadOnly, Path: path}, denied
+		return sandbox.Rule{Kind: sandbox.ReadOnly, Path: path}, denied && userMay(path, mayRead)
 	case Create:
 		return sandbox.Rule{}, false // it would fail anyway
 	}
-	// Removing or replacing a name takes its folder, but the home is never suggested.
-	changesName := use == Remove || use == Replace && !info.IsDir()
-	if changesName && !paths.HoldsHome(filepath.Dir(path)) {
-		return a.forWriting(filepath.Dir(path))
+	// Removing or replacing a name takes its folder. A file in the home can at least be written in place.
+	folder := filepath.Dir(path)
+	mayOverwrite := paths.HoldsHome(folder) && !a.Policy.Writes(path)
+	if use == Remove || use == Replace && !info.IsDir() && !mayOverwrite {
+		return a.forWriting(folder)
 	}
 	return a.forWriting(path)
 }
@@ -122,33 +125,19 @@ func (a Advisor) forAbsent(path string, use Use) (sandbox.Rule, bool) {
 	if !creates || !paths.Exists(filepath.Dir(path)) {
 		return sandbox.Rule{}, false // it would fail anyway
 	}
-	return a.forWriting(filepath.Dir(path))
+	rule, lacking := a.forWriting(filepath.Dir(path))
+	// A program's own folder among the user's others can be made beforehand, and granted alone.
+	if use == Create && isSharedByPrograms(rule.Path) {
+		rule.Path = path
+	}
+	return rule, lacking
 }
 
 func (a Advisor) forWriting(needed string) (sandbox.Rule, bool) {
-	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !a.Policy.Writes(needed) && !paths.HoldsHome(needed)
+	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !a.Policy.Writes(needed) && userMay(needed, mayWrite)
 }
 
 func (a Advisor) reads(named, path string) bool {
-	return a.Policy.Reads(path) || paths.WithinAny(path, a.Policy.Scratch) || paths.WithinAny(path, installed.AlwaysGranted(a.Policy)) ||
-		paths.WithinAny(named, installed.SystemFiles())
-}
-
-// ForHost returns the narrowest rules that this machine can enforce and that would allow a
-// connection. An unknown host is "", and an unknown port 0.
-func (a Advisor) ForHost(host string, port uint16) []sandbox.Rule {
-	rule, named := sandbox.HostRule(host, port)
-	allowed := a.Policy.AllowsHost(sandbox.Rule{Kind: sandbox.Net, Host: rule.Host, Port: port})
-	switch {
-	case a.Policy.Off || allowed && rule.Host != "localhost":
-		return nil
-	case named && a.Traits.HostRules && rule.Host == "localhost":
-		loopback := sandbox.AddressRule(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), port))
-		return slices.DeleteFunc([]sandbox.Rule{rule, loopback}, a.Policy.AllowsHost)
-	case named && a.Traits.HostRules:
-		return []sandbox.Rule{rule}
-	case a.Traits.PortRules:
-		return []sandbox.Rule{{Kind: sandbox.Net, Port: port}}
-	}
-	return []sandbox.Rule{{Kind: sandbox.Net}}
+	return a.Policy.Reads(path) || paths.WithinAny(path, a.Policy.Scratch) ||
+		paths.WithinAny(path, installed.AlwaysGranted(a.Policy)) || paths.WithinAny(named, installed.SystemFiles())
 }
