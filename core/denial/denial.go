@@ -54,8 +54,13 @@ func Examine(run Run) Findings {
 	for i, denial := range f.Denials {
 		f.Denials[i].Rule = f.enough(denial)
 	}
-	f.settings = f.advisor.UnreadSettings(run.Box.Argv0, run.Box.Path)
+	f.settings = slices.DeleteFunc(f.advisor.UnreadSettings(run.Box.Argv0, run.Box.Path), f.isProfiled)
 	return f
+}
+
+// isProfiled reports whether a profile has dealt with the settings under a rule, perhaps by a screened copy.
+func (f *Findings) isProfiled(rule sandbox.Rule) bool {
+	return f.run.Box.Outfit.Considers(rule.Path)
 }
 
 // enough returns a rule that need be followed only once. What the call itself named is all that it wants.

@@ -37,8 +37,9 @@ const (
 
 // The patterns are for lower-case text.
 var (
-	listenPattern = regexp.MustCompile(`\b(listen(ing)?|bind(ing)?|server_bind|create_server|socketserver|serversocket)\b`)
-	urlPattern    = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>(),;]+`)
+	listenPattern = regexp.MustCompile(`\b(listen(ing)?|bind(ing)?|server_bind|create_server|` +
+		`socketserver|serversocket)\b`)
+	urlPattern = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>(),;]+`)
 	// endpointPatterns find a host, and perhaps a port, only where the words around them say what they are.
 	endpointPatterns = []*regexp.Regexp{
 		regexp.MustCompile(literal + `(?:[:/]|['"]?, ?|['")]*,? port )(\d{1,5})\b`),

@@ -134,7 +134,8 @@ func (a Advisor) forAbsent(path string, use Use) (sandbox.Rule, bool) {
 }
 
 func (a Advisor) forWriting(needed string) (sandbox.Rule, bool) {
-	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !a.Policy.Writes(needed) && userMay(needed, mayWrite)
+	granted := a.Policy.Writes(needed) || paths.WithinAny(needed, a.Policy.Scratch)
+	return sandbox.Rule{Kind: sandbox.ReadWrite, Path: needed}, !granted && userMay(needed, mayWrite)
 }
 
 func (a Advisor) reads(named, path string) bool {

@@ -46,7 +46,10 @@ func ownFolder(path string) (folder string, ok bool) {
 }
 
 func touchesCredentials(path string) bool {
-	return sandbox.IsEnvName(filepath.Base(path)) || slices.ContainsFunc(sandbox.CredentialStores, func(name string) bool {
+	if sandbox.IsEnvName(filepath.Base(path)) {
+		return true
+	}
+	return slices.ContainsFunc(sandbox.CredentialStores, func(name string) bool {
 		store := filepath.Join(realHome(), name)
 		return paths.Within(path, store) || paths.Within(store, path)
 	})
@@ -161,8 +164,11 @@ func hasContent(path string) bool {
 }
 
 func isShell(program string) bool {
-	shells, _ := os.ReadFile("/etc/shells") // which also lists terminal multiplexers
-	return strings.HasSuffix(program, "sh") && slices.ContainsFunc(strings.Fields(string(shells)), func(shell string) bool {
+	if !strings.HasSuffix(program, "sh") { // the list also holds terminal multiplexers
+		return false
+	}
+	shells, _ := os.ReadFile("/etc/shells")
+	return slices.ContainsFunc(strings.Fields(string(shells)), func(shell string) bool {
 		return filepath.IsAbs(shell) && filepath.Base(shell) == filepath.Base(program)
 	})
 }

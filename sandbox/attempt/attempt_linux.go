@@ -22,11 +22,13 @@ func init() {
 		"udp":      func(address string) error { return send("udp", address) },
 		"unix":     func(address string) error { return send("unix", address) },
 		"listen":   func(address string) error { return use(net.Listen("tcp", address)) },
-		"netlink":  func(string) error { return use(unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_GENERIC)) },
-		"signal":   onProcess(func(pid int) error { return unix.Kill(pid, 0) }),
-		"prlimit":  onProcess(func(pid int) error { return unix.Prlimit(pid, unix.RLIMIT_CORE, nil, new(unix.Rlimit)) }),
-		"environ":  onProcess(func(pid int) error { return use(os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))) }),
-		"shm":      attachSegment,
+		"netlink": func(string) error {
+			return use(unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_GENERIC))
+		},
+		"signal":  onProcess(func(pid int) error { return unix.Kill(pid, 0) }),
+		"prlimit": onProcess(func(pid int) error { return unix.Prlimit(pid, unix.RLIMIT_CORE, nil, new(unix.Rlimit)) }),
+		"environ": onProcess(func(pid int) error { return use(os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))) }),
+		"shm":     attachSegment,
 		"getenv": func(key string) error {
 			if os.Getenv(key) == "" {
 				return errors.New("not set")

@@ -3,7 +3,6 @@ package proxy
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -65,13 +64,18 @@ func dialUpstream(ctx context.Context, upstream *url.URL, address string) (net.C
 		}
 		return dialer.(socks.ContextDialer).DialContext(ctx, "tcp", address)
 	case upstream.Scheme == "https":
-		return new(tls.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), "443")))
+		return new(tls.Dialer).DialContext(ctx, "tcp", addressOf(upstream))
 	}
-	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), "80")))
+	return new(net.Dialer).DialContext(ctx, "tcp", addressOf(upstream))
 }
 
 func askForTunnel(conn net.Conn, upstream *url.URL, address string) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: address},
+		Host:   address,
+		Header: http.Header{},
+	}
 	if upstream.User != nil {
 		request.Header.Set("Proxy-Authorization", "Basic "+loginOf(upstream))
 	}
@@ -84,7 +88,7 @@ func askForTunnel(conn net.Conn, upstream *url.URL, address string) error {
 		return errors.New("the server's own proxy gave no answer")
 	}
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the server's own proxy answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return fmt.Errorf("the server's own proxy answered with status %d", response.StatusCode)
 	}
 	return nil
 }
