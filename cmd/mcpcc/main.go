@@ -25,7 +25,7 @@ Options:
   --mcpcc-mcp-json-out FILE   The bundle (default: PROGRAM.mcp.json)
   --mcpcc-server-out FILE     The server (default: PROGRAM.mcp-server)
   --mcpcc-manifest-out FILE   The manifest (default: PROGRAM.mcpcc-manifest.json)
-  --mcpcc-llm-mode MODE       required, best-effort or off (default: $MCPCC_LLM_MODE, required)
+  --mcpcc-llm-mode MODE       required, best-effort or off (default: $MCPCC_LLM_MODE, required if there is a key)
   --mcpcc-llm-model ID        The model (default: $MCPCC_LLM_MODEL, openai/gpt-4o-mini)
   --mcpcc-cache-dir DIR       The cache (default: $MCPCC_CACHE_DIR, ~/.cache/mcpcc)
   --mcpcc-verbose             Say what is done, on stderr

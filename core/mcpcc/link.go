@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
@@ -26,6 +25,7 @@ import (
 type link struct {
 	driver.Command
 	version, output string
+	cacheDir        string
 	paths           artifacts
 	llm             describe.Client
 	extractor       *extract.Extractor
@@ -36,8 +36,9 @@ type link struct {
 func Link(command driver.Command, version string) int {
 	l := &link{Command: command, version: version, output: outputOf(command.Step), notes: []string{}}
 	var err error
-	cacheDir := cacheDir(command.CacheDir)
-	l.llm, err = newClient(command.Options, cacheDir)
+	l.cacheDir = cacheDir(command.CacheDir)
+	l.LLMMode = cmp.Or(l.LLMMode, defaultMode())
+	l.llm, err = newClient(command.Options, l.cacheDir)
 	if err == nil {
 		l.paths, err = planArtifacts(command.Options, l.output)
 	}
@@ -46,16 +47,10 @@ func Link(command driver.Command, version string) int {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 
-	// The plugins load, and the server is copied, while the compiler runs.
+	// The plugins load while the compiler runs.
 	own, _, pluginsErr := new(config.Options).FindPlugins()
-	l.extractor = extract.Start(ctx, own, cacheDir, extract.Report{Warn: l.warn, Note: l.note})
+	l.extractor = extract.Start(ctx, own, l.cacheDir, extract.Report{Warn: l.warn, Note: l.note})
 	defer l.extractor.Close()
-	earlyServer := sync.OnceValues(l.paths.stageServer)
-	go func() { _, _ = earlyServer() }()
-	defer func() {
-		server, _ := earlyServer()
-		server.discard()
-	}()
 
 	l.tell("running " + strings.Join(command.Compiler.Argv(command.Args), " "))
 	code, err := command.Compiler.Run(command.Args, signals)
@@ -73,7 +68,7 @@ func Link(command driver.Command, version string) int {
 		l.warn(pluginsErr.Error())
 	}
 	go func() { stop(interruption{<-signals}) }()
-	if err := l.writeArtifacts(ctx, earlyServer); err != nil {
+	if err := l.writeArtifacts(ctx); err != nil {
 		if interrupted, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
 			return driver.ExitCodeOf(interrupted.Signal)
 		}
@@ -143,7 +138,7 @@ func (l *link) analyze() (*program, analysis) {
 }
 
 // writeArtifacts puts none in place until all three are ready.
-func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, error)) (err error) {
+func (l *link) writeArtifacts(ctx context.Context) (err error) {
 	m := manifest{
 		Artifacts: l.paths, Compiler: compilerRecord{CC: l.Compiler[0], Argv: l.Compiler.Argv(l.Args)}, Host: thisHost(),
 		MCPSpecVersion: mcpSpecVersion, MCPCCVersion: l.version, Timestamp: time.Now().UTC().Format(time.RFC3339),
@@ -161,10 +156,9 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 			return err
 		}
 	}
-	server, err := earlyServer()
-	if err != nil {
-		server, err = l.paths.stageServer()
-	}
+	servers := lockServers(l.cacheDir, l.paths.Server)
+	defer servers.unlock()
+	server, err := l.paths.stageServer(servers.others())
 	bundleJSON := encode(p.bundle(l.paths.binaryPath(l.output), l.version))
 	bundleFile, bundleErr := stage(l.paths.Bundle, 0o666, bytes.NewReader(bundleJSON))
 	// The compiler's arguments may hold the key.
@@ -177,6 +171,7 @@ func (l *link) writeArtifacts(ctx context.Context, earlyServer func() (staged, e
 		file.discard()
 	}
 	if err == nil {
+		servers.record()
 		l.tell(fmt.Sprintf("wrote %s, %s and %s", l.paths.Bundle, l.paths.Server, l.paths.Manifest))
 	}
 	return err

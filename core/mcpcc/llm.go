@@ -16,6 +16,14 @@ const (
 	withoutLLM     = "build with --mcpcc-llm-mode best-effort (or MCPCC_LLM_MODE=best-effort)"
 )
 
+// defaultMode requires descriptions of a user who has set a key for them.
+func defaultMode() driver.LLMMode {
+	if driver.Getenv(describe.KeyVariable, "") == "" {
+		return driver.LLMBestEffort
+	}
+	return driver.LLMRequired
+}
+
 func newClient(options *driver.Options, cacheDir string) (describe.Client, error) {
 	if options.LLMMode == driver.LLMOff && driver.Getenv(allowNoLLM, "") != "1" {
 		return describe.Client{}, errors.New("the LLM mode off needs " + allowNoLLM + "=1: set that, or " + withoutLLM)

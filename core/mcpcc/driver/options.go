@@ -13,7 +13,7 @@ import (
 
 const ownPrefix = "--mcpcc-"
 
-// LLMMode says what happens when descriptions cannot be generated.
+// LLMMode says what happens when descriptions cannot be generated. It is empty where the user has not said.
 type LLMMode string
 
 // The modes.
@@ -45,7 +45,7 @@ func ParseOptions(args []string) (*Options, error) {
 		CC:           Getenv("MCPCC_CC", Getenv("CC", "")),
 		ArtifactsDir: Getenv("MCPCC_ARTIFACTS_DIR", ""),
 		CacheDir:     Getenv("MCPCC_CACHE_DIR", ""),
-		LLMMode:      LLMMode(Getenv("MCPCC_LLM_MODE", string(LLMRequired))),
+		LLMMode:      LLMMode(Getenv("MCPCC_LLM_MODE", "")),
 		LLMModel:     Getenv("MCPCC_LLM_MODEL", "openai/gpt-4o-mini"),
 	}
 	dash := slices.Index(args, "--")
@@ -69,7 +69,7 @@ func ParseOptions(args []string) (*Options, error) {
 			return nil, err
 		}
 	}
-	if o.LLMMode != LLMRequired && o.LLMMode != LLMBestEffort && o.LLMMode != LLMOff && !o.Prints() {
+	if !slices.Contains([]LLMMode{"", LLMRequired, LLMBestEffort, LLMOff}, o.LLMMode) && !o.Prints() {
 		return nil, errors.New("the LLM mode is " + string(o.LLMMode) + ": use required, best-effort or off")
 	}
 	return o, nil
