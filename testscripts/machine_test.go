@@ -42,7 +42,10 @@ func machines() (all []machine) {
 			all = append(all, machine{noNamespaces: true, noBroker: true, maxABI: abi})
 		}
 	}
-	all = append(all, machine{noNamespaces: true, container: true}, machine{noNamespaces: true, container: true, maxABI: 4})
+	all = append(all, machine{noNamespaces: true, container: true})
+	if linux.ThisKernel().ABI > 4 {
+		all = append(all, machine{noNamespaces: true, container: true, maxABI: 4})
+	}
 	if os.Geteuid() == 0 {
 		for _, m := range all {
 			m.ordinaryUser = true

@@ -82,6 +82,7 @@ func (b *Broker) Start(supervisor int) {
 		if listener == nil {
 			return
 		}
+		listener.ReceivingEnds = b.Backed // which came later
 		context.AfterFunc(b.ctx, listener.Close)
 		// One thread waits for each request and serves it. Only what may wait long gets a goroutine.
 		err := keeper.WithoutCapabilities(func() error {

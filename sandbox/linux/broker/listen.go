@@ -60,7 +60,8 @@ func (b *Broker) bindPort(socket int, address netip.AddrPort, raw []byte) error 
 	defer b.own.Unlock()
 	// Sockets that agree to it can share a port, which would take another program's traffic.
 	_, sharesOwn := b.own.find(func(own ownSocket) bool { return own.address.Port() == address.Port() })
-	if address.Port() != 0 && !sharesOwn && !(tcp && b.own.ports[address.Port()]) {
+	sharesOwn = sharesOwn || tcp && b.own.ports[address.Port()]
+	if address.Port() != 0 && !sharesOwn {
 		if err := tryBinding(address, tcp); errors.Is(err, unix.EADDRINUSE) {
 			return err
 		}

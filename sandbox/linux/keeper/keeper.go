@@ -270,7 +270,8 @@ func (k *Keeper) IsPrivate(path string) bool {
 }
 
 func (k *Keeper) isOtherCalls(path string) bool {
-	return slices.ContainsFunc(k.Traits.PrivatePrefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+	starts := func(prefix string) bool { return strings.HasPrefix(path, prefix) }
+	return slices.ContainsFunc(k.Traits.PrivatePrefixes, starts)
 }
 
 // refuse reports a denial, and returns the caller's error. With no denial it returns nil.

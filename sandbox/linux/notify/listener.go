@@ -21,6 +21,8 @@ type Listener struct {
 	// file counts its users, so that a late answer can never reach a reused descriptor.
 	file   *os.File
 	closed atomic.Bool
+	// ReceivingEnds is set on a kernel, from 6.11, where waiting to receive ends with the callers.
+	ReceivingEnds bool
 }
 
 // ReceiveListener waits for a process to post its listener on a socket. It returns nil if none comes.
@@ -63,11 +65,14 @@ const closeCheck = 1000
 // kernel, not in Go's poller: until a request is received, a signal can fail it with EINTR.
 func (l *Listener) Next() *Request {
 	r := &Request{listener: l}
+	if l.ReceivingEnds && l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r.notification)) == nil {
+		return r
+	}
 	for !l.closed.Load() {
 		var events int16
 		l.use(func(fd uintptr) {
 			watched := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-			_, _ = unix.Poll(watched[:], closeCheck) // on older kernels, receiving would not end with the callers
+			_, _ = unix.Poll(watched[:], closeCheck)
 			events = watched[0].Revents
 		})
 		if events&unix.POLLIN != 0 && l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r.notification)) == nil {
