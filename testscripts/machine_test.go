@@ -101,6 +101,8 @@ func (m machine) condition(name string) (bool, error) {
 		return kernel.Namespaces && !m.noNamespaces, nil
 	case "broker":
 		return kernel.NoBroker == "" && !m.noBroker, nil
+	case "container": // its seccomp profile refuses some things with the sandbox off too
+		return os.Getenv("CLI2MCP_TEST_CONTAINER") != "", nil
 	case "variant":
 		return m.maxABI > 0 || m.noBroker, nil
 	case "root":
