@@ -100,13 +100,23 @@ func (f *Findings) unexplained() bool {
 	return f.run.Failed && f.complained && len(f.Denials)+len(f.notes) == 0
 }
 
-// worthSaying leaves out what a program tried outside the grants on the off chance, such as a
-// cache or a lock file: what it neither named nor failed without.
+// worthSaying leaves out what a program tried outside the grants on the off chance, such as a cache or
+// a lock file. A file that it did not name counts only if it failed, and nothing else explains that.
 func (f *Findings) worthSaying() []sandbox.Denial {
-	return slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
+	certain := slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
 		isFile := denial.Access == sandbox.Read || denial.Access == sandbox.Write
-		return isFile && denial.Reason == "" && !f.run.Failed && !f.isNamed(denial.Target)
+		return isFile && denial.Reason == "" && !f.isNamed(denial.Target)
 	})
+	if len(certain) == 0 && f.run.Failed && f.mayBeAboutFiles() {
+		return slices.Clone(f.Denials)
+	}
+	return certain
+}
+
+// mayBeAboutFiles tells a failure that a refused file could have caused from one such as a failed test.
+func (f *Findings) mayBeAboutFiles() bool {
+	complaints := strings.ToLower(f.run.complaints())
+	return f.complained || complaints == "" || mentions(complaints, vaguePhrases) && mentions(complaints, writePhrases)
 }
 
 // add notes a guess, unless the sandbox has said as much.
