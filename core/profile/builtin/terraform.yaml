@@ -6,7 +6,7 @@ pass: [TF_CLI_CONFIG_FILE, TF_WORKSPACE]
 env:
   CHECKPOINT_DISABLE: 1
   TF_INPUT: 0
-  # With this set, the file of tokens in ~/.terraform.d is not looked for.
+  # With this set, the file of tokens in ~/.terraform.d is not looked for. Pass one by --env TF_TOKEN_host.
   TF_CLI_CONFIG_FILE: ${FOUND:-/dev/null}
 reads:
   - ~/.terraform.d/plugins

@@ -80,7 +80,7 @@ func (s Screen) holdsSecret(text string, isProse bool) bool {
 }
 
 // Lines screens a file that has one setting to a line: INI, TOML, YAML, or a list of options. What is
-// indented under a line that it drops goes too.
+// indented under a line that it drops goes too, with its closing bracket.
 func (s Screen) Lines(content string) string {
 	var kept strings.Builder
 	droppedAt := -1
@@ -95,6 +95,9 @@ func (s Screen) Lines(content string) string {
 			continue
 		}
 		if droppedAt >= 0 && indent > droppedAt {
+			continue
+		}
+		if indent == droppedAt && slices.Contains([]string{"}", "},", "]", "],"}, strings.TrimSpace(body)) {
 			continue
 		}
 		droppedAt = -1

@@ -25,6 +25,13 @@ func TestLinesDropCredentialsAndKeepTheRest(t *testing.T) {
 	}
 }
 
+func TestABlockGoesWhole(t *testing.T) {
+	const other = "other {\n  a = 1\n}\n"
+	if got := (Screen{}).Lines("credentials \"a\" {\n  any = \"b\"\n}\n" + other); got != other {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestHarmlessLinesAreUnchanged(t *testing.T) {
 	const settings = `# The token comes from the environment.
 //example.com/:_authToken=${NPM_TOKEN}
