@@ -83,7 +83,8 @@ func askForTunnel(conn net.Conn, upstream *url.URL, address string) error {
 		return errors.New("the server's own proxy closed the connection")
 	}
 	// What follows the answer is the host's, and must stay unread.
-	response, err := http.ReadResponse(bufio.NewReader(byteAtATime{io.LimitReader(conn, maxInspected)}), request)
+	answer := bufio.NewReader(byteAtATime{io.LimitReader(conn, maxInspected)})
+	response, err := http.ReadResponse(answer, request) //nolint:bodyclose // closing would read from the tunnel
 	if err != nil {
 		return errors.New("the server's own proxy gave no answer")
 	}
