@@ -168,7 +168,8 @@ func (b *Box) Under(policy sandbox.Policy) (*Box, error) {
 	spec.Policy = policy
 	spec.Policy.Installed = b.bare.Policy.Installed
 	spec.Policy.Notice = b.bare.Policy.Notice
-	spec.Policy.Scratch = slices.DeleteFunc(slices.Clone(policy.Scratch), func(dir string) bool { return dir == b.Cache() })
+	isCache := func(dir string) bool { return dir == b.Cache() }
+	spec.Policy.Scratch = slices.DeleteFunc(slices.Clone(policy.Scratch), isCache)
 	return open(spec, b.programs, outfitter)
 }
 

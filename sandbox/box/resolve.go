@@ -34,7 +34,8 @@ func (r *resolver) read(config Config) error {
 		return fmt.Errorf("%d sandbox rules are more than the limit of %d: grant a common parent instead",
 			len(config.Rules), maxRules)
 	}
-	others := slices.DeleteFunc(slices.Clone(config.Rules), func(rule sandbox.Rule) bool { return rule.Kind == sandbox.Off })
+	isOff := func(rule sandbox.Rule) bool { return rule.Kind == sandbox.Off }
+	others := slices.DeleteFunc(slices.Clone(config.Rules), isOff)
 	r.Off = len(others) < len(config.Rules)
 	if r.Off && len(others) > 0 {
 		return fmt.Errorf("--sandbox off would leave %s unenforced: give one or the other", sandbox.Flags(others))

@@ -54,7 +54,8 @@ func describeWithheld(policy sandbox.Policy, withheld []string) string {
 	if len(rules) == 0 {
 		return ""
 	}
-	return "The program lies in a granted folder, where a call may have rewritten it, so what it names elsewhere is not granted. " +
+	return "The program lies in a granted folder, where a call may have rewritten it, " +
+		"so what it names elsewhere is not granted. " +
 		"If it needs that, and you know why, add: " + sandbox.Flags(rules)
 }
 

@@ -58,9 +58,11 @@ func sizeOf(dir string) (size int64) {
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if os.IsPermission(err) {
 			size += maxEach // a folder that cannot be listed may hold anything
-		} else if err != nil {
+		}
+		if entry == nil {
 			return nil
-		} else if info, err := entry.Info(); err == nil {
+		}
+		if info, err := entry.Info(); err == nil {
 			size += max(minFileSize, min(info.Size(), maxTotal))
 		}
 		return nil
