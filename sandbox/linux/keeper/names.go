@@ -220,6 +220,9 @@ func (k *Keeper) remove(r *request) error {
 	if err := k.refuse(k.judge.Remove(place.Path, kindOf(place))); err != nil {
 		return err
 	}
+	if err := k.refuse(k.keepLiveSocket(place)); err != nil {
+		return err
+	}
 	if gate.Reshapes(place.Path, kindOf(place)) {
 		reshaped()
 	}
