@@ -89,6 +89,11 @@ func (m *Merged) addOutline(finding Finding) {
 	if len(own.FullHelp) == 0 {
 		own.FullHelp = other.FullHelp
 	}
+	for _, pointer := range other.MoreHelp {
+		if !slices.ContainsFunc(own.MoreHelp, pointer.Equal) {
+			own.MoreHelp = append(own.MoreHelp, pointer)
+		}
+	}
 	if len(own.Positionals) == 0 && len(other.Positionals) > 0 {
 		own.Positionals = other.Positionals
 		m.credit(finding, "the operands")

@@ -15,7 +15,10 @@ type Source func(ctx context.Context, q *Query) []Finding
 
 // sources are asked in this order, after the command's help. Which one wins is up to Merge.
 var sources = []Source{
-	// One a line.
+	profilePages,
+	rarerRequests,
+	pointedPages,
+	dispatchedExecutables,
 }
 
 // Query asks the sources about one command, and holds what they may use to answer.

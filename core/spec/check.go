@@ -32,6 +32,8 @@ func (c *Command) check(depth int) error {
 		return errors.New("more than " + strconv.Itoa(MaxSubcommands) + " subcommands")
 	case len(c.FullHelp) > 0 && !asksForHelp(c.FullHelp):
 		return errors.New("fullHelp must be a help flag and at most two plain words")
+	case slices.ContainsFunc(c.MoreHelp, func(p Pointer) bool { return !p.AsksForHelp() }):
+		return errors.New("moreHelp must hold requests for help that list flags or commands")
 	}
 	for i := range c.Options {
 		option := &c.Options[i]

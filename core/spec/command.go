@@ -22,6 +22,8 @@ type Command struct {
 	OptionsFirst bool `json:"optionsFirst,omitempty"`
 	// FullHelp holds the arguments that the page names for fuller help, such as `--help all`.
 	FullHelp []string `json:"fullHelp,omitempty"`
+	// MoreHelp holds the other pages that the page names for more flags or subcommands.
+	MoreHelp []Pointer `json:"moreHelp,omitempty"`
 }
 
 // Option is one flag in all its spellings.

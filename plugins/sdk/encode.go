@@ -34,6 +34,14 @@ func (w *writer) command(c *spec.Command) {
 		w.flag("operandsFirst", c.OperandsFirst)
 		w.flag("optionsFirst", c.OptionsFirst)
 		w.texts("fullHelp", c.FullHelp)
+		w.list("moreHelp", len(c.MoreHelp), func(i int) { w.pointer(&c.MoreHelp[i]) })
+	})
+}
+
+func (w *writer) pointer(p *spec.Pointer) {
+	w.object(func() {
+		w.texts("args", p.Args)
+		w.text("lists", string(p.Lists))
 	})
 }
 

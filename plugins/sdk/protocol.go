@@ -17,6 +17,10 @@ type Kind string
 const (
 	// Help is the output of a program's help command, in Input.
 	Help Kind = "help"
+	// Flags is a page that the command's help points to for more flags, in Input. Other commands may share it.
+	Flags Kind = "flags"
+	// Commands is the program's listing of the command's subcommands, or its completion of them, in Input.
+	Commands Kind = "commands"
 	// CSource is one preprocessed C or C++ file without its system headers, in Input.
 	CSource Kind = "c-source"
 	// ELF is a linked program, in Data. Sections that hold debugging information may be cut out.

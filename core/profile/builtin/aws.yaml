@@ -8,4 +8,3 @@ when_screened:
   AWS_CONFIG_FILE: $COPIES$SCREENED
 everyday: [s3 ls, s3 cp, s3 sync, sts get-caller-identity, ec2 describe-instances, logs tail, lambda list-functions, cloudformation describe-stacks]
 read_only: [s3 ls, "* describe-*", "* list-*", sts get-caller-identity, logs tail]
-help: [help]

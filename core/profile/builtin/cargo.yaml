@@ -19,4 +19,3 @@ links:
   cargo/config: ${CARGO_HOME:-~/.cargo}/config
 everyday: [build, check, test, run, clippy, fmt, add, tree, doc]
 read_only: [tree, metadata, version]
-help: [--list]

@@ -8,4 +8,3 @@ settings:
 secret_keys: [user, --user, -u, proxy-user, --proxy-user, -U, -H, -b, cert, --cert, -E, proxy-cert, --proxy-cert]
 when_screened:
   CURL_HOME: $COPIES$HOME
-help: [--help all]

@@ -6,4 +6,4 @@ env:
   CCACHE_DIR: $CACHE/ccache
   CCACHE_TEMPDIR: $TMPDIR
 reads: [/etc/ld.so.conf, /etc/ld.so.conf.d]
-help: [--help=common, --help=warnings, --help=optimizers]
+help: [--help=common, --help=warnings]

@@ -13,4 +13,3 @@ when_screened:
 starts: [git-lfs]
 everyday: [status, diff, log, show, add, commit, branch, switch, checkout, restore, stash, merge, rebase, fetch, pull, push, grep, blame]
 read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, cat-file, rev-parse, rev-list, stash list, stash show, worktree list]
-help: [help -a]

@@ -17,4 +17,3 @@ when_fetching:
   GOMODCACHE: $CACHE/go/pkg/mod
 everyday: [build, test, run, vet, fmt, mod tidy, get, list, doc, generate]
 read_only: [doc, list, version, vet, mod graph, mod why]
-help: [help build, help testflag]

@@ -19,4 +19,3 @@ when_fetching:
   NPM_CONFIG_CACHE: $CACHE/npm-fetched
 everyday: [install, ci, run, test, exec, ls, view, outdated, audit, uninstall]
 read_only: [ls, view, outdated, explain, search]
-help: [-l]

@@ -10,4 +10,3 @@ settings:
 when_screened:
   PSQLRC: $COPIES${PSQLRC:-~/.psqlrc}
   PGSERVICEFILE: $COPIES$HOME/.pg_service.conf
-help: [--help=commands, --help=variables]

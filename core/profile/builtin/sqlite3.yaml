@@ -2,4 +2,3 @@ description: SQLite's shell
 settings:
   - ~/.sqliterc
   - $XDG_CONFIG_HOME/sqlite3/sqliterc
-help: [":memory: .help"]

@@ -96,7 +96,8 @@ func (r *reader) readCommand(l line) bool {
 		return true
 	}
 	names, rest := cutCommandNames(cell)
-	if !r.namesCommand(names) || cell == r.program && inline == "" {
+	isLetterRow := r.section.kind == commandSection && len(names) == 1 && strings.HasPrefix(l.text, cell+" : ")
+	if !r.namesCommand(names) && !isLetterRow || cell == r.program && inline == "" {
 		return false
 	}
 	bare := inline == "" && below.indent <= l.indent
@@ -156,6 +157,9 @@ func (r *reader) addRow(l line, row commandRow) {
 
 // standsAsRow reports whether l is placed as the rows of the current section are.
 func (r *reader) standsAsRow(l line) bool {
+	if l.indent == r.section.indent && r.section.kind == commandSection && strings.HasPrefix(l.text, "- ") {
+		return lastByte(firstWord(l.text[len("- "):])) == ':'
+	}
 	if l.indent > r.section.indent {
 		return r.rowIndent == 0 || l.indent <= r.rowIndent+2
 	}

@@ -9,6 +9,9 @@ func cutCommandCell(text string, column int) (cell, inline string) {
 	if name, rest, dashed := strings.Cut(cell, " - "); dashed {
 		return name, text[len(cell)-len(rest):]
 	}
+	if name := firstWord(cell); strings.HasPrefix(cell[len(name):], " : ") {
+		return name, text[len(name)+len(" : "):]
+	}
 	if name := firstWord(cell); lastByte(name) == ':' {
 		return name[:len(name)-1], text[skipSpace(text, len(name)):]
 	}

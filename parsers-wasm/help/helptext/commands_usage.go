@@ -21,6 +21,7 @@ func (p *page) addUsageCommands(path []string) {
 		if names[i] != "" {
 			p.addCommand(spec.Command{Name: names[i]})
 		}
+		p.addCommands(formVerbs(form, len(shared)))
 	}
 	// Two forms may be those of sibling commands that share a page.
 	if len(p.commands) < 3 {

@@ -42,7 +42,7 @@ func TestFormats(t *testing.T) {
 			got.add(c.OperandsFirst, "operands first")
 			got.add(c.OptionsFirst, "options first")
 			got.add(c.FullHelp != nil, "full help %s", strings.Join(c.FullHelp, " "))
-			if got := strings.Join(append(got, outline(c)), "\n"); got != f.want {
+			if got := strings.TrimSpace(strings.Join(append(got, outline(c)), "\n")); got != f.want {
 				t.Errorf("got\n%s\n\nwant\n%s", got, f.want)
 			}
 			if reply.Confidence <= 0 || reply.Confidence > 0.9 {

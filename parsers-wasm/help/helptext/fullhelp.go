@@ -1,11 +1,15 @@
 package helptext
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // completePagePhrases are how an abridged page speaks of the complete one.
 var completePagePhrases = []string{
 	"all options", "more options", "full help", "all the options", "long help", "all available", "advanced options",
 	"complete list of options", "full list of options", "all possible", "all flags",
+	"extra help", "additional help",
 }
 
 // fullHelp returns the arguments that an abridged page names for a complete list of options.
@@ -22,7 +26,11 @@ func fullHelp(p *page) []string {
 	}
 	for _, i := range p.prose {
 		if text := p.lines[i].text; len(text) < maxDescription {
-			consider(findHelpArgs(text), text)
+			args := findHelpArgs(text)
+			if len(args) > 0 && args[len(args)-1] == "all" && strings.Contains(text, "|all") {
+				return args // It is one of the sections that the page offers.
+			}
+			consider(args, text)
 		}
 	}
 	for i := range p.entries {
@@ -61,9 +69,12 @@ func findHelpArgs(text string) []string {
 func helpArgs(name, value string) []string {
 	switch name {
 	case "--help-all", "--long-help", "--longhelp", "--full-help", "--fullhelp", "--help-full",
-		"--help=all", "--help=verbose", "--help=full", "--all-help", "-hh":
+		"--help=all", "--help=verbose", "--help=full", "--all-help", "-hh", "--help-extra":
 		return []string{name}
 	case "-h", "--help", "-help":
+		if isWrapped(value, '<') && slices.Contains(strings.Split(value[1:len(value)-1], "|"), "all") {
+			value = "all"
+		}
 		switch value {
 		case "all", "long", "full", "--all", "--verbose":
 			return []string{name, value}

@@ -102,6 +102,7 @@ func (r *reader) readStructure(l line) bool {
 		r.readGridRow(l) ||
 		r.readOption(l) ||
 		r.readInvocation(l) ||
+		r.readStackedCommands(l) ||
 		r.readRow(l) ||
 		r.readHeading(l)
 }

@@ -46,3 +46,32 @@ func opposite(name string) string {
 	}
 	return "--no-" + name[2:]
 }
+
+// addParagraphFlags adds the flags that have a paragraph in place of an entry: "The -n flag causes ...".
+// Such a flag counts only where its notation or its verb tells whether it takes a value.
+func (t *table) addParagraphFlags(p *page) {
+	for _, i := range p.prose {
+		text, found := strings.CutPrefix(p.lines[i].text, "The -")
+		if !found {
+			continue
+		}
+		word, rest, found := strings.Cut(text, " flag ")
+		name, placeholder, takesValue := strings.Cut("-"+word, "=")
+		if !found || strings.Contains(word, " ") || !consistsOf(name, isNameByte) || !isSpelling(name) || t.has(name) {
+			continue
+		}
+		option := spec.Option{Names: []string{name}, Value: spec.NoValue}
+		if takesValue {
+			option.Value = spec.RequiredValue
+			option.Join = spec.JoinEquals
+			option.Placeholder = placeholder
+		} else if !startsWithAny(rest, "causes ", "instructs ", "prints ", "enables ", "disables ", "adds ") {
+			continue
+		}
+		for next := i + 1; next < len(p.lines) && p.lines[next].text != "" && len(rest) < maxDescription; next++ {
+			rest += " " + p.lines[next].text
+		}
+		option.Description = clip(firstSentence(rest))
+		t.add(option)
+	}
+}

@@ -18,15 +18,28 @@ import (
 
 // Parse answers a plugin request. Text that is not help gets the zero Reply.
 func Parse(request sdk.Request) sdk.Reply {
-	if request.Kind != sdk.Help || isBinary(request.Input) {
+	if isBinary(request.Input) {
 		return sdk.Reply{}
 	}
+	switch request.Kind {
+	case sdk.Help:
+		return parseHelp(request)
+	case sdk.Flags:
+		return parseFlagListing(request)
+	case sdk.Commands:
+		return parseCommandListing(request)
+	}
+	return sdk.Reply{}
+}
+
+func parseHelp(request sdk.Request) sdk.Reply {
 	page := readPage(request.Name, request.Input)
 	format := recognise(page)
 	page.addUsageCommands(request.Path)
 	synopsis := readSynopsis(page)
 	table := buildTable(page, format)
 	table.addSynopsis(synopsis)
+	table.addParagraphFlags(page)
 	if len(table.options)+len(page.commands) > 0 {
 		table.addMentions(request.Input)
 	}
@@ -40,6 +53,7 @@ func Parse(request sdk.Request) sdk.Reply {
 		Positionals: positionals(page, synopsis, format),
 		Subcommands: page.commands,
 		FullHelp:    fullHelp(page),
+		MoreHelp:    pointers(page, format, request.Path, request.Input),
 	}
 	if len(request.Path) > 0 {
 		command.Name = request.Path[len(request.Path)-1]

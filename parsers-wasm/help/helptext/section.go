@@ -38,6 +38,9 @@ const maxHeading = 100
 // readHeading starts a new section if l is a heading.
 func (r *reader) readHeading(l line) bool {
 	text := l.text
+	if l.indent == 0 && isWrapped(text, '<') && isCapitalised(text[1:]) {
+		text = text[1:len(text)-1] + ":"
+	}
 	if len(text) > maxHeading || !isLetter(text[0]) {
 		return false
 	}

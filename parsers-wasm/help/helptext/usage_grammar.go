@@ -42,6 +42,7 @@ func (r *reader) readDefinition(l line) bool {
 	body = squeeze(strings.Join(parts, " "))
 	switch {
 	case !isWrapped(body, '{'):
+	case r.readObjects(name, body):
 	case isOptionsWord(name):
 		r.addFlagGroup("[" + spellOut(body[1:len(body)-1]) + "]")
 	case splitChoices(body[1:len(body)-1], '{') != nil:

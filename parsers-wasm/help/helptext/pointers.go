@@ -1,0 +1,106 @@
+package helptext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+// sentenceReach is how far the words around a pointer are read.
+const sentenceReach = 160
+
+// pointers finds the other pages that a page names for more of its flags or subcommands.
+func pointers(p *page, f *format, path []string, text string) []spec.Pointer {
+	var found []spec.Pointer
+	add := func(lists spec.Listing, args ...string) {
+		pointer := spec.Pointer{Args: args, Lists: lists}
+		if pointer.AsksForHelp() && len(found) < spec.MaxPointers && !slices.ContainsFunc(found, pointer.Equal) {
+			found = append(found, pointer)
+		}
+	}
+	for from := 0; p.program != ""; {
+		i := strings.Index(text[from:], p.program+" ")
+		if i < 0 {
+			break
+		}
+		start := from + i
+		from = start + len(p.program) + 1
+		if !isQuote(at(text, start-1)) {
+			continue
+		}
+		length := strings.IndexAny(text[from:min(len(text), from+sentenceReach)], "'\"`")
+		if length <= 0 {
+			continue
+		}
+		args := strings.Fields(text[from : from+length])
+		add(p.listingOf(args, path, sentenceAround(text, start, from+length)), args...)
+	}
+	if len(path) == 0 && len(p.commands) > 0 {
+		if flag := p.listingFlag(); flag != "" {
+			add(spec.CommandListing, flag)
+		}
+	}
+	if f.name == "cobra" && len(p.commands) == 0 && slices.ContainsFunc(p.usage, endsInCommand) {
+		add(spec.CommandListing, slices.Concat([]string{"__complete"}, path, []string{""})...)
+	}
+	return found
+}
+
+func endsInCommand(form string) bool {
+	return strings.HasSuffix(form, " [command]") && !strings.Contains(form, " help ")
+}
+
+// sentenceAround returns, in lower case, the sentence that holds text[start:end], without that part.
+func sentenceAround(text string, start, end int) string {
+	before := text[max(0, start-sentenceReach):start]
+	after := text[end:min(len(text), end+sentenceReach)]
+	for _, stop := range []string{". ", ".\n", "\n\n"} {
+		if i := strings.LastIndex(before, stop); i >= 0 {
+			before = before[i+len(stop):]
+		}
+		after, _, _ = strings.Cut(after, stop)
+	}
+	return strings.ToLower(strings.Join(strings.Fields(before+" "+after), " "))
+}
+
+// listingOf says what a quoted command lists of the command at path, by the sentence that quotes it.
+func (p *page) listingOf(args, path []string, sentence string) spec.Listing {
+	if len(args) == 0 {
+		return ""
+	}
+	topic := args[len(args)-1]
+	_, isSubcommand := p.position[topic]
+	switch {
+	case topic == "commands" || topic == "-a" || topic == "--all" || len(args) == 1 && startsFlag(topic):
+		if len(path) == 0 && strings.Contains(sentence, "commands") && containsAny(sentence, "list", "all ") {
+			return spec.CommandListing
+		}
+	case isSubcommand && topic != "options", slices.Contains(path, topic):
+		// That page is read as a command's own.
+	case containsAny(topic, "flag", "options"):
+		if len(path) > 0 || containsAny(sentence, "global", "all commands", "any command", "common") {
+			return spec.FlagListing
+		}
+	case len(path) > 0 && containsAny(sentence, "about "+topic+" flags", "about "+topic+" options"):
+		return spec.FlagListing
+	}
+	return ""
+}
+
+// listingFlag returns the switch whose description says that it lists the subcommands.
+func (p *page) listingFlag() string {
+	for i := range p.entries {
+		e := &p.entries[i]
+		for _, f := range e.flags {
+			if f.value != "" || !containsAny(f.name, "--list", "commands") {
+				continue
+			}
+			text, _ := paragraph(e.inline, e.body)
+			if containsAny(text, "installed commands", "available commands", "all commands", "subcommands") {
+				return f.name
+			}
+		}
+	}
+	return ""
+}
