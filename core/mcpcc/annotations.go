@@ -158,12 +158,16 @@ func (t *toolDraft) annotated(record paramRecord) *param {
 	if i := slices.IndexFunc(t.flags, func(known *param) bool { return known.long == flag.long }); i >= 0 {
 		flag = *t.flags[i]
 		flag.required = false
+		if flag.fromHelp { // the author's name replaces the one that was guessed
+			t.flags = slices.Delete(t.flags, i, i+1)
+		}
 	}
 	return t.addFlag(record.Property, &flag)
 }
 
 func (p *param) override(record paramRecord) {
 	p.description.fix(record.Description)
+	p.fromHelp = false
 	if record.Required != nil {
 		p.required = *record.Required
 	}

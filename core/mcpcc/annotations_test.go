@@ -11,6 +11,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/extract"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
@@ -24,9 +25,15 @@ var extracted = spec.Command{Options: []spec.Option{
 	{Names: []string{"--pair"}, Value: spec.RequiredValue, Count: 2},
 }}
 
+func authored(command spec.Command) extract.Table {
+	table := extract.Table{Authored: true}
+	table.Command = command
+	return table
+}
+
 func TestEachLongNameGetsAValidKey(t *testing.T) {
 	var got []string
-	for _, option := range newProgram("p", extracted, true).structured.mapping().Options {
+	for _, option := range newProgram("p", authored(extracted)).structured.mapping().Options {
 		got = append(got, option.Property+"="+option.Long+option.Short)
 	}
 	want := "color=--color-c colour=--colour-c args-flag=--args a_b=--a.b a_b-2=--a_b question=-?"
@@ -36,7 +43,7 @@ func TestEachLongNameGetsAValidKey(t *testing.T) {
 }
 
 func TestNewPropertyForAKnownFlagTakesItsValue(t *testing.T) {
-	p := newProgram("p", extracted, true)
+	p := newProgram("p", authored(extracted))
 	p.annotate(annotations{params: []paramRecord{{Tool: "p", Property: "shade", Long: "--color"}}}, func(string) {})
 	if got := find(p.structured.flags, "shade"); got.arity != spec.OptionalValue || got.kind != stringType {
 		t.Errorf("%+v", got)
@@ -63,7 +70,7 @@ func FuzzAnnotations(f *testing.F) {
 	f.Add([]byte(`MCPCC_PARAM:{"tool":"p.run_raw","property":"argv","required":false,"takesValue":false}`))
 	path := filepath.Join(f.TempDir(), "p.mcp.json")
 	f.Fuzz(func(t *testing.T, section []byte) {
-		p := newProgram("p", extracted, true)
+		p := newProgram("p", authored(extracted))
 		records, _ := parseAnnotations(section)
 		p.annotate(records, func(string) {})
 		if err := os.WriteFile(path, encode(p.bundle("./p", "1")), 0o600); err != nil {

@@ -100,7 +100,7 @@ func cacheDir(given string) string {
 	return located(given)
 }
 
-// analyze learns the program's tools from its tables and its annotations.
+// analyze learns the program's tools from its tables, its help and its annotations.
 func (l *link) analyze() (*program, analysis) {
 	var section []byte
 	binary, err := extract.Open(l.output)
@@ -115,7 +115,7 @@ func (l *link) analyze() (*program, analysis) {
 	}
 	name := toolName(l.output)
 	found := l.extractor.Read(name, binary, &extract.Build{Compiler: l.Compiler, Step: l.Step})
-	p := newProgram(name, found.Command, !found.FromHelp)
+	p := newProgram(name, found)
 	result := analysis{Extractors: []string{}}
 	records, invalid := parseAnnotations(section)
 	for _, err := range invalid {
@@ -125,7 +125,11 @@ func (l *link) analyze() (*program, analysis) {
 		result.Extractors = append(result.Extractors, "annotation")
 	}
 	if len(found.Command.Options) > 0 {
-		result.Extractors = append(result.Extractors, cmp.Or(found.Format, filepath.Base(found.Plugin)))
+		source := cmp.Or(found.Format, filepath.Base(found.Plugin))
+		if found.OnlyHelp {
+			source = "help"
+		}
+		result.Extractors = append(result.Extractors, source)
 		l.tell(fmt.Sprintf("%s read %d options (%s) with confidence %.2f",
 			found.Plugin, len(found.Command.Options), found.Format, found.Confidence))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/mcpcc/bundle"
+	"github.com/cli2mcp/cli2mcp/core/mcpcc/extract"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
@@ -34,6 +35,8 @@ type param struct {
 	kind                       valueType
 	attached, repeat, required bool
 	description                text
+	// fromHelp is set for a flag that only the help vouches for.
+	fromHelp bool
 }
 
 // valueType is a type of JSON Schema.
@@ -80,8 +83,9 @@ func toolName(path string) string {
 	return name[:min(len(name), longest)]
 }
 
-// newProgram starts from what was extracted. authored says that the descriptions are the table's own.
-func newProgram(name string, command spec.Command, authored bool) *program {
+// newProgram starts from what was extracted.
+func newProgram(name string, found extract.Table) *program {
+	command := found.Command
 	p := &program{name: name}
 	p.raw = newTool(name+bundle.RawSuffix, "Run "+name+" with a list of arguments, and optional standard input.")
 	p.raw.inputs = []*param{
@@ -92,28 +96,38 @@ func newProgram(name string, command spec.Command, authored bool) *program {
 			required:    true,
 			description: text{words: "The arguments, one an item, without the program's name."},
 		},
-		{key: argv.StdinKey, kind: stringType, description: text{words: "Text for standard input."}},
+		stdinParam(),
 	}
 	if len(command.Options) == 0 {
 		return p
 	}
 	describe := (*text).suggest
-	if authored {
+	if found.Authored {
 		describe = (*text).fix
 	}
 	p.structured = newStructured(name)
 	describe(&p.structured.description, command.Summary)
+	if found.OnlyHelp {
+		p.structured.inputs = append(p.structured.inputs, stdinParam())
+	}
 	seen := map[string]bool{}
 	for _, option := range command.Options {
 		for _, flag := range flagsOf(option) {
 			if spelling := flag.spelling(); !seen[spelling] {
 				seen[spelling] = true
-				describe(&flag.description, option.Description)
+				flag.fromHelp = found.OnlyHelp
+				if spelling != option.Negation {
+					describe(&flag.description, option.Description)
+				}
 				p.structured.addFlag(strings.TrimLeft(spelling, "-"), flag)
 			}
 		}
 	}
 	return p
+}
+
+func stdinParam() *param {
+	return &param{key: argv.StdinKey, kind: stringType, description: text{words: "Text for standard input."}}
 }
 
 func newTool(name, description string) *toolDraft {
@@ -132,30 +146,48 @@ func newStructured(name string) *toolDraft {
 	return t
 }
 
-// flagsOf gives each long name of an option a property, or else its letter. A bundle has no way
-// to pass several values to one flag, so such an option is left to args.
+// flagsOf gives each long name of an option a property, or else its letter, and its negation another.
+// A bundle has no way to pass several values to one flag, so such an option is left to args.
 func flagsOf(option spec.Option) (flags []*param) {
 	if option.Count > 1 || option.Variadic {
 		return nil
 	}
 	flag := param{arity: option.Value, kind: cmp.Or(valueType(option.Type), stringType), repeat: option.Repeat}
-	flag.attached = option.Join == spec.JoinEquals || option.Join == spec.JoinAttached
-	if option.Value == spec.NoValue {
+	takesNextWord := option.Value != spec.OptionalValue || option.Greedy || option.Join == spec.JoinSeparate
+	flag.attached = option.Join == spec.JoinEquals || option.Join == spec.JoinAttached || !takesNextWord
+	switch option.Value {
+	case spec.NoValue:
 		flag.kind = booleanType
+	case spec.OptionalValue:
+		flag.kind = stringType // "" is the bare flag
 	}
 	if i := slices.IndexFunc(option.Names, func(name string) bool { return len(name) == 2 }); i >= 0 {
 		flag.short = option.Names[i]
 	}
 	for _, name := range option.Names {
 		if len(name) > 2 {
-			flags = append(flags, new(flag))
-			flags[len(flags)-1].long = name
+			flags = append(flags, flag.spelled(name, option.Join))
 		}
 	}
 	if len(flags) == 0 {
-		return []*param{&flag}
+		flags = append(flags, flag.spelled(flag.short, option.Join))
+	}
+	if option.Negation != "" && !strings.Contains(option.Negation, "=") {
+		opposite := text{words: "The opposite of " + flags[0].spelling() + "."}
+		flags = append(flags, &param{long: option.Negation, arity: spec.NoValue, kind: booleanType, description: opposite})
 	}
 	return flags
+}
+
+// spelled returns a copy that is passed under a name. A bundle attaches a value to long with =, and to
+// short with nothing, whatever their lengths.
+func (p param) spelled(name string, join spec.Join) *param {
+	if join == spec.JoinEquals || len(name) > 2 && join != spec.JoinAttached {
+		p.long = name
+	} else {
+		p.short = name
+	}
+	return &p
 }
 
 func (t *toolDraft) addFlag(name string, flag *param) *param {

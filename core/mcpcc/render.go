@@ -35,7 +35,7 @@ func (t *toolDraft) mapping() *bundle.ArgvMapping {
 	mapping := &bundle.ArgvMapping{Options: []bundle.Option{}, PositionalProperty: argv.ArgsKey}
 	for i, flag := range t.flags {
 		style := "separate"
-		if flag.attached || flag.arity == spec.OptionalValue {
+		if flag.attached {
 			style = "attached"
 		}
 		mapping.Options = append(mapping.Options, bundle.Option{

@@ -1,6 +1,6 @@
 // Package extract learns a compiled program's options: from its tables, its sources and its help.
 //
-// Plugins do all the parsing, and the program is run only for its --help, in a sandbox. What cannot be
+// Plugins do all the parsing, and the program is run only for its help, in a sandbox. What cannot be
 // read goes to a Report and leaves the table smaller: a wrong option is worse than a missing one.
 package extract
 

@@ -45,6 +45,7 @@ func Start(ctx context.Context, own []plugins.Plugin, cacheDir string, report Re
 
 func (e *Extractor) pluginFailed(plugin plugins.Plugin, err error) {
 	e.anyFailed = true
+	e.own = slices.DeleteFunc(slices.Clone(e.own), func(other plugins.Plugin) bool { return other == plugin })
 	e.report.Warn(fmt.Sprintf("the plugin %s is passed over: %v", plugin.Name, err))
 }
 
@@ -54,12 +55,14 @@ func (e *Extractor) Close() { e.closing.Do(e.session.Close) }
 // Table is a program's options.
 type Table struct {
 	plugins.Reading
-	// FromHelp is set where the descriptions are from --help, and not the table's own.
-	FromHelp bool
+	// Authored is set where the descriptions are the table's own, and not from the help.
+	Authored bool
+	// OnlyHelp is set where the program has no table that could be read.
+	OnlyHelp bool
 }
 
 // Read returns the best reading of a program's options. binary is nil for a program that is not
-// ELF, and build is nil where there are no sources to turn to.
+// ELF. build is nil where only the table is wanted: neither sources nor help then stand in for it.
 func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 	var best plugins.Reading
 	var image []byte
@@ -88,8 +91,17 @@ func (e *Extractor) Read(name string, binary *Binary, build *Build) Table {
 		}
 	}
 	go e.Close() // the hosts take some milliseconds to end
-	fromHelp := binary != nil && binary.isNative() && e.completeFromHelp(name, binary.Path, &best.Reply)
-	return Table{best, fromHelp}
+	table := Table{Reading: best, Authored: countDescribed(best.Command) > 0, OnlyHelp: best.Confidence == 0}
+	if binary == nil || !binary.isNative() || table.OnlyHelp && build == nil {
+		return table
+	}
+	page := e.readHelp(name, binary.Path, helpFlags(best.Reply, image))
+	if page.Command.OperandsFirst && table.OnlyHelp {
+		e.report.Note("the help puts operands before flags, which a bundle cannot, so there is no typed tool")
+		return table
+	}
+	table.Reading = merge(best, page)
+	return table
 }
 
 func (e *Extractor) parse(request sdk.Request) plugins.Reading {
@@ -145,7 +157,7 @@ var definesMain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func showsIn(image []byte, command spec.Command) (found bool) {
 	for _, option := range command.Options {
 		for _, name := range option.Names {
-			if len(name) <= 2 || slices.Contains(argpOptions, name) { // these are in libc
+			if len(name) <= 2 || slices.Contains(commonOptions, name) { // these are in libc
 				continue
 			}
 			found = bytes.Contains(image, []byte(strings.TrimLeft(name, "-")+"\x00"))

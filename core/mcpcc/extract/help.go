@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,64 +19,63 @@ import (
 // helpTime is short, because a program that ignores --help costs it at every link.
 const helpTime = 2 * time.Second
 
-// argpOptions are those that argp adds from a table of its own, unless the program declines them.
-var argpOptions = []string{"--help", "--usage", "--version"}
+// helpSigns are texts of which a program with a help page holds at least one. One with none is not run.
+var helpSigns = []string{"--help", "Usage", "usage:", "USAGE", "Options:", "  --"}
 
-// argpLetters are their short spellings.
-var argpLetters = map[string]string{"--help": "-?", "--version": "-V"}
-
-// completeFromHelp adds what a table leaves to the program's --help: argp's own options, and the
-// descriptions if it has none. It reports whether it gave the descriptions.
-func (e *Extractor) completeFromHelp(name, path string, table *sdk.Reply) bool {
-	command := &table.Command
-	described := slices.ContainsFunc(command.Options, func(option spec.Option) bool { return option.Description != "" })
-	ownHelp := named(command.Options, "--help") != nil
-	argpHelp := table.Format == "argp"
-	if !argpHelp && (described || !ownHelp) {
-		return false
+// helpFlags lists the ways to ask for help that may add to a table, the likeliest first.
+func helpFlags(table sdk.Reply, image []byte) []string {
+	options := table.Command.Options
+	if table.Format == "argp" {
+		return []string{"--help"}
 	}
-	text, err := confinedHelp(e.ctx, path)
-	if err != nil {
-		e.report.Note(fmt.Sprintf("nothing comes from --help: %.200v", err))
-		return false
-	}
-	// The cache goes by the page, which most edits to a program leave as it is.
-	page := e.cached(path, sdk.Request{Kind: sdk.Help, Name: name, Input: text}, e.parseHelp).Command
-	if argpHelp {
-		addArgpOptions(command, page)
-	}
-	if !described {
-		describe(command, page)
-	}
-	return !described
-}
-
-func addArgpOptions(command *spec.Command, page spec.Command) {
-	taken := func(spelling string) bool { return named(command.Options, spelling) != nil }
-	for _, long := range argpOptions {
-		foreign := func(spelling string) bool { return spelling != long && spelling != argpLetters[long] }
-		entry := named(page.Options, long)
-		if entry != nil && !taken(long) && entry.Value == spec.NoValue && !slices.ContainsFunc(entry.Names, foreign) {
-			option := spec.Option{Names: slices.DeleteFunc(slices.Clone(entry.Names), taken), Value: spec.NoValue}
-			option.Description = entry.Description
-			command.Options = append(command.Options, option)
+	var listed []string
+	for _, flag := range []string{"--help", "-h"} {
+		if option := named(options, flag); option != nil && option.Value != spec.RequiredValue {
+			listed = append(listed, flag)
 		}
 	}
+	hasSign := slices.ContainsFunc(helpSigns, func(sign string) bool { return bytes.Contains(image, []byte(sign)) })
+	switch {
+	case countDescribed(table.Command) > 0:
+		return nil
+	case slices.Contains(listed, "--help"):
+		return listed
+	case len(listed) == 0 && !hasSign:
+		return nil
+	case len(options) == 0:
+		return []string{"--help", "-h"}
+	}
+	// Many programs answer a flag that they do not know with their help.
+	return append(listed, "--help")
 }
 
-func describe(command *spec.Command, page spec.Command) {
-	if command.Summary == "" {
-		command.Summary = page.Summary
-	}
-	for i := range command.Options {
-		option := &command.Options[i]
-		for _, spelling := range option.Names {
-			// A long name identifies an entry better than a letter does.
-			if entry := named(page.Options, spelling); entry != nil && (option.Description == "" || len(spelling) > 2) {
-				option.Description = entry.Description
-			}
+// readHelp returns the first page that describes flags, or else the one that names the most.
+func (e *Extractor) readHelp(name, path string, flags []string) (best plugins.Reading) {
+	for _, flag := range flags {
+		text, err := confinedHelp(e.ctx, path, flag)
+		if err != nil {
+			e.report.Note(fmt.Sprintf("nothing comes from %s: %.200v", flag, err))
+			break // what hangs once is not asked again
+		}
+		// The cache goes by the page, which most edits to a program leave as it is.
+		page := e.cached(path+flag, sdk.Request{Kind: sdk.Help, Name: name, Input: text}, e.parseHelp)
+		if countDescribed(page.Command) > 0 {
+			return page
+		}
+		if len(page.Command.Options) > len(best.Command.Options) {
+			best = page
 		}
 	}
+	return best
+}
+
+func countDescribed(command spec.Command) (count int) {
+	for _, option := range command.Options {
+		if option.Description != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func named(options []spec.Option, spelling string) *spec.Option {
@@ -86,7 +86,7 @@ func named(options []spec.Option, spelling string) *spec.Option {
 	return nil
 }
 
-func confinedHelp(ctx context.Context, path string) (string, error) {
+func confinedHelp(ctx context.Context, path, flag string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
@@ -99,13 +99,18 @@ func confinedHelp(ctx context.Context, path string) (string, error) {
 	if !confined {
 		return "", errors.New("this machine cannot confine it")
 	}
+	program := discover.Program{Probes: probes}
+	if err := program.SetHelpCommands([]string{flag}); err != nil {
+		return "", err
+	}
 	ctx, stop := context.WithTimeoutCause(ctx, helpTime, fmt.Errorf("it did not end within %s", helpTime))
 	defer stop()
-	return discover.Program{Probes: probes, TopHelpOnly: true}.Help(ctx, nil, nil, "")
+	return program.Help(ctx, nil, nil, "")
 }
 
 func (e *Extractor) parseHelp(request sdk.Request) plugins.Reading {
-	session := plugins.Start(e.ctx, []plugins.Plugin{plugins.BuiltinHelp.Compiled(e.cacheDir)}, e.pluginFailed)
+	parsers := append(slices.Clip(e.own), plugins.BuiltinHelp.Compiled(e.cacheDir))
+	session := plugins.Start(e.ctx, parsers, e.pluginFailed)
 	defer session.Close()
 	return session.Parse([]sdk.Request{request})[0]
 }
