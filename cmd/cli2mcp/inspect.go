@@ -108,6 +108,10 @@ func printModel(model discover.Model) error {
 		fmt.Fprintln(out, "\nSUBCOMMAND\tFLAGS\tDESCRIPTION")
 		printSubcommands(out, "", model.Subcommands)
 	}
+	if model.Depth != nil {
+		fmt.Fprintf(out, "\nEvery command down to depth %d was read. For a deeper one, use: cli2mcp inspect %s -- SUBCOMMAND\n",
+			*model.Depth, printable(model.Name))
+	}
 	printOrigins(out, model.Origins[""])
 	return out.Flush()
 }

@@ -16,6 +16,8 @@ type Checker struct {
 	allowed, denied [][]string
 	// misplaced holds the model's options that can only stand before a subcommand, and may not.
 	misplaced map[*spec.Option]bool
+	// Learn, if set, returns a model that has every page on which the verdict on an argv depends.
+	Learn func(args []string) *spec.Command
 }
 
 // For applies the policy to a model.
@@ -29,6 +31,14 @@ func (p Policy) For(root *spec.Command) *Checker {
 	}
 	c.findMisplaced(root, nil)
 	return c
+}
+
+// Knowing returns a checker whose model has the pages that an argv needs. It waits for them.
+func (c *Checker) Knowing(args []string) *Checker {
+	if c.Learn == nil || c.IsZero() {
+		return c
+	}
+	return c.For(c.Learn(args))
 }
 
 // selector says whether a word of an entry stands for a subcommand.

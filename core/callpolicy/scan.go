@@ -29,6 +29,7 @@ func (c *Checker) Check(args []string) error {
 	if c.IsZero() {
 		return nil
 	}
+	c = c.Knowing(args)
 	s := &scan{Checker: c, rest: args}
 	s.enter(c.root)
 	if len(args) > 0 && s.mayBeBundle(args[0], len(args)-1) {

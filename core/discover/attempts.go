@@ -91,6 +91,13 @@ func (p Program) attempts(path []string) (commands []HelpCommand, given bool) {
 	return []HelpCommand{with("--help"), with("-h"), p.asking(append([]string{"help"}, path...)...)}, false
 }
 
+// namesPage reports whether one of the user's help commands gives the page of path, or of a command below it.
+func (p Program) namesPage(path []string) bool {
+	return slices.ContainsFunc(p.helpCommands, func(command HelpCommand) bool {
+		return len(command.path) >= len(path) && slices.Equal(command.path[:len(path)], path)
+	})
+}
+
 // named returns the subcommands of path that the user's help commands lead to.
 func (p Program) named(path []string) (subcommands []spec.Command) {
 	for _, command := range p.helpCommands {

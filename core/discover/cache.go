@@ -2,11 +2,8 @@ package discover
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,137 +13,162 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/google/renameio/v2/maybe"
-	"github.com/hashicorp/go-hclog"
 
-	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
-// cacheEntry is the file for one way of starting a program. Its first line is the stamp of
-// everything that the model was made from, so an upgrade replaces the entry and leaves no other.
-type cacheEntry struct {
-	path  string
-	stamp []byte
+// record is all that was learned of one command, without the pages of its subcommands.
+type record struct {
+	Command    spec.Command `json:"command"`
+	Plugin     string       `json:"plugin,omitempty"`
+	Format     string       `json:"format,omitempty"`
+	Confidence float64      `json:"confidence"`
+	Origins    Origins      `json:"origins,omitempty"`
+	Text       fingerprint  `json:"text"`
+	// Shown is its part of the digest.
+	Shown string `json:"shown,omitempty"`
+	// OfParent is set where the page was really the parent's.
+	OfParent bool `json:"ofParent,omitempty"`
+	// Files are those that sources read, and Version tells when they have changed.
+	Files   []string `json:"files,omitempty"`
+	Version string   `json:"version"`
+
+	// unsound is set where a probe or a plugin failed, or the program has no help.
+	unsound bool
 }
 
-func (p Program) cacheEntry() cacheEntry {
+func (h *helpSource) record(merged Merged) *record {
+	return &record{
+		Command:    merged.Command,
+		Plugin:     merged.Plugin,
+		Format:     merged.Format,
+		Confidence: merged.Confidence,
+		Origins:    merged.Origins,
+		Text:       h.text,
+		Shown:      h.shown,
+		Files:      slices.Clone(h.files),
+		Version:    versionOf(h.files...),
+	}
+}
+
+// cache holds the records for one way of starting a program: its own in NAME.json, and its subcommands'
+// in the folder NAME. The first line of each file is the stamp of the program, its plugins and cli2mcp.
+type cache struct {
+	// folder is empty for no cache.
+	folder string
+	stamp  []byte
+	// warning is for the first failure to write.
+	warning *sync.Once
+}
+
+func (p Program) openCache() cache {
 	self, err := selfVersion()
 	if p.CacheDir == "" || err != nil {
-		return cacheEntry{}
+		return cache{}
 	}
 	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp,
-		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
-	return cacheEntry{path: filepath.Join(p.CacheDir, name+".json"), stamp: []byte(self + p.Stamp() + "\n")}
+		p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
+	return cache{folder: filepath.Join(p.CacheDir, name), stamp: []byte(self + p.Stamp() + "\n"), warning: &sync.Once{}}
 }
 
-// Stamp changes when the program or one of its plugins does.
-func (p Program) Stamp() string {
-	dir := p.Probes.Policy.Dir
-	if dir == "" {
-		dir, _ = os.Getwd()
+func (c cache) file(path []string) string {
+	switch {
+	case c.folder == "":
+		return ""
+	case len(path) == 0:
+		return c.folder + ".json"
 	}
-	files := []string{p.Probes.Path}
-	for _, plugin := range p.Plugins {
-		files = append(files, plugin.Files()...)
-	}
-	// An argument may be the real program, as in `python -- tool.py`.
-	for _, arg := range p.FixedArgs {
-		arg = paths.From(dir, arg)
-		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && mayBeCode(arg) {
-			files = append(files, arg)
-		}
-	}
-	return versionOf(files...)
+	return filepath.Join(c.folder, digest(path)+".json")
 }
 
-// mayBeCode tells a script from a database, which changes all the time.
-func mayBeCode(path string) bool {
-	head, err := paths.ReadHead(path, 512)
-	if err != nil {
-		return false
-	}
-	isText := !bytes.ContainsRune(head, 0)
-	return isText || slices.Contains([]string{".jar", ".dll", ".pyz", ".wasm"}, filepath.Ext(path))
-}
+// recheckAge is when a cached page is read again: a shim stays the same when its program is upgraded.
+const recheckAge = time.Hour
 
-// selfVersion is taken once: after an upgrade the file is no longer what is running.
-var selfVersion = sync.OnceValues(func() (string, error) {
-	self, err := os.Executable()
-	return versionOf(self), err
-})
-
-func versionOf(files ...string) string {
-	var versions []string
-	for _, file := range files {
-		if info, err := os.Stat(file); err == nil {
-			versions = append(versions, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano(), changeStamp(info)))
-		}
-	}
-	return digest(versions)
-}
-
-func digest(values ...any) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
-	return hex.EncodeToString(sum[:16])
-}
-
-// The reasons for which a cache entry cannot be used.
+// The reasons for which a cached page is not used.
 var (
 	errNoCache = errors.New("there is no cache folder")
 	errNoEntry = errors.New("there is no entry for this program with these options")
 	errChanged = errors.New("the program, a plugin or cli2mcp has changed")
+	errSources = errors.New("a file that it was made from has changed")
 	errDamaged = errors.New("the entry is damaged")
+	errOld     = errors.New("the entry is old")
+	errRefresh = errors.New("--refresh was given")
 )
 
-// load returns the entry's model and its age, or the reason for which it cannot be used.
-func (e cacheEntry) load() (model Model, age time.Duration, err error) {
-	if e.path == "" {
-		return Model{}, 0, errNoCache
+// cached returns a node's cached page, or else logs why there is none to use.
+func (t *tree) cached(n *node) *record {
+	page, age, err := t.cache.load(n.path)
+	switch {
+	case t.Refresh:
+		err = errRefresh
+	case err == nil && age > recheckAge && !t.takesOld.Load():
+		err = errOld
 	}
-	info, err := os.Stat(e.path)
+	if n == t.root && t.cache.folder != "" && (errors.Is(err, errChanged) || t.Refresh) {
+		_ = os.RemoveAll(t.cache.folder) // what stays is refused by its stamp, or read again when it is old
+	}
 	if err != nil {
-		return Model{}, 0, errNoEntry
+		t.logCache("cache miss", err.Error(), n)
+		return nil
 	}
-	data, err := textfile.ReadJSON(e.path, plugins.MaxModel)
-	if err != nil || len(data) < len(e.stamp) {
-		return Model{}, 0, errDamaged
+	why := "the program, its plugins and cli2mcp are unchanged"
+	if age > recheckAge {
+		t.tookOld.Store(true)
+		why = "the entry is old, so it is served while the help is read again"
 	}
-	data, current := bytes.CutPrefix(data, e.stamp)
-	if !current {
-		return Model{}, 0, errChanged
-	}
-	if jsonv2.Unmarshal(data, &model) != nil || model.Name == "" || plugins.CheckModel(&model.Command) != nil {
-		return Model{}, 0, errDamaged
-	}
-	return model, time.Since(info.ModTime()).Abs(), nil
+	t.logCache("cache hit", why, n)
+	return page
 }
 
-func (e cacheEntry) store(model Model, log hclog.Logger) {
-	if e.path == "" {
+// load returns a command's record and its age, or the reason for which it cannot be used.
+func (c cache) load(path []string) (page *record, age time.Duration, err error) {
+	if c.folder == "" {
+		return nil, 0, errNoCache
+	}
+	file := c.file(path)
+	info, err := os.Stat(file)
+	if err != nil {
+		return nil, 0, errNoEntry
+	}
+	data, err := textfile.ReadJSON(file, plugins.MaxModel)
+	if err != nil || len(data) < len(c.stamp) {
+		return nil, 0, errDamaged
+	}
+	data, current := bytes.CutPrefix(data, c.stamp)
+	if !current {
+		return nil, 0, errChanged
+	}
+	page = &record{}
+	if jsonv2.Unmarshal(data, page) != nil || page.Version == "" || plugins.CheckModel(&page.Command) != nil {
+		return nil, 0, errDamaged
+	}
+	if page.Version != versionOf(page.Files...) {
+		return nil, 0, errSources
+	}
+	return page, time.Since(info.ModTime()).Abs(), nil
+}
+
+// keep caches a page if it is sound.
+func (t *tree) keep(n *node, page *record) {
+	if page.unsound {
+		t.logCache("the model is not cached", "a probe or a plugin failed, or no help was found", n)
 		return
 	}
-	data := bytes.NewBuffer(slices.Clone(e.stamp))
-	err := errors.Join(model.encode(data), os.MkdirAll(filepath.Dir(e.path), 0o700))
+	file := t.cache.file(n.path)
+	if file == "" {
+		return
+	}
+	data := bytes.NewBuffer(slices.Clone(t.cache.stamp))
+	err := jsonv2.MarshalWrite(data, page, plugins.ModelJSON, jsonv1.OmitEmptyWithLegacySemantics(true))
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700))
 	if err == nil {
-		err = maybe.WriteFile(e.path, data.Bytes(), 0o600)
+		err = maybe.WriteFile(file, data.Bytes(), 0o600)
 	}
 	if err != nil {
-		log.Warn("the parsed help could not be cached, so the next start will be as slow as this one", "error", err)
+		t.cache.warning.Do(func() {
+			t.Log.Warn("the parsed help could not be cached, so the next start will be as slow as this one", "error", err)
+		})
 	}
-}
-
-// Equal reports whether two models say the same.
-func (m Model) Equal(other Model) bool { return bytes.Equal(m.hash(), other.hash()) }
-
-func (m Model) hash() []byte {
-	hash := sha256.New()
-	_ = m.encode(hash) // it holds only strings and numbers
-	return hash.Sum(nil)
-}
-
-// encode writes as it goes, since a model can be large.
-func (m Model) encode(to io.Writer) error {
-	return jsonv2.MarshalWrite(to, m, plugins.ModelJSON, jsonv2.Deterministic(true),
-		jsonv1.OmitEmptyWithLegacySemantics(true))
 }

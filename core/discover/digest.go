@@ -16,17 +16,17 @@ func (n *node) digest() string {
 	pages := n.shownBelow()
 	const leastShare = 300
 	below := 0
-	for _, page := range pages {
-		below += len(page.shown)
+	for _, sub := range pages {
+		below += len(sub.page.Shown)
 	}
-	content := text.Shorten(n.shown, maxDigest-min(below, maxDigest/2))
-	for i, page := range pages {
-		title := "\n\n=== " + strings.Join(page.path, " ") + " ===\n"
+	content := text.Shorten(n.page.Shown, maxDigest-min(below, maxDigest/2))
+	for i, sub := range pages {
+		title := "\n\n=== " + strings.Join(sub.path, " ") + " ===\n"
 		room := maxDigest - len(content) - len(title)
 		if room < leastShare {
 			break
 		}
-		content += title + text.Shorten(page.shown, max(room/(len(pages)-i), leastShare))
+		content += title + text.Shorten(sub.page.Shown, max(room/(len(pages)-i), leastShare))
 	}
 	return content
 }
@@ -37,7 +37,7 @@ func (n *node) shownBelow() (shown []*node) {
 	for len(pending) > 0 {
 		next := pending[0]
 		pending = append(pending[1:], next.children...)
-		if next.shown != "" {
+		if next.page != nil && next.page.Shown != "" {
 			shown = append(shown, next)
 		}
 	}
@@ -46,14 +46,14 @@ func (n *node) shownBelow() (shown []*node) {
 
 // show keeps a page for the digest: every one that the user asked for, and otherwise the first
 // that is help. Columns are closed up to save room.
-func (n *node) show(got page, recognised bool) {
-	if !n.given {
-		isBetter := n.shown == "" || recognised && !n.shownIsHelp
+func (h *helpSource) show(got page, recognised bool) {
+	if !h.given {
+		isBetter := h.shown == "" || recognised && !h.shownIsHelp
 		isError := !recognised && got.exitCode != 0
-		if !isBetter || isError || n.repeatsAncestor(got.text) {
+		if !isBetter || isError || h.repeatsAncestor(got.text) {
 			return
 		}
-		n.shown = ""
+		h.shown = ""
 	}
 	var lines []string
 	for line := range strings.Lines(got.text[:min(len(got.text), 8*maxDigest)]) {
@@ -61,6 +61,6 @@ func (n *node) show(got page, recognised bool) {
 			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	n.shown = head(strings.TrimSpace(n.shown+"\n\n"+strings.Join(lines, "\n")), keptText)
-	n.shownIsHelp = recognised
+	h.shown = head(strings.TrimSpace(h.shown+"\n\n"+strings.Join(lines, "\n")), keptText)
+	h.shownIsHelp = recognised
 }

@@ -2,14 +2,16 @@
 // caches the result.
 //
 // Probes run in the Program's own sandbox, within limits of time and size. Learning never fails: a
-// probe or a plugin that does is logged, and the model says less. Such a model is not cached.
+// probe or a plugin that does is logged, and the model says less. Such a page is not cached.
+//
+// A tree of subcommands is read lazily: a Model holds what was known when it was made, and its methods
+// wait for the pages that a call needs.
 package discover
 
 import (
 	"context"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -32,6 +34,8 @@ type Program struct {
 	Calls callpolicy.Policy
 	// Profile holds what is known of the program as data.
 	Profile profile.Profile
+	// Listed is the most tools that a list holds. Their pages are read first.
+	Listed int
 	// KeepHelp fills Model.Help.
 	KeepHelp bool
 	// Known, if set, is the model, and nothing is probed for it.
@@ -55,7 +59,17 @@ type Model struct {
 	Origins map[string]Origins `json:"origins,omitempty"`
 	// Help is a digest of the pages as they were printed.
 	Help string `json:"help,omitempty"`
+	// Depth is set where Program.Model left some commands unread. None is at this depth or above.
+	Depth *int `json:"depth,omitempty"`
+
+	// tree, if set, can read the pages that Command lacks.
+	tree *tree
+	// provisional is set where the program's own sources were still being asked.
+	provisional bool
 }
+
+// IsProvisional reports whether more may yet be learned of the program's own flags and subcommands.
+func (m Model) IsProvisional() bool { return m.provisional }
 
 // Name is the program's base name.
 func (p Program) Name() string { return NameOf(p.Probes.Path) }
@@ -63,85 +77,40 @@ func (p Program) Name() string { return NameOf(p.Probes.Path) }
 // NameOf returns the base name of a program.
 func NameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
 
-// recheckAge is when a cached model is checked again: a shim stays the same when its program is upgraded.
-const recheckAge = time.Hour
-
-// Watch publishes the model as soon as there is one to serve, and again when it may know better:
-// after a slow tree of subcommands is complete, or an old cache entry has been checked.
-func (p Program) Watch(ctx context.Context, publish func(Model)) {
-	if p.Known != nil {
-		publish(p.Model(ctx))
-		return
+// Outline returns a model of the program's own page, which reads the others on demand until ctx ends.
+func (p Program) Outline(ctx context.Context) Model {
+	model := p.knownModel()
+	if p.Known == nil {
+		t := p.newTree(ctx)
+		release := t.reader.hold()
+		defer release()
+		t.read(t.root)
+		model, _ = t.model()
 	}
-	entry := p.cacheEntry()
-	cached, age, found := p.lookUp(entry)
-	if !found {
-		p.learn(ctx, entry, publish)
-		return
-	}
-	publish(cached)
-	if age <= recheckAge {
-		p.logCache("cache hit", whyHit, entry)
-		return
-	}
-	p.logCache("cache hit", "the entry is old, so it is served while the help is read again", entry)
-	p.walk(ctx, func(Model) {}, func(model Model, sound bool) {
-		p.keep(entry, model, sound)
-		if sound {
-			publish(model)
-		}
-	})
-}
-
-const whyHit = "the program, its plugins and cli2mcp are unchanged"
-
-// lookUp returns the cached model and its age, or else logs why there is none to use.
-func (p Program) lookUp(entry cacheEntry) (model Model, age time.Duration, found bool) {
-	if p.Refresh {
-		p.logCache("cache miss", "--refresh was given", entry)
-		return Model{}, 0, false
-	}
-	model, age, err := entry.load()
-	if err != nil {
-		p.logCache("cache miss", err.Error(), entry)
-	}
-	return model, age, err == nil
-}
-
-// keep caches a model if it is sound.
-func (p Program) keep(entry cacheEntry, model Model, sound bool) {
-	if !sound {
-		p.logCache("the model is not cached", "a probe or a plugin failed, or no help was found", entry)
-		return
-	}
-	entry.store(model, p.Log)
-}
-
-// Model returns the whole model, for a command that will not run long enough to watch it.
-func (p Program) Model(ctx context.Context) (model Model) {
-	if p.Known != nil {
-		model = *p.Known
-		model.Name = p.Name()
-		return model
-	}
-	entry := p.cacheEntry()
-	cached, age, found := p.lookUp(entry)
-	if found && age <= recheckAge {
-		p.logCache("cache hit", whyHit, entry)
-		return cached
-	}
-	if found {
-		p.logCache("cache miss", "the entry is old", entry)
-	}
-	p.learn(ctx, entry, func(latest Model) { model = latest })
+	p.reportUnmatched(model)
 	return model
 }
 
-func (p Program) learn(ctx context.Context, entry cacheEntry, publish func(Model)) {
-	p.walk(ctx, publish, func(model Model, sound bool) {
-		p.keep(entry, model, sound)
-		publish(model)
-	})
+// Model returns the whole model and its origins, or as many levels of it as fit in the limits.
+func (p Program) Model(ctx context.Context) Model {
+	if p.Known != nil {
+		return p.knownModel()
+	}
+	t := p.newTree(ctx)
+	depth := t.readWhole()
+	model, _ := t.model()
+	model.Depth = depth
+	model.Origins = map[string]Origins{}
+	t.root.addOrigins(model.Origins)
+	return model
+}
+
+func (p Program) knownModel() (model Model) {
+	if p.Known != nil {
+		model = *p.Known
+	}
+	model.Name = p.Name()
+	return model
 }
 
 // ParsePage reads one saved help page.

@@ -27,6 +27,7 @@ func ReadSpec(path string) (Model, error) {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
 	model.Origins = nil
+	model.Depth = nil
 	model.Plugin = path
 	model.Format = "spec"
 	model.Confidence = 1

@@ -2,118 +2,264 @@ package discover
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
-// node is one command of the tree that is being walked.
+// tree holds the commands of one program, as far as they are known. A command's page is read once,
+// by whoever needs it first.
+type tree struct {
+	Program
+	// ctx ends the probes.
+	ctx    context.Context
+	cache  cache
+	reader *reader
+	// takesOld lets a cached page be used however old it is. tookOld is set once such a page has been.
+	takesOld, tookOld atomic.Bool
+	// probed is set once a page has not come from the cache.
+	probed atomic.Bool
+	// changed gets a value, if it has room, whenever more is known.
+	changed chan struct{}
+
+	mutex sync.Mutex // guards the nodes' changing fields
+	root  *node
+}
+
+// node is one command of a tree.
 type node struct {
 	path   []string
 	parent *node
 	// listed is what the parent's page says of it.
 	listed spec.Command
-	// attempts holds the ways still to be tried for its help.
-	attempts []HelpCommand
-	// given is set where the user named the attempts, and so all are to be read.
-	given bool
-	// text is the start of its page, by which a repeat is known.
-	text string
-	// shown is its part of the digest.
-	shown       string
-	shownIsHelp bool
-	pages       []string
-	findings    []Finding
-	reading     Merged
-	children    []*node
+	// doubtful is set where only the call policy names it. That may be a typo, so the model has
+	// it only once it has a page of its own.
+	doubtful bool
+	// permitted is set if the call policy lets it run.
+	permitted bool
+	reading   sync.Once
+
+	// isRead is set once page is final, and from the start where none is to be read.
+	isRead   bool
+	page     *record
+	children []*node
+	// built is the last result of command, until something at or below the node changes.
+	built *spec.Command
 }
 
-// keptText bounds what a node holds of its page.
-const keptText = 32 << 10
-
-// head returns a copy of the start of text, so that the rest can be freed.
-func head(text string, limit int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
+func (p Program) newTree(ctx context.Context) *tree {
+	return &tree{
+		Program: p,
+		ctx:     ctx,
+		cache:   p.openCache(),
+		reader:  &reader{ctx: ctx, log: p.Log, plugins: p.Plugins},
+		changed: make(chan struct{}, 1),
+		root:    &node{permitted: true},
+	}
 }
 
-// repeatsAncestor spots a program that answers `sub --help` with its general help.
-func (n *node) repeatsAncestor(text string) bool {
-	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
-		if ancestor.text != "" && strings.Contains(text, ancestor.text) {
-			return true
+// read returns once a node's page has been read, or has failed to be.
+func (t *tree) read(n *node) {
+	n.reading.Do(func() {
+		t.mutex.Lock()
+		isRead := n.isRead
+		t.mutex.Unlock()
+		if isRead {
+			return
+		}
+		page := t.cached(n)
+		if page == nil {
+			page = t.ask(n)
+		}
+		t.settle(n, page, true)
+	})
+}
+
+// ask puts a node to its help and then to the other sources, and caches the answer if it is sound.
+func (t *tree) ask(n *node) *record {
+	t.probed.Store(true)
+	release := t.reader.hold()
+	defer release()
+	t.reader.start()
+	help := t.helpOf(n)
+	outline := func() { // enough for a first list
+		if n == t.root {
+			t.settle(n, help.record(help.merged), false)
 		}
 	}
-	return false
+	help.read(t.ctx, outline)
+	merged := help.merged
+	if !help.given {
+		outline()
+		merged = help.consult(t.ctx, help.findings)
+	}
+	page := help.record(merged)
+	if n.parent != nil && listsSiblings(n.listed.Name, &page.Command, &help.Above[len(help.Above)-1]) {
+		page.Command.Subcommands = nil
+		page.OfParent = true
+	}
+	hasNoHelp := n == t.root && page.Confidence == 0 && page.Shown == ""
+	if hasNoHelp && t.ctx.Err() == nil {
+		t.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec",
+			"program", t.Name())
+	}
+	page.unsound = hasNoHelp || help.failed || t.reader.hasFailed() || t.ctx.Err() != nil
+	t.keep(n, page)
+	return page
 }
 
-// take adds a page's reading to what is known, and reports whether it is the first to say anything.
-func (n *node) take(got probe) (first bool) {
-	finding := Finding{Kind: FromHelp, Origin: got.command.String(), Reading: got.reading}
-	first = size(n.reading.Command) == 0
-	switch {
-	case first && (n.reading.Confidence == 0 || size(finding.Command) > 0):
-		n.text = head(strings.TrimSpace(got.page.text), keptText)
-		n.findings = []Finding{finding}
-	case n.given:
-		n.findings = append(n.findings, finding)
-	default: // the fuller page leads, but the short one introduces the program
-		finding.Command.Summary = cmp.Or(n.reading.Command.Summary, finding.Command.Summary)
-		if len(n.reading.Command.FullHelp) > 0 {
-			finding.Command.FullHelp = n.reading.Command.FullHelp
+func (t *tree) helpOf(n *node) *helpSource {
+	help := &helpSource{Query: &Query{Program: t.Program, Path: n.path, reader: t.reader}}
+	help.attempts, help.given = t.attempts(n.path)
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for above := n.parent; above != nil; above = above.parent {
+		command := above.listed
+		if above.page != nil {
+			command = above.page.Command
+			help.ancestors = append(help.ancestors, above.page.Text)
 		}
-		n.findings = slices.Insert(n.findings, 0, finding)
+		help.Above = slices.Insert(help.Above, 0, command)
 	}
-	n.reading = Merge(n.findings...)
-	return first
+	return help
 }
 
-// origins adds those of the node and all below it.
-func (n *node) origins(all map[string]Origins) map[string]Origins {
-	if len(n.reading.Origins) > 0 {
-		all[strings.Join(n.path, " ")] = n.reading.Origins
+// settle gives a node its page. With the final one, it gets its children.
+func (t *tree) settle(n *node, page *record, final bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	n.page = page
+	n.isRead = final
+	n.forget()
+	if final && n.isVouchedFor() {
+		t.expand(n)
+		n.forget()
 	}
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (n *node) forget() {
+	for ; n != nil; n = n.parent {
+		n.built = nil
+	}
+}
+
+func (n *node) isVouchedFor() bool {
+	return !n.doubtful || n.page != nil && n.page.Confidence > 0 && !n.page.OfParent
+}
+
+// expand gives a node its children: those of its page, of the user's help commands and of the call policy.
+func (t *tree) expand(n *node) {
+	if len(n.path) >= spec.MaxDepth {
+		return
+	}
+	known := *n.command()
+	for _, sub := range t.named(n.path) {
+		if known.Subcommand(sub.Name) == nil {
+			known.Subcommands = append(slices.Clip(known.Subcommands), sub)
+		}
+	}
+	vouched := len(known.Subcommands)
+	checker := t.Calls.For(t.root.command())
+	for _, name := range checker.Named(n.path) {
+		if known.Subcommand(name) == nil {
+			known.Subcommands = append(slices.Clip(known.Subcommands), spec.Command{Name: name})
+		}
+	}
+	for i, sub := range known.Subcommands {
+		path := slices.Concat(n.path, []string{sub.Name})
+		child := &node{path: path, parent: n, listed: sub, doubtful: i >= vouched, permitted: checker.Permits(path)}
+		// A plugin may describe a subcommand in full from its parent's page.
+		child.isRead = size(sub) > 0 || sub.Name == "help" || t.TopHelpOnly && !t.namesPage(path) ||
+			!checker.NeedsHelp(path)
+		n.children = append(n.children, child)
+	}
+}
+
+// child returns the child that a word names, or nil.
+func (n *node) child(word string) *node {
 	for _, child := range n.children {
-		child.origins(all)
-	}
-	return all
-}
-
-// listsSiblings spots a page that is really about the parent, as git's manual of `stash` is for
-// `stash list`: it lists the same subcommands, or mostly those and this one.
-func (n *node) listsSiblings() bool {
-	if n.parent == nil {
-		return false
-	}
-	own := &n.reading.Command
-	parent := &n.parent.reading.Command
-	shared := 0
-	for _, sub := range own.Subcommands {
-		if parent.Subcommand(sub.Name) != nil {
-			shared++
+		if child.listed.Name == word || slices.Contains(child.command().Aliases, word) {
+			return child
 		}
 	}
-	listsTheSame := shared == len(own.Subcommands) && shared == len(parent.Subcommands)
-	listsItself := own.Subcommand(n.listed.Name) != nil
-	return listsTheSame || listsItself && 2*shared > len(own.Subcommands)
+	return nil
 }
 
-// command returns the node and all below it, as far as they are known.
-func (n *node) command() spec.Command {
+// command returns the node and all below it, as far as they are known. The result never changes.
+func (n *node) command() *spec.Command {
+	if n.page == nil {
+		return &n.listed
+	}
+	if n.built != nil {
+		return n.built
+	}
 	command := n.listed
-	if n.reading.Confidence > 0 {
-		command = n.reading.Command
+	if n.page.Confidence > 0 {
+		command = n.page.Command
 		command.Name = n.listed.Name
 		command.Summary = cmp.Or(n.listed.Summary, command.Summary)
 		if len(n.listed.Aliases) > 0 {
 			command.Aliases = n.listed.Aliases
 		}
 	}
-	if len(n.children) > 0 {
-		command.Subcommands = make([]spec.Command, len(n.children))
-		for i, child := range n.children {
-			command.Subcommands[i] = child.command()
+	if len(n.children) > 0 || len(n.path) >= spec.MaxDepth {
+		command.Subcommands = make([]spec.Command, 0, len(n.children))
+	}
+	for _, child := range n.children {
+		if child.isVouchedFor() {
+			command.Subcommands = append(command.Subcommands, *child.command())
 		}
 	}
-	return command
+	n.built = &command
+	return n.built
+}
+
+// known returns the program's command, as far as it is known.
+func (t *tree) known() *spec.Command {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	command := *t.root.command()
+	command.Name = t.Name()
+	return &command
+}
+
+// model returns what is known. ok is false if that is not yet enough for a list.
+func (t *tree) model() (model Model, ok bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	page := t.root.page
+	if page == nil {
+		return Model{}, false
+	}
+	model = Model{
+		Command:     *t.root.command(),
+		Plugin:      page.Plugin,
+		Format:      page.Format,
+		Confidence:  page.Confidence,
+		tree:        t,
+		provisional: !t.root.isRead,
+	}
+	model.Name = t.Name()
+	if t.KeepHelp {
+		model.Help = t.root.digest()
+	}
+	return model, true
+}
+
+// addOrigins adds those of the node and all below it.
+func (n *node) addOrigins(all map[string]Origins) {
+	if n.page != nil && len(n.page.Origins) > 0 && n.isVouchedFor() {
+		all[strings.Join(n.path, " ")] = n.page.Origins
+	}
+	for _, child := range n.children {
+		child.addOrigins(all)
+	}
 }

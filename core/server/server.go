@@ -6,6 +6,7 @@ package server
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -88,7 +89,7 @@ func New(config Config) *Server {
 func (s *Server) SetTools(tools []tool.Tool) {
 	previous := s.tools.Swap(&tools)
 	s.markReady()
-	if previous == nil {
+	if previous == nil || reflect.DeepEqual(s.listing(*previous), s.listing(tools)) {
 		return
 	}
 	for watcher := range s.watchers.Range {

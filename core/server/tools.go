@@ -18,7 +18,7 @@ func (s *Server) listTools(ctx context.Context, x *exchange) answer {
 	}
 	wait := func(ctx context.Context) { _ = s.awaitTools(ctx) } // no reply is made once ctx has ended
 	return x.after(ctx, wait, func() reply {
-		result := &mcp.ListToolsResult{Tools: s.listing()}
+		result := &mcp.ListToolsResult{Tools: s.listing(*s.tools.Load())}
 		s.complete(x.request, &result.Result)
 		if x.isModern() {
 			result.SetCacheHints(0, mcp.CacheScopePrivate)
@@ -27,9 +27,9 @@ func (s *Server) listTools(ctx context.Context, x *exchange) answer {
 	})
 }
 
-func (s *Server) listing() []mcp.Tool {
+func (s *Server) listing(tools []tool.Tool) []mcp.Tool {
 	listed := []mcp.Tool{}
-	for _, t := range *s.tools.Load() {
+	for _, t := range tools {
 		if t.Unlisted {
 			continue
 		}
@@ -58,6 +58,10 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 	}
 	s.recorder.Debug("call arrived", fmt.Sprintf("%.200s", x.toolName()), "argumentBytes", len(x.params.arguments))
 	found := s.find(x.toolName())
+	if found == nil {
+		x.arrival.Leave() // the search may wait for a page of help
+		found = tool.Search(*s.tools.Load(), x.toolName())
+	}
 	if found == nil {
 		s.recorder.TurnAway(x.toolName(), "unknown tool")
 		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}

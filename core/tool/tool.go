@@ -36,6 +36,9 @@ type Tool struct {
 	// Tasks, if set, is where the tool's Plans can go on in the background.
 	Tasks *task.Group
 
+	// Below, if set, finds the tool of a subcommand that is not known yet, or returns nil. It may wait for help.
+	Below func(name string) *Tool
+
 	builtIn answerer
 }
 
@@ -128,7 +131,23 @@ func Find(tools []Tool, name string) (Tool, error) {
 		}
 		names = append(names, t.Name)
 	}
+	if found := Search(tools, name); found != nil {
+		return *found, nil
+	}
 	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, text.Nearest(name, names))
+}
+
+// Search looks below tools for a name that none of them has, and returns nil if it is not there either.
+func Search(tools []Tool, name string) *Tool {
+	for i := range tools {
+		if tools[i].Below == nil {
+			continue
+		}
+		if found := tools[i].Below(name); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // answerer is a tool that runs no program.

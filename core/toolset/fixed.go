@@ -13,10 +13,10 @@ import (
 
 // fixed describes the fixed arguments to the argv builder. The help without them is read when a
 // call first needs it. The served model stands in where the user chose it, or probes are not confined.
-func (p *Program) fixed(served *spec.Command) argv.Fixed {
+func (p *Program) fixed(served discover.Model) argv.Fixed {
 	bare := func() *spec.Command {
 		if p.Known != nil || len(p.options.HelpCommands) > 0 || p.TopHelpOnly {
-			return served
+			return served.At(nil)
 		}
 		program := discover.Program{
 			Probes:      p.Probes,
@@ -26,7 +26,7 @@ func (p *Program) fixed(served *spec.Command) argv.Fixed {
 			Refresh:     p.Refresh,
 			Log:         hclog.NewNullLogger(), // many a shell has no --help
 		}
-		model := program.Model(context.Background())
+		model := program.Outline(context.Background())
 		return &model.Command
 	}
 	return argv.Fixed{Args: p.FixedArgs, Bare: sync.OnceValue(bare)}

@@ -11,6 +11,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/discover"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -25,7 +26,7 @@ type helpRequest struct {
 }
 
 // helpTool returns what the schemas' one-sentence descriptions leave out.
-func (p *Program) helpTool(name string, root *spec.Command, checker *callpolicy.Checker) tool.Tool {
+func (p *Program) helpTool(name string, model discover.Model, checker *callpolicy.Checker) tool.Tool {
 	entry := p.entry
 	entry.CallPolicy = checker
 	return tool.Tool{
@@ -33,14 +34,14 @@ func (p *Program) helpTool(name string, root *spec.Command, checker *callpolicy.
 		Description: "Returns the full help of " + p.Name() + ", of any subcommand, or of one flag.",
 		InputSchema: argv.Record[helpRequest]{}.Schema(),
 		ReadOnly:    !p.TopHelpOnly && !p.options.UnconfinedProbes,
-		Planner:     helpPlanner{name: name, program: p, root: root, entry: &entry},
+		Planner:     helpPlanner{name: name, program: p, model: model, entry: &entry},
 	}
 }
 
 type helpPlanner struct {
 	name    string
 	program *Program
-	root    *spec.Command
+	model   discover.Model
 	entry   *call.Entry
 }
 
@@ -57,7 +58,7 @@ func (h helpPlanner) Plan(arguments json.RawMessage) (call.Plan, error) {
 		return plan, call.InvalidArguments(err)
 	}
 	// Help may be read for any command that leads to an allowed one.
-	if !h.entry.CallPolicy.Leads(path) {
+	if !h.entry.CallPolicy.Knowing(path).Leads(path) {
 		plan.Args = path
 		return plan, fmt.Errorf("%w the subcommand %.80s", callpolicy.ErrRefused, request.Subcommand)
 	}
@@ -70,7 +71,7 @@ func (h helpPlanner) Plan(arguments json.RawMessage) (call.Plan, error) {
 }
 
 func (h helpPlanner) fullHelp(path []string) []string {
-	command := h.root
+	command := h.model.At(path)
 	for _, word := range path {
 		command = command.Subcommand(word)
 	}

@@ -91,6 +91,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 	p.Probes, confined = sandboxed.ForProbes()
 	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
 	p.CacheDir = trusted.cacheDir
+	p.Listed = options.MaxTools
 	p.Profile = *p.Profiles.Own
 	p.TopHelpOnly = !confined && !options.UnconfinedProbes
 	kept := keptBytes(cmp.Or(options.MaxOutput, config.DefaultMaxOutput))

@@ -22,7 +22,7 @@ import (
 const (
 	// listTime is how long the list waits for the slowest program.
 	listTime = 9 * time.Second
-	// atOnce bounds the programs that are being discovered, each with its probes and plugin hosts.
+	// atOnce bounds the programs whose own pages are being read, each with its probes and plugin hosts.
 	atOnce = 8
 )
 
@@ -125,12 +125,13 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 	}
 	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
 	defer late.Stop()
+	starting := make(chan struct{}, atOnce)
 	t.watchUpgrades(ctx, func(i int, program *Program) {
+		starting <- struct{}{}
+		started := sync.OnceFunc(func() { <-starting })
+		defer started()
 		program.Watch(ctx, func(model discover.Model) {
-			if models[i] != nil && model.Equal(*models[i]) {
-				return
-			}
-			program.ReportUnmatched(&model.Command)
+			started()
 			update(func() {
 				if models[i] == nil {
 					waiting--
@@ -156,14 +157,16 @@ func (t Toolbox) CheckLinks(path string) error {
 // HasTasks reports whether any program's calls may run as tasks.
 func (t Toolbox) HasTasks() bool { return slices.ContainsFunc(t, (*Program).HasTasks) }
 
-// Tools waits for the whole of every program.
+// Tools waits for each program's own page. A subcommand's tool reads its page when it is found or called.
 func (t Toolbox) Tools(ctx context.Context) []tool.Tool {
 	models := make([]*discover.Model, len(t))
-	t.each(func(i int, program *Program) {
-		models[i] = new(program.Model(ctx))
-		program.ReportUnmatched(&models[i].Command)
-	})
+	t.each(func(i int, program *Program) { models[i] = new(program.Outline(ctx)) })
 	return t.list(models)
+}
+
+// Fill caches the help that a server needs for its list.
+func (t Toolbox) Fill(ctx context.Context) {
+	t.each(func(_ int, program *Program) { program.Fill(ctx) })
 }
 
 func (t Toolbox) each(action func(int, *Program)) {

@@ -2,7 +2,6 @@ package toolset
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -23,7 +22,7 @@ type candidate struct {
 	table   func() *argv.Table
 	checker *callpolicy.Checker
 	// rank orders the subcommands that compete for a place in the list; lower is better.
-	rank [3]int
+	rank [4]int
 	// detail indexes sentenceLimits.
 	detail int
 	// starter, if set, is the tool that starts this one as a task, and so repeats its schema.
@@ -60,10 +59,11 @@ func (p *Program) HasTasks() bool { return p.options.Tasks }
 // Tools returns the tools for a model of the program, under names that it adds to names. A name is
 // final, since hints and descriptions quote it.
 func (p *Program) Tools(model discover.Model, names ToolNames) []tool.Tool {
-	model.Command = p.options.Calls.For(&model.Command).WithAllowed()
-	checker := p.options.Calls.For(&model.Command)
+	root := p.withAllowed(&model.Command)
+	checker := p.options.Calls.For(root)
+	checker.Learn = func(args []string) *spec.Command { return p.withAllowed(model.For(args)) }
 	if !p.options.Wants(config.ExecuteTools) || p.options.Wants(config.TypedTools) {
-		return p.typedTools(model, checker, names)
+		return p.typedTools(model, root, checker, names)
 	}
 	name := names.claim(p.executeName())
 	companions := p.companions(strings.TrimSuffix(name, "_execute"), names)
@@ -71,14 +71,14 @@ func (p *Program) Tools(model discover.Model, names ToolNames) []tool.Tool {
 	return append([]tool.Tool{execute}, companions.tools(execute)...)
 }
 
-// ReportUnmatched warns of each entry of the call policy that matches nothing in a model.
-func (p *Program) ReportUnmatched(model *spec.Command) {
-	for _, entry := range p.options.Calls.For(model).Unmatched() {
-		p.Log.Warn(entry+" matches nothing that help lists; check its spelling", "program", p.Name())
-	}
+// withAllowed adds the subcommands that only the call policy names.
+func (p *Program) withAllowed(root *spec.Command) *spec.Command {
+	return new(p.options.Calls.For(root).WithAllowed())
 }
 
-func (p *Program) typedTools(model discover.Model, checker *callpolicy.Checker, names ToolNames) []tool.Tool {
+func (p *Program) typedTools(
+	model discover.Model, root *spec.Command, checker *callpolicy.Checker, names ToolNames,
+) []tool.Tool {
 	claim := func(words ...string) string {
 		return names.claim(strings.Join(slices.Concat([]string{p.baseName()}, words), "_"))
 	}
@@ -87,20 +87,29 @@ func (p *Program) typedTools(model discover.Model, checker *callpolicy.Checker, 
 	if p.options.Wants(config.ExecuteTools) {
 		executeName = names.claim(p.executeName())
 	}
-	if model.Confidence > 0 {
-		extras = append(extras, p.helpTool(claim("help"), &model.Command, checker))
+	if model.Confidence > 0 || model.IsProvisional() {
+		extras = append(extras, p.helpTool(claim("help"), model, checker))
 	}
-	candidates := listCandidates([]*spec.Command{&model.Command}, 0, checker)
-	fixed := p.fixed(&model.Command)
+	candidates := listCandidates([]*spec.Command{root}, 0, checker)
+	fixed := p.fixed(model)
+	everyday := p.everydayRanks(root)
 	for _, e := range candidates {
 		e.Name = claim(e.path()...)
 		e.table = sync.OnceValue(func() *argv.Table { return argv.New(e.chain...).After(fixed) })
+		e.rank[0] = everyday[e.command()]
 	}
 	companions := p.companions(p.baseName(), names)
 	shared := companions.entry(p, checker)
 	for i, e := range candidates {
-		e.Tool = companions.command(e.Name, &shared, e.bind)
+		e.Tool = companions.command(e.Name, &shared, p.binder(model, e.path(), fixed))
 		e.Unlisted = i > 0 && (!checker.Permits(e.path()) || !p.options.Wants(config.TypedTools))
+	}
+	candidates[0].Below = func(name string) *tool.Tool {
+		path := p.pathOf(model, name)
+		if path == nil {
+			return nil
+		}
+		return new(companions.command(name, &shared, p.binder(model, path, fixed)))
 	}
 	if executeName != "" {
 		extras = slices.Insert(extras, 0, p.executeTool(executeName, companions, model.Help, checker))
@@ -118,8 +127,17 @@ func (p *Program) typedTools(model discover.Model, checker *callpolicy.Checker, 
 	return append(tools, extras...)
 }
 
-func (e *candidate) bind(arguments json.RawMessage) (argv.Invocation, error) {
-	return e.table().Bind(arguments)
+// everydayRanks gives the profile's everyday commands ranks below zero, in its order.
+func (p *Program) everydayRanks(root *spec.Command) map[*spec.Command]int {
+	ranks := map[*spec.Command]int{}
+	for i, entry := range p.Profile.Everyday {
+		command := root
+		for word := range strings.FieldsSeq(entry) {
+			command = command.Subcommand(word)
+		}
+		ranks[command] = i - len(p.Profile.Everyday)
+	}
+	return ranks
 }
 
 // ToolNames holds the names that are in use.
@@ -135,10 +153,10 @@ func (n ToolNames) claim(wanted string) string {
 func listCandidates(chain []*spec.Command, position int, checker *callpolicy.Checker) []*candidate {
 	e := &candidate{chain: chain, checker: checker}
 	// Shallow commands come first, and each group gets its first member in before any gets a second.
-	e.rank = [3]int{0, len(chain), position}
+	e.rank = [4]int{0, 0, len(chain), position}
 	isCompletion := func(c *spec.Command) bool { return c.Name == "completion" }
-	if isScaffolding(e.command()) || slices.ContainsFunc(chain[1:], isCompletion) {
-		e.rank[0] = 1
+	if discover.IsGroup(e.command()) || slices.ContainsFunc(chain[1:], isCompletion) {
+		e.rank[1] = 1
 	}
 	candidates := []*candidate{e}
 	for i := range e.command().Subcommands {
@@ -147,13 +165,6 @@ func listCandidates(chain []*spec.Command, position int, checker *callpolicy.Che
 		}
 	}
 	return candidates
-}
-
-// isScaffolding reports whether a command only groups others.
-func isScaffolding(command *spec.Command) bool {
-	return len(command.Subcommands) > 0 && !slices.ContainsFunc(command.Options, func(option spec.Option) bool {
-		return !option.Inherited && !slices.Contains(option.Names, "--help")
-	})
 }
 
 // describe stays under the 2 KB at which clients cut a description.
