@@ -33,11 +33,54 @@ func (s *scan) flag(word string) error {
 	if denied := s.abbreviated(name); denied != "" {
 		return refusal("%.80s, which may be read as the flag %s", word, denied)
 	}
+	if option := s.inherited(name); option != nil && !subcommandMayFollow {
+		return s.use(option, name, attached)
+	}
+	if s.isCount(word) {
+		return nil
+	}
 	isWordFlag := word[1] == '-' || s.options[word[:2]] == nil && s.hasWordFlags()
 	if isWordFlag || len(name) > 2 && s.allowsUnlisted(name) {
 		return s.unlisted(name)
 	}
 	return s.bundle(word)
+}
+
+// inherited returns the option of a command above that a spelling stands for here, or nil. A letter
+// counts only if it is marked as inherited, since a parent's may mean something else. Nothing does where
+// this command's own flags are unknown: the spelling could abbreviate any of them.
+func (s *scan) inherited(name string) *spec.Option {
+	if len(s.options) == 0 || s.options[name] != nil {
+		return nil
+	}
+	var nearest *spec.Option
+	command := s.root
+	for _, word := range s.path {
+		for i := range command.Options {
+			option := &command.Options[i]
+			if slices.Contains(option.Names, name) && (strings.HasPrefix(name, "--") || option.Inherited) {
+				nearest = option
+			}
+		}
+		command = command.Subcommand(word)
+	}
+	return nearest
+}
+
+// isCount reports whether a word such as -5 can only be short for a permitted `-n 5`: no refused flag
+// here takes a value, or is one of its digits.
+func (s *scan) isCount(word string) bool {
+	count := s.options["-n"]
+	isNumber := strings.Trim(word[1:], "0123456789") == ""
+	if !isNumber || count == nil || count.Value != spec.RequiredValue || s.beforeSubcommand() {
+		return false
+	}
+	for _, option := range s.options {
+		if option.Value != spec.NoValue && !s.listed(option) {
+			return false
+		}
+	}
+	return s.refusedFlagIn(word) == ""
 }
 
 // bundle checks a word of letters, such as -lvf, up to the first that takes a value.

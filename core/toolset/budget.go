@@ -16,8 +16,16 @@ const (
 	rootReserve  = 2500
 )
 
-// sentenceLimits are the lengths that flags' descriptions are cut to, one step after another.
-var sentenceLimits = []int{100, 48, 0}
+// details are the steps by which a schema shrinks. The last is only for subcommands: their later flags
+// go before any tool does.
+var details = []argv.Detail{{Sentence: 100}, {Sentence: 48}, {}, {MaxBytes: 1500}}
+
+func (e *candidate) canShrink() bool {
+	if len(e.chain) == 1 {
+		return e.detail+2 < len(details)
+	}
+	return e.detail+1 < len(details)
+}
 
 func listedSize(t tool.Tool) int {
 	return len(t.Name) + len(t.Description) + len(t.InputSchema) + len(t.OutputSchema) + toolOverhead
@@ -53,7 +61,7 @@ func fitList(candidates []*candidate, extras []tool.Tool, maxTools int, describe
 			e.starter.InputSchema = schema
 		}
 	}
-	render := func(e *candidate) { renderAs(e, argv.Detail{Sentence: sentenceLimits[e.detail]}) }
+	render := func(e *candidate) { renderAs(e, details[e.detail]) }
 	for i, e := range listed {
 		if i > 0 {
 			e.Description = describe(e, nil)
@@ -70,7 +78,7 @@ func fitList(candidates []*candidate, extras []tool.Tool, maxTools int, describe
 	for room < 0 {
 		var largest *candidate
 		for _, e := range listed {
-			if e.detail+1 < len(sentenceLimits) && (largest == nil || len(e.InputSchema) > len(largest.InputSchema)) {
+			if e.canShrink() && (largest == nil || len(e.InputSchema) > len(largest.InputSchema)) {
 				largest = e
 			}
 		}

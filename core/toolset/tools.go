@@ -23,7 +23,7 @@ type candidate struct {
 	checker *callpolicy.Checker
 	// rank orders the subcommands that compete for a place in the list; lower is better.
 	rank [4]int
-	// detail indexes sentenceLimits.
+	// detail indexes details.
 	detail int
 	// starter, if set, is the tool that starts this one as a task, and so repeats its schema.
 	starter *tool.Tool

@@ -24,9 +24,11 @@ type serverLine struct {
 	*frontend.Invocation
 	dir   string
 	entry clients.Entry
+	// programs are those that the entry serves.
+	programs toolset.Toolbox
 }
 
-func serverEntry(host toolset.Host, commands []frontend.Command, args []string, dir string) (clients.Entry, error) {
+func readServerLine(host toolset.Host, commands []frontend.Command, args []string, dir string) (*serverLine, error) {
 	command := commands[0]
 	named := slices.IndexFunc(commands, func(c frontend.Command) bool { return len(args) > 0 && c.Name == args[0] })
 	if named >= 0 {
@@ -35,7 +37,7 @@ func serverEntry(host toolset.Host, commands []frontend.Command, args []string, 
 	}
 	if command.Takes&config.ForServers == 0 {
 		const advice = "cli2mcp %s is not a server. For a program of that name, write: serve %[1]s"
-		return clients.Entry{}, fmt.Errorf(advice, command.Name)
+		return nil, fmt.Errorf(advice, command.Name)
 	}
 	flags := pflag.NewFlagSet("server", pflag.ContinueOnError)
 	line := &serverLine{Invocation: frontend.NewInvocation(flags, command.Takes), dir: dir}
@@ -46,7 +48,7 @@ func serverEntry(host toolset.Host, commands []frontend.Command, args []string, 
 	}
 	err := line.parse(args)
 	if err != nil {
-		return clients.Entry{}, err
+		return nil, err
 	}
 	switch {
 	case command.Takes == config.ForBridge:
@@ -57,11 +59,11 @@ func serverEntry(host toolset.Host, commands []frontend.Command, args []string, 
 		err = line.addProgram()
 	}
 	if err != nil {
-		return clients.Entry{}, err
+		return nil, err
 	}
 	line.entry.Variables = line.Options.PassedOn
 	line.entry.Command, err = ownPath()
-	return line.entry, err
+	return line, err
 }
 
 func (l *serverLine) parse(args []string) error {
@@ -115,6 +117,8 @@ func (l *serverLine) addProgram() error {
 		l.pinDirectory(box.Policy)
 		fixed = anchorArguments(fixed, l.dir)
 	}
+	program.FixedArgs = fixed
+	l.programs = toolset.Toolbox{program}
 	l.entry.Name = program.ToolName()
 	l.add(box.Path)
 	if len(fixed) > 0 {
@@ -177,9 +181,11 @@ func (l *serverLine) addClaude() error {
 }
 
 func (l *serverLine) checkConfig() error {
-	if _, _, err := l.OpenToolbox(0); err != nil {
+	programs, _, err := l.OpenToolbox(0)
+	if err != nil {
 		return err
 	}
+	l.programs = programs
 	for _, entry := range l.File.Entries {
 		if entry.Dir == "" && !slices.ContainsFunc(entry.Rules, sandbox.Rule.GrantsPath) {
 			note("%s:%d: %s has no cwd and no path rule, so it works wherever the client starts it.",

@@ -1,7 +1,7 @@
 // Package setup is `cli2mcp setup`: it turns a server's command line into an entry in an MCP client's settings.
 //
 // The entry means the same from any directory. Its programs are opened first, so that a fault shows here and not in
-// the client's log. Without --write, no settings are changed.
+// the client's log. Without --write, no settings are changed. Last, their help is cached.
 package setup
 
 import (
@@ -25,7 +25,7 @@ func Define(in *frontend.Invocation, commands []frontend.Command) frontend.Actio
 	name := in.Flags.String("name", "", "The server's `NAME` in the client (default: the tool's)")
 	project := in.Flags.Bool("project", false, "Use the settings of the project in this directory, not the user's")
 	file := in.Flags.String("file", "", "Use the settings in `FILE`")
-	return func(context.Context) error {
+	return func(ctx context.Context) error {
 		if in.Flags.ArgsLenAtDash() != 1 {
 			return fmt.Errorf("name a client and then the server, as in: cli2mcp setup cursor -- --sandbox ro:. rg. "+
 				"The clients are %s", strings.Join(clients.Names(), ", "))
@@ -42,25 +42,36 @@ func Define(in *frontend.Invocation, commands []frontend.Command) frontend.Actio
 		if err != nil {
 			return err
 		}
-		entry, err := serverEntry(in.Host, commands, in.Flags.Args()[1:], dir)
+		line, err := readServerLine(in.Host, commands, in.Flags.Args()[1:], dir)
 		if err != nil {
 			return err
 		}
+		entry := line.entry
 		entry.Name = cmp.Or(*name, argv.Name(entry.Name))
 		if len(entry.Variables) > 0 && !client.Forwards() {
 			note("%s cannot pass a variable on by name. If the server lacks %s, set it in the entry's \"env\".",
 				client.Name, strings.Join(entry.Variables, " or "))
 		}
 		if *write {
-			return writeEntry(client, path, entry)
+			err = writeEntry(client, path, entry)
+		} else {
+			err = printEntry(client, path, entry)
 		}
-		text, err := client.Merge("", entry)
 		if err == nil {
-			note("Add this to %s, or run again with --write.", path)
-			_, err = fmt.Print(text)
+			line.programs.Fill(ctx)
 		}
 		return err
 	}
+}
+
+func printEntry(client clients.Client, path string, entry clients.Entry) error {
+	text, err := client.Merge("", entry)
+	if err != nil {
+		return err
+	}
+	note("Add this to %s, or run again with --write.", path)
+	_, err = fmt.Print(text)
+	return err
 }
 
 // note keeps stdout for the entry alone.
