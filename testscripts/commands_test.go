@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -82,9 +83,15 @@ func mcpStop(ts *testscript.TestScript, _ bool, _ []string) {
 	fmt.Fprint(ts.Stderr(), ts.ReadFile(s.log))
 }
 
-// mcp-list: prints a line for each tool, with its name and then its definition as JSON.
+// mcp-list: prints a line for each tool, with its name and then its definition as JSON. It waits for a
+// list that is not provisional.
 func mcpList(ts *testscript.TestScript, _ bool, _ []string) {
+	isProvisional := func(tool *mcp.Tool) bool { return tool.Meta["cli2mcp/provisional"] != nil }
 	list, err := serverOf(ts).ListTools(context.Background(), nil)
+	for err == nil && slices.ContainsFunc(list.Tools, isProvisional) {
+		time.Sleep(50 * time.Millisecond)
+		list, err = serverOf(ts).ListTools(context.Background(), nil)
+	}
 	ts.Check(err)
 	for _, tool := range list.Tools {
 		fmt.Fprint(ts.Stdout(), tool.Name, " ")

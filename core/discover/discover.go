@@ -61,15 +61,12 @@ type Model struct {
 	Help string `json:"help,omitempty"`
 	// Depth is set where Program.Model left some commands unread. None is at this depth or above.
 	Depth *int `json:"depth,omitempty"`
+	// Provisional is set where pages that a list needs were still being read.
+	Provisional bool `json:"-"`
 
 	// tree, if set, can read the pages that Command lacks.
 	tree *tree
-	// provisional is set where the program's own sources were still being asked.
-	provisional bool
 }
-
-// IsProvisional reports whether more may yet be learned of the program's own flags and subcommands.
-func (m Model) IsProvisional() bool { return m.provisional }
 
 // Name is the program's base name.
 func (p Program) Name() string { return NameOf(p.Probes.Path) }

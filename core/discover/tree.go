@@ -240,12 +240,11 @@ func (t *tree) model() (model Model, ok bool) {
 		return Model{}, false
 	}
 	model = Model{
-		Command:     *t.root.command(),
-		Plugin:      page.Plugin,
-		Format:      page.Format,
-		Confidence:  page.Confidence,
-		tree:        t,
-		provisional: !t.root.isRead,
+		Command:    *t.root.command(),
+		Plugin:     page.Plugin,
+		Format:     page.Format,
+		Confidence: page.Confidence,
+		tree:       t,
 	}
 	model.Name = t.Name()
 	if t.KeepHelp {

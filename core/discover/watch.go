@@ -58,6 +58,7 @@ func (t *tree) publishWhileListing(publish func(Model)) {
 			changed = t.changed
 		case <-changed:
 			if model, ok := t.model(); ok {
+				model.Provisional = true
 				publish(model)
 				changed = nil
 				due = time.After(wait)

@@ -38,6 +38,9 @@ func (s *Server) listing(tools []tool.Tool) []mcp.Tool {
 			RawInputSchema: t.InputSchema, RawOutputSchema: t.OutputSchema,
 			Annotations: mcp.ToolAnnotation{ReadOnlyHint: &t.ReadOnly, OpenWorldHint: &t.OpenWorld},
 		}
+		if t.Provisional {
+			entry.Meta = &mcp.Meta{AdditionalFields: map[string]any{"cli2mcp/provisional": true}}
+		}
 		if t.CanBeTask() && s.config.Tasks != nil {
 			entry.Execution = &mcp.ToolExecution{TaskSupport: mcp.TaskSupportOptional}
 		}

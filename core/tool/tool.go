@@ -27,6 +27,8 @@ type Tool struct {
 	OpenWorld    bool
 	// Unlisted tools can be called, but are not in the list.
 	Unlisted bool
+	// Provisional is set on a program's first tool while its help is being read. A fuller list will follow.
+	Provisional bool
 	// Immediate tools take no slot, and are called one at a time in the order of arrival. They return at once:
 	// a Plan of theirs becomes a task, and any other waiting or large result is left to Result.Later.
 	Immediate bool

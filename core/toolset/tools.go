@@ -68,6 +68,7 @@ func (p *Program) Tools(model discover.Model, names ToolNames) []tool.Tool {
 	name := names.claim(p.executeName())
 	companions := p.companions(strings.TrimSuffix(name, "_execute"), names)
 	execute := p.executeTool(name, companions, model.Help, checker)
+	execute.Provisional = model.Provisional
 	return append([]tool.Tool{execute}, companions.tools(execute)...)
 }
 
@@ -87,7 +88,7 @@ func (p *Program) typedTools(
 	if p.options.Wants(config.ExecuteTools) {
 		executeName = names.claim(p.executeName())
 	}
-	if model.Confidence > 0 || model.IsProvisional() {
+	if model.Confidence > 0 || model.Provisional {
 		extras = append(extras, p.helpTool(claim("help"), model, checker))
 	}
 	candidates := listCandidates([]*spec.Command{root}, 0, checker)
@@ -104,6 +105,7 @@ func (p *Program) typedTools(
 		e.Tool = companions.command(e.Name, &shared, p.binder(model, e.path(), fixed))
 		e.Unlisted = i > 0 && (!checker.Permits(e.path()) || !p.options.Wants(config.TypedTools))
 	}
+	candidates[0].Provisional = model.Provisional
 	candidates[0].Below = func(name string) *tool.Tool {
 		path := p.pathOf(model, name)
 		if path == nil {
