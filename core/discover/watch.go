@@ -9,6 +9,8 @@ const (
 	// listTime is how long a list waits for subcommands' pages. Some clients give a server a second
 	// from its start.
 	listTime = 600 * time.Millisecond
+	// graceTime spares clients a provisional list just before the whole one.
+	graceTime = 30 * time.Millisecond
 	// updateTime is the wait before a list that is still filling is published again. It doubles each time.
 	updateTime = 2 * time.Second
 )
@@ -57,6 +59,9 @@ func (t *tree) publishWhileListing(publish func(Model)) {
 		case <-due:
 			changed = t.changed
 		case <-changed:
+			if endsWithin(done, graceTime) {
+				return
+			}
 			if model, ok := t.model(); ok {
 				model.Provisional = true
 				publish(model)
@@ -65,6 +70,15 @@ func (t *tree) publishWhileListing(publish func(Model)) {
 				wait *= 2
 			}
 		}
+	}
+}
+
+func endsWithin(done <-chan struct{}, wait time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(wait):
+		return false
 	}
 }
 
