@@ -129,9 +129,9 @@ var largeInputs = []largeInput{
 	{"spec: the most commands", func() string {
 		return "{" + commandsJSON(200, commandsJSON(248, optionsJSON(7, 135))) + "}"
 	}, withSpec, `"name":"cat_sub0`},
-	{"cache: 58 MB of {}", repeated(`{"name":"cat","options":[`, "{},", 19_300_000, "]}"), withCache, `"number"`},
+	{"cache: 58 MB of {}", repeated(`{"command":{"options":[`, "{},", 19_300_000, "]}}"), withCache, `"number"`},
 	{"cache: the most commands", func() string {
-		return `{"name":"cat",` + commandsJSON(200, commandsJSON(248, optionsJSON(7, 135))) + "}"
+		return `{"confidence":1,"command":{` + commandsJSON(200, commandsJSON(248, optionsJSON(7, 135))) + "}}"
 	}, withCache, `"name":"cat_sub0`},
 
 	{"bundle: 16 MB of {}", repeated(bundleStart, "{},", 5_500_000, "]}"), withBundle, "limit of 100000 JSON objects"},

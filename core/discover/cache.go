@@ -33,7 +33,7 @@ type record struct {
 	OfParent bool `json:"ofParent,omitempty"`
 	// Files are those that sources read, and Version tells when they have changed.
 	Files   []string `json:"files,omitempty"`
-	Version string   `json:"version"`
+	Version string   `json:"version,omitempty"`
 
 	// unsound is set where a probe or a plugin failed, or the program has no help.
 	unsound bool
@@ -141,10 +141,10 @@ func (c cache) load(path []string) (page *record, age time.Duration, err error) 
 		return nil, 0, errChanged
 	}
 	page = &record{}
-	if jsonv2.Unmarshal(data, page) != nil || page.Version == "" || plugins.CheckModel(&page.Command) != nil {
+	if jsonv2.Unmarshal(data, page) != nil || plugins.CheckModel(&page.Command) != nil {
 		return nil, 0, errDamaged
 	}
-	if page.Version != versionOf(page.Files...) {
+	if len(page.Files) > 0 && page.Version != versionOf(page.Files...) {
 		return nil, 0, errSources
 	}
 	return page, time.Since(info.ModTime()).Abs(), nil
