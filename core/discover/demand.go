@@ -23,9 +23,22 @@ func (m Model) At(path []string) *spec.Command {
 		if n == nil {
 			break
 		}
-		t.read(n)
+		t.demand(n)
 	}
 	return t.known()
+}
+
+// demand reads a subcommand's page for a call. One that failed before any call needed it gets a second
+// try, since it then shared the machine with others.
+func (t *tree) demand(n *node) {
+	t.mutex.Lock()
+	hasFailed := n.page != nil && n.page.unsound && n.page.Confidence == 0
+	if hasFailed && !n.demanded && len(n.children) == 0 {
+		n.isRead = false
+	}
+	n.demanded = true
+	t.mutex.Unlock()
+	t.read(n)
 }
 
 func (t *tree) childOf(n *node, word string) *node {
@@ -63,7 +76,7 @@ func (m Model) For(args []string) *spec.Command {
 			}
 			next[n] = next[n] && mayBeValue
 			if child != nil && !slices.Contains(reached, child) {
-				t.read(child)
+				t.demand(child)
 				reached = append(reached, child)
 				next[child] = true
 			}

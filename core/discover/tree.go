@@ -41,12 +41,15 @@ type node struct {
 	doubtful bool
 	// permitted is set if the call policy lets it run.
 	permitted bool
-	reading   sync.Once
+	// reading is held while its page is read.
+	reading sync.Mutex
 
 	// isRead is set once page is final, and from the start where none is to be read.
 	isRead   bool
 	page     *record
 	children []*node
+	// demanded is set once a call has needed the page.
+	demanded bool
 	// built is the last result of command, until something at or below the node changes.
 	built *spec.Command
 }
@@ -64,19 +67,19 @@ func (p Program) newTree(ctx context.Context) *tree {
 
 // read returns once a node's page has been read, or has failed to be.
 func (t *tree) read(n *node) {
-	n.reading.Do(func() {
-		t.mutex.Lock()
-		isRead := n.isRead
-		t.mutex.Unlock()
-		if isRead {
-			return
-		}
-		page := t.cached(n)
-		if page == nil {
-			page = t.ask(n)
-		}
-		t.settle(n, page, true)
-	})
+	n.reading.Lock()
+	defer n.reading.Unlock()
+	t.mutex.Lock()
+	isRead := n.isRead
+	t.mutex.Unlock()
+	if isRead {
+		return
+	}
+	page := t.cached(n)
+	if page == nil {
+		page = t.ask(n)
+	}
+	t.settle(n, page, true)
 }
 
 // ask puts a node to its help and then to the other sources, and caches the answer if it is sound.
