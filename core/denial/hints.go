@@ -107,7 +107,8 @@ func (f *Findings) remedies(denials []sandbox.Denial, more []sandbox.Rule) (sent
 	if len(ruleless) > 0 {
 		sentences = append(sentences, noRuleFor(ruleless[0], len(ruleless) == len(denials)))
 	}
-	if grants = append(grants, more...); len(grants) > 0 {
+	grants = append(grants, more...)
+	if len(grants) > 0 {
 		sentences = append(sentences, "To allow it, the user can "+f.firstSteps(grants)+
 			"restart the server with: "+f.run.spell(f.wholeSet(grants)))
 	}

@@ -132,7 +132,7 @@ func (p *Program) reportGaps(sandboxed *box.Box, exposed []string) error {
 		p.Gaps = []string{"--sandbox off enforces nothing"}
 	}
 	if raw := sandboxed.Policy.Paths(sandbox.Raw); len(raw) > 0 && p.options.Strict {
-		return fmt.Errorf("--strict: raw:%s lets calls write files that run later; use rw:", raw[0])
+		return fmt.Errorf("--strict: raw:%s lets calls write files that run later; use a rw: rule", raw[0])
 	}
 	gaps := strings.Join(p.Gaps, "; ")
 	switch {
