@@ -59,21 +59,31 @@ func localAddress(socket int) netip.AddrPort {
 	return netip.AddrPort{}
 }
 
-// destination returns where the kernel sends what is addressed to 0.0.0.0 or ::.
-func destination(to netip.AddrPort) netip.AddrPort {
-	switch to.Addr() {
-	case netip.IPv4Unspecified():
-		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), to.Port())
-	case netip.IPv6Unspecified():
-		return netip.AddrPortFrom(netip.IPv6Loopback(), to.Port())
+// readDestination is readAddress, with loopback in place of 0.0.0.0 or ::. The kernel would choose by the
+// sender's own address, and so could go elsewhere than was judged.
+func readDestination(r *notify.Request, pointer uint64, size int) ([]byte, error) {
+	raw, err := readAddress(r, pointer, size)
+	if err != nil {
+		return nil, err
 	}
-	return to
+	loopback := []byte{127, 0, 0, 1}
+	switch to, _ := inetAddress(raw); {
+	case to.Addr() == netip.IPv6Unspecified():
+		copy(raw[8:], netip.IPv6Loopback().AsSlice())
+	case to.Addr() == netip.IPv4Unspecified() && familyOf(raw) == unix.AF_INET6:
+		copy(raw[20:], loopback)
+	case to.Addr() == netip.IPv4Unspecified():
+		copy(raw[4:], loopback)
+	}
+	return raw, nil
 }
 
-func isStream(socket int) bool {
+func typeOf(socket int) int {
 	kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE)
-	return kind == unix.SOCK_STREAM
+	return kind
 }
+
+func isStream(socket int) bool { return typeOf(socket) == unix.SOCK_STREAM }
 
 func inodeOf(socket int) uint64 {
 	var info unix.Stat_t

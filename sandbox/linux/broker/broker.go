@@ -44,6 +44,8 @@ type Broker struct {
 	// ctx ends with the call.
 	ctx  context.Context
 	stop context.CancelFunc
+	// closing runs once, since the supervisor's id may be another call's by the second time.
+	closing sync.Once
 	// connecting and proxied each hold a token for every connection in that state.
 	connecting, proxied chan struct{}
 
@@ -99,6 +101,13 @@ func (b *Broker) Start(supervisor int) {
 
 // Close ends all that the broker is doing for the call, and returns what it refused.
 func (b *Broker) Close() []sandbox.Denial {
+	b.closing.Do(b.release)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return slices.Clone(b.denials)
+}
+
+func (b *Broker) release() {
 	b.stop()
 	b.mailbox.Close()
 	if b.keeper != nil {
@@ -108,9 +117,6 @@ func (b *Broker) Close() []sandbox.Denial {
 	b.own.close()
 	b.held.keepOnly(nil)
 	b.objects.removeAll()
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return slices.Clone(b.denials)
 }
 
 func (b *Broker) serve(r *notify.Request) error {

@@ -39,7 +39,7 @@ func (b *Broker) send(r *notify.Request) error {
 	if err != nil || header.Name == 0 {
 		return notify.ErrProceed
 	}
-	raw, err := readAddress(r, header.Name, int(header.NameSize))
+	raw, err := readDestination(r, header.Name, int(header.NameSize))
 	if err != nil {
 		return notify.ErrProceed
 	}
@@ -55,7 +55,7 @@ func (b *Broker) send(r *notify.Request) error {
 		if err != nil {
 			return err
 		}
-		if err := b.prepareToReach(socket, family, to); err != nil {
+		if _, err := b.prepareToReach(socket, family, to); err != nil {
 			return err
 		}
 		if err := b.sendingFrom(socket, func() error { return sendNow(socket, raw, data, control, flags) }); err != nil {

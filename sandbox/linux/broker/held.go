@@ -35,7 +35,7 @@ type heldSockets struct {
 // makeSocket serves socket, for the kinds that the filter lets through.
 func (b *Broker) makeSocket(r *notify.Request) error {
 	h := &b.held
-	if h.count() >= max(h.sweepAt, firstSweep) {
+	if h.isDueForSweep() {
 		h.sweep(b.Supervisor)
 	}
 	h.mutex.Lock()
@@ -68,6 +68,12 @@ func (h *heldSockets) count() int {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	return len(h.copies) + len(h.settled)
+}
+
+func (h *heldSockets) isDueForSweep() bool {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	return len(h.copies)+len(h.settled) >= max(h.sweepAt, firstSweep)
 }
 
 // errNotHeld is for a socket that the call made itself or accepted.

@@ -44,7 +44,7 @@ func (b *Broker) bindAbstract(socket int, raw []byte) error {
 	if err := withAddress(unix.SYS_BIND, socket, raw); err != nil {
 		return err
 	}
-	return b.own.add(socket, ownSocket{abstractName: string(raw[2:])})
+	return b.own.add(socket, ownSocket{abstract: abstractName{typeOf(socket), string(raw[2:])}})
 }
 
 func (b *Broker) bindPort(socket int, address netip.AddrPort, raw []byte) error {
@@ -58,13 +58,8 @@ func (b *Broker) bindPort(socket int, address netip.AddrPort, raw []byte) error 
 	}
 	b.own.Lock()
 	defer b.own.Unlock()
-	// Sockets that agree to it can share a port, which would take another program's traffic.
-	_, sharesOwn := b.own.find(func(own ownSocket) bool { return own.address.Port() == address.Port() })
-	sharesOwn = sharesOwn || tcp && b.own.ports[address.Port()]
-	if address.Port() != 0 && !sharesOwn {
-		if err := tryBinding(address, tcp); errors.Is(err, unix.EADDRINUSE) {
-			return err
-		}
+	if address.Port() != 0 && b.own.isAnothers(socketAt(socket, address)) {
+		return unix.EADDRINUSE
 	}
 	if !tcp && !isClient {
 		if err := keepToLoopback(socket); err != nil {
@@ -75,16 +70,24 @@ func (b *Broker) bindPort(socket int, address netip.AddrPort, raw []byte) error 
 		return err
 	}
 	if tcp {
-		b.own.notePort(localAddress(socket).Port())
+		b.own.notePort(describeOwn(socket))
 		return nil
 	}
 	return b.own.add(socket, describeOwn(socket))
 }
 
-func describeOwn(socket int) ownSocket {
-	only, err := unix.GetsockoptInt(socket, unix.SOL_IPV6, unix.IPV6_V6ONLY)
-	return ownSocket{address: localAddress(socket), tcp: isStream(socket), takesIPv4: err == nil && only == 0}
+// isAnothers reports whether a place is taken, and not by the call at just that address. Sockets that
+// agree to it can share a port, and the other program's would then pass for the call's own.
+func (o *ownSockets) isAnothers(wanted ownSocket) bool {
+	port := wanted.address.Port()
+	if _, isOwn := o.find(wanted.hasPlaceOf); isOwn || wanted.hasPlaceOf(o.ports[port]) {
+		return false
+	}
+	isTaken := func(address netip.AddrPort) bool { return errors.Is(tryBinding(address, wanted.tcp), unix.EADDRINUSE) }
+	return isTaken(wanted.address) || wanted.takesIPv4 && isTaken(netip.AddrPortFrom(netip.IPv4Unspecified(), port))
 }
+
+func describeOwn(socket int) ownSocket { return socketAt(socket, localAddress(socket)) }
 
 func (b *Broker) publishes(port uint16) bool {
 	return port != 0 && slices.Contains(b.Policy.Rules, sandbox.Rule{Kind: sandbox.Listen, Port: port})

@@ -24,10 +24,11 @@ func pathOf(raw []byte) string {
 	return string(path)
 }
 
-func (b *Broker) ownsAbstract(raw []byte) bool {
+func (b *Broker) ownsAbstract(socket int, raw []byte) bool {
+	wanted := abstractName{typeOf(socket), string(raw[2:])}
 	b.own.Lock()
 	defer b.own.Unlock()
-	_, owns := b.own.find(func(own ownSocket) bool { return len(raw) > 2 && own.abstractName == string(raw[2:]) })
+	_, owns := b.own.find(func(own ownSocket) bool { return wanted.name != "" && own.abstract == wanted })
 	return owns
 }
 

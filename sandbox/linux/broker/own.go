@@ -22,8 +22,25 @@ type ownSocket struct {
 	takesIPv4 bool
 	// private is set on a listener that takes only signed connections.
 	private bool
-	// abstractName is set, alone, for a Unix socket with no file.
-	abstractName string
+	// abstract is set, alone, for a Unix socket with no file.
+	abstract abstractName
+}
+
+// abstractName includes the socket's type, since the kernel gives each name out once for each type.
+type abstractName struct {
+	kind int
+	name string
+}
+
+// socketAt describes a socket that has an address, or is about to.
+func socketAt(socket int, address netip.AddrPort) ownSocket {
+	only, err := unix.GetsockoptInt(socket, unix.SOL_IPV6, unix.IPV6_V6ONLY)
+	takesIPv4 := address.Addr() == netip.IPv6Unspecified() && err == nil && only == 0
+	return ownSocket{address: address, tcp: isStream(socket), takesIPv4: takesIPv4}
+}
+
+func (s ownSocket) hasPlaceOf(other ownSocket) bool {
+	return s.address == other.address && s.tcp == other.tcp && s.takesIPv4 == other.takesIPv4
 }
 
 func (s ownSocket) answersAt(to netip.AddrPort, tcp bool) bool {
@@ -38,14 +55,18 @@ type ownSockets struct {
 	// Mutex also keeps a trial of an address from getting in the way of the call's own bind.
 	sync.Mutex
 	set     *os.File
+	closed  bool
 	byInode map[uint64]ownSocket
-	// ports holds each port that the call has had.
-	ports map[uint16]bool
+	// ports holds each TCP port that the call has had, with the last socket that had it.
+	ports map[uint16]ownSocket
 	// key signs the connections to private listeners.
 	key [16]byte
 }
 
 func (o *ownSockets) add(socket int, own ownSocket) error {
+	if o.closed {
+		return unix.EBADF
+	}
 	if o.set == nil {
 		set, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 		if err != nil {
@@ -56,12 +77,13 @@ func (o *ownSockets) add(socket int, own ownSocket) error {
 	}
 	inode := inodeOf(socket)
 	if _, known := o.byInode[inode]; !known {
-		if err := unix.EpollCtl(int(o.set.Fd()), unix.EPOLL_CTL_ADD, socket, &unix.EpollEvent{}); err != nil {
+		event := &unix.EpollEvent{Fd: int32(inode)}
+		if err := unix.EpollCtl(int(o.set.Fd()), unix.EPOLL_CTL_ADD, socket, event); err != nil {
 			return err
 		}
 	}
 	o.byInode[inode] = own
-	o.notePort(own.address.Port())
+	o.notePort(own)
 	if len(o.byInode)%pruneEvery == 0 {
 		o.prune()
 	}
@@ -71,11 +93,14 @@ func (o *ownSockets) add(socket int, own ownSocket) error {
 // pruneEvery keeps what is remembered in proportion to what is open.
 const pruneEvery = 256
 
-func (o *ownSockets) notePort(port uint16) {
-	if o.ports == nil {
-		o.ports = map[uint16]bool{}
+func (o *ownSockets) notePort(own ownSocket) {
+	if !own.tcp {
+		return
 	}
-	o.ports[port] = true
+	if o.ports == nil {
+		o.ports = map[uint16]ownSocket{}
+	}
+	o.ports[own.address.Port()] = own
 }
 
 // prune forgets the sockets that have been closed.
@@ -95,10 +120,27 @@ func (o *ownSockets) prune() {
 	o.byInode = open
 }
 
+// hungUp returns what the set says of each socket that takes no connections: the low half of its inode.
+func (o *ownSockets) hungUp() map[int32]bool {
+	if len(o.byInode) == 0 {
+		return nil
+	}
+	events := make([]unix.EpollEvent, len(o.byInode))
+	count, _ := unix.EpollWait(int(o.set.Fd()), events, 0)
+	found := map[int32]bool{}
+	for _, event := range events[:max(count, 0)] {
+		found[event.Fd] = event.Events&unix.EPOLLHUP != 0
+	}
+	return found
+}
+
+// find passes over a listener that was shut down, whose port may be another's by now.
 func (o *ownSockets) find(matches func(ownSocket) bool) (ownSocket, bool) {
 	o.prune()
-	for _, own := range o.byInode {
-		if matches(own) {
+	hungUp := o.hungUp()
+	for inode, own := range o.byInode {
+		isShutDown := own.tcp && hungUp[int32(inode)]
+		if matches(own) && !isShutDown {
 			return own, true
 		}
 	}
@@ -108,6 +150,7 @@ func (o *ownSockets) find(matches func(ownSocket) bool) (ownSocket, bool) {
 func (o *ownSockets) close() {
 	o.Lock()
 	defer o.Unlock()
+	o.closed = true
 	_ = o.set.Close()
 	o.byInode = map[uint64]ownSocket{}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -15,8 +16,7 @@ import (
 )
 
 // prepareToReach readies a socket for an address that the call may reach. Otherwise it notes the denial.
-func (b *Broker) prepareToReach(socket, family int, to netip.AddrPort) error {
-	to = destination(to)
+func (b *Broker) prepareToReach(socket, family int, to netip.AddrPort) (signed bool, err error) {
 	tcp := isStream(socket)
 	mayBeOwn := to.Addr().IsLoopback() && b.Policy.Has(sandbox.Listen)
 	b.own.Lock()
@@ -24,19 +24,20 @@ func (b *Broker) prepareToReach(socket, family int, to netip.AddrPort) error {
 	if mayBeOwn {
 		own, isOwn := b.own.find(func(own ownSocket) bool { return own.answersAt(to, tcp) })
 		if isOwn && own.private {
-			return b.own.sign(socket, family)
+			return true, b.own.sign(socket, family)
 		} else if isOwn {
-			return nil
+			return false, nil
 		}
 	}
 	if (tcp || b.Policy.Reach().All) && b.Policy.AllowsHost(sandbox.AddressRule(to)) || b.DNS && isNameServer(to) {
-		return nil
+		return false, nil
 	}
 	// A program that waits for its own server to start must be told what it would be told outside.
-	if mayBeOwn && tcp && (b.own.ports[to.Port()] || isVacant(to, tcp)) {
-		return unix.ECONNREFUSED
+	_, wasOwn := b.own.ports[to.Port()]
+	if mayBeOwn && tcp && (wasOwn || isVacant(to, tcp)) {
+		return false, unix.ECONNREFUSED
 	} else if mayBeOwn && !tcp && isVacant(to, tcp) {
-		return nil
+		return false, nil
 	}
 	if (tcp || b.Policy.Reach().All) && to.Port() != sandbox.DNSPort && to.Port() != 0 {
 		rule := sandbox.AddressRule(to)
@@ -45,7 +46,43 @@ func (b *Broker) prepareToReach(socket, family int, to netip.AddrPort) error {
 		}
 		b.lacks(to.String(), rule)
 	}
-	return unix.EACCES
+	return false, unix.EACCES
+}
+
+// whileListening runs a signed connect, and refuses it if the listener ends first. The kernel sends no
+// reset for a signed segment that finds nobody, so the caller would wait for minutes.
+func (b *Broker) whileListening(socket int, to netip.AddrPort, connect func() error) error {
+	const checkEvery = 100 * time.Millisecond
+	done := make(chan error, 1)
+	go func() { done <- connect() }()
+	for {
+		select {
+		case err := <-done:
+			if !errors.Is(err, unix.EINPROGRESS) || !b.waitsInVain(socket, to) {
+				return err
+			}
+			_ = unix.Shutdown(socket, unix.SHUT_RDWR)
+		case <-time.After(checkEvery):
+			if !b.waitsInVain(socket, to) {
+				continue
+			}
+			_ = unix.Shutdown(socket, unix.SHUT_RDWR)
+			<-done
+		}
+		_, _ = unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_ERROR) // clears what the shutdown left
+		return unix.ECONNREFUSED
+	}
+}
+
+func (b *Broker) waitsInVain(socket int, to netip.AddrPort) bool {
+	info, err := unix.GetsockoptTCPInfo(socket, unix.SOL_TCP, unix.TCP_INFO)
+	if err != nil || info.State != unix.BPF_TCP_SYN_SENT {
+		return false
+	}
+	b.own.Lock()
+	defer b.own.Unlock()
+	_, listens := b.own.find(func(own ownSocket) bool { return own.answersAt(to, true) })
+	return !listens
 }
 
 func isVacant(address netip.AddrPort, tcp bool) bool {

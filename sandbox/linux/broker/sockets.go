@@ -67,7 +67,7 @@ func (b *Broker) withSocket(r *notify.Request, address []byte, action func(socke
 
 // connect serves a connect without holding up other requests, or refuses it at once.
 func (b *Broker) connect(r *notify.Request) error {
-	raw, err := readAddress(r, r.Args[1], r.Int(2))
+	raw, err := readDestination(r, r.Args[1], r.Int(2))
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (b *Broker) connectTo(r *notify.Request, socket, family int, raw []byte) er
 		return connect()
 	case asked == unix.AF_UNIX && family == unix.AF_UNIX && pathOf(raw) != "":
 		return b.connectLocally(r, socket, pathOf(raw))
-	case asked == unix.AF_UNIX && family == unix.AF_UNIX && b.ownsAbstract(raw):
+	case asked == unix.AF_UNIX && family == unix.AF_UNIX && b.ownsAbstract(socket, raw):
 		return connect()
 	case asked == unix.AF_UNIX && family == unix.AF_UNIX:
 		return unix.EPERM // an abstract name belongs to no file, so no rule can grant it
@@ -127,8 +127,12 @@ func (b *Broker) connectTo(r *notify.Request, socket, family int, raw []byte) er
 	case address == proxy.Address && b.Proxy && isStream(socket):
 		return b.connectToProxy(socket, family)
 	}
-	if err := b.prepareToReach(socket, family, address); err != nil {
+	signed, err := b.prepareToReach(socket, family, address)
+	if err != nil {
 		return err
+	}
+	if signed {
+		return b.whileListening(socket, address, connect)
 	}
 	return b.sendingFrom(socket, connect)
 }
