@@ -29,16 +29,24 @@ const unhurried = 2
 func hurried() int { return max(8, 2*runtime.GOMAXPROCS(0)) }
 
 // survey reads the nodes that wanted returns, in order, some at once, until it returns none that is
-// unread. wanted is asked again after each page, under the tree's lock, so a slow page delays no other.
+// unread. wanted is asked again as pages come, under the tree's lock, so a slow page delays no other.
 func (t *tree) survey(atOnce int, wanted func() []*node) {
 	release := t.reader.hold()
 	defer release()
 	running := map[*node]bool{}
-	ended := make(chan *node)
+	ended := make(chan *node, atOnce)
+	var queue []*node
+	// expiry saves asking after each of many cached pages.
+	var expiry time.Time
 	for {
 		t.mutex.Lock()
-		for _, n := range wanted() {
-			if !n.isRead && !running[n] && len(running) < atOnce && t.ctx.Err() == nil {
+		if time.Now().After(expiry) || len(running) == 0 {
+			queue = slices.DeleteFunc(slices.Clone(wanted()), func(n *node) bool { return n.isRead })
+			expiry = time.Now().Add(5 * time.Millisecond)
+		}
+		t.mutex.Unlock()
+		for ; len(queue) > 0 && len(running) < atOnce && t.ctx.Err() == nil; queue = queue[1:] {
+			if n := queue[0]; !running[n] {
 				running[n] = true
 				go func() {
 					t.read(n)
@@ -46,12 +54,21 @@ func (t *tree) survey(atOnce int, wanted func() []*node) {
 				}()
 			}
 		}
-		t.mutex.Unlock()
 		if len(running) == 0 {
 			return
 		}
-		delete(running, <-ended)
+		n := <-ended
+		delete(running, n)
+		if t.hasChildren(n) {
+			expiry = time.Time{}
+		}
 	}
+}
+
+func (t *tree) hasChildren(n *node) bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return len(n.children) > 0
 }
 
 // favourites returns the root, and the known nodes on the way to the commands that the call policy
