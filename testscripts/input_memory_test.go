@@ -212,7 +212,8 @@ func serveLargeInput(t *testing.T, input largeInput) (said string, peak int) {
 		for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
 			_, err := client.Request("tools/list", "{}")
 			said = string(client.LastLine)
-			if err != nil || strings.Contains(logged()+said, input.want) {
+			isWhole := !strings.Contains(said, "cli2mcp/provisional")
+			if err != nil || isWhole && strings.Contains(logged()+said, input.want) {
 				break
 			}
 		}
