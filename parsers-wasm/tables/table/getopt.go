@@ -23,17 +23,34 @@ type Long struct {
 	Key    int64
 }
 
+// effect is what the program sees of a row. Rows with the same one are spellings of one option.
+func (l Long) effect() Long { return Long{HasArg: l.HasArg, Key: l.Key} }
+
+// maxSpellings is the most rows that are taken for one option. More are told apart by their index.
+const maxSpellings = 3
+
 var arities = [...]spec.Arity{spec.NoValue, spec.RequiredValue, spec.OptionalValue}
 
 // Getopt describes what getopt_long accepts. Either argument may be empty.
 func Getopt(optstring string, rows []Long) (command spec.Command) {
 	shorts := shortOptions(optstring)
 	seen := map[string]bool{}
+	sharers := map[Long]int{}
+	for _, row := range rows {
+		sharers[row.effect()]++
+	}
+	places := map[Long]int{}
 	for _, row := range rows {
 		if !isLongName(row.Name) || seen[row.Name] || row.HasArg < 0 || row.HasArg >= int64(len(arities)) {
 			continue
 		}
 		seen[row.Name] = true
+		place, repeated := places[row.effect()]
+		if repeated && row.Key != 0 && sharers[row.effect()] <= maxSpellings {
+			command.Options[place].Names = append(command.Options[place].Names, "--"+row.Name)
+			continue
+		}
+		places[row.effect()] = len(command.Options)
 		long := newOption(arities[row.HasArg], "--"+row.Name)
 		// A letter that shares the key but not the arity is another option, as with ls's -F.
 		i := slices.IndexFunc(shorts, func(short spec.Option) bool {

@@ -1,4 +1,4 @@
-// want: getopt_long -v,--verbose -o,--output= --color[=] --brief -q,--quiet --silent --level= --extra -c -x= -y[=]
+// want: getopt_long -v,--verbose -o,--output= --color[=] --brief -q,--quiet,--silent --level= --extra -c -x= -y[=]
 #include <getopt.h>
 #include <stdio.h>
 
