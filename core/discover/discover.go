@@ -95,6 +95,7 @@ func (p Program) Model(ctx context.Context) Model {
 	}
 	t := p.newTree(ctx)
 	depth := t.readWhole()
+	t.addTable()
 	model, _ := t.model()
 	model.Depth = depth
 	model.Origins = map[string]Origins{}

@@ -19,6 +19,7 @@ var sources = []Source{
 	rarerRequests,
 	pointedPages,
 	dispatchedExecutables,
+	optionTable,
 }
 
 // Query asks the sources about one command, and holds what they may use to answer.

@@ -31,6 +31,7 @@ func (p Program) Watch(ctx context.Context, publish func(Model)) {
 	model, _ := t.model() // it is empty if ctx has ended
 	publish(model)
 	p.reportUnmatched(model)
+	t.publishTable(publish)
 	t.takesOld.Store(false)
 	switch {
 	case t.tookOld.Load():
@@ -104,4 +105,5 @@ func (p Program) Fill(ctx context.Context) {
 	defer stop()
 	t := p.newTree(ctx)
 	t.survey(hurried(), t.forList)
+	t.addTable()
 }
