@@ -16,7 +16,7 @@ func pointedPages(ctx context.Context, q *Query) (findings []Finding) {
 	pointers := q.Found.MoreHelp
 	for _, pointer := range pointers[:min(len(pointers), spec.MaxPointers)] {
 		pointsThere := func(above spec.Command) bool { return slices.ContainsFunc(above.MoreHelp, pointer.Equal) }
-		if slices.ContainsFunc(q.Above, pointsThere) || !q.mayAsk(pointer.Args) {
+		if slices.ContainsFunc(q.Above, pointsThere) || !q.mayAsk(pointer) {
 			continue
 		}
 		page, _, ok := q.Probe(ctx, pointer.Args...)
@@ -32,8 +32,14 @@ func pointedPages(ctx context.Context, q *Query) (findings []Finding) {
 	return findings
 }
 
-// mayAsk reports whether args can be taken for a request. To a program without subcommands, a word is an operand.
-func (q *Query) mayAsk(args []string) bool {
+// mayAsk reports whether the program would take a pointer for a request. To one without subcommands,
+// a word is an operand. Another subcommand's help is run only where it would be anyway.
+func (q *Query) mayAsk(pointer spec.Pointer) bool {
+	if sibling := pointer.Sibling(); sibling != "" {
+		isKnown := len(q.Above) > 0 && q.Above[0].Subcommand(sibling) != nil
+		return isKnown && q.Calls.For(&q.Above[0]).NeedsHelp([]string{sibling})
+	}
+	args := pointer.Args
 	hasSubcommands := len(q.Path) > 0 || len(q.Found.Subcommands) > 0
 	return hasSubcommands || strings.HasPrefix(args[0], "-") || args[0] == "__complete"
 }

@@ -45,7 +45,15 @@ func (p Pointer) AsksForHelp() bool {
 		isOther := func(word string) bool { return !isTopic(word) }
 		return last >= 0 && last <= MaxDepth && rest[last] == "" && !slices.ContainsFunc(rest[:last], isOther)
 	}
-	return false
+	return p.Sibling() != ""
+}
+
+// Sibling returns SUB if the pointer is `SUB --help`, and else "".
+func (p Pointer) Sibling() string {
+	if len(p.Args) == 2 && isTopic(p.Args[0]) && slices.Contains([]string{"--help", "-help", "-h"}, p.Args[1]) {
+		return p.Args[0]
+	}
+	return ""
 }
 
 func isTopic(word string) bool {

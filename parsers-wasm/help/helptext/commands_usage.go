@@ -14,6 +14,10 @@ func (p *page) addUsageCommands(path []string) {
 		return
 	}
 	shared := sharedPath(p.usage)
+	if name := soleSubcommand(p.usage, shared, path); name != "" {
+		p.addCommand(spec.Command{Name: name})
+		return
+	}
 	names := make([]string, len(p.usage))
 	implied := make([]bool, len(p.usage))
 	for i, form := range p.usage {
@@ -43,6 +47,18 @@ func (p *page) addUsageCommands(path []string) {
 	if own != "" {
 		p.usage = p.ownForms
 	}
+}
+
+// soleSubcommand returns the word that a lone form puts between the path and a marked operand:
+// "prog shelf count <name>" on the page of shelf.
+func soleSubcommand(forms, shared, path []string) string {
+	if len(forms) > 1 || len(path) == 0 || len(shared) != len(path)+1 || !slices.Equal(shared[:len(path)], path) {
+		return ""
+	}
+	if _, rest := cutPath(forms[0]); at(rest, 0) != '<' {
+		return ""
+	}
+	return shared[len(path)]
 }
 
 // formCommand returns the subcommand that a form names after depth others, perhaps behind flags.

@@ -77,3 +77,34 @@ func TestProgramThatItsHostRunsAsASubcommand(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestPointers(t *testing.T) {
+	for text, want := range map[string]string{
+		"For more about fire flags, see 'kiln help fire'.":               "flags: help fire",
+		"Run 'kiln help glaze' and 'kiln help glazeflag' for more.":      "flags: help glazeflag",
+		"It also accepts the options of fire. Run:\n    kiln fire -help": "flags: fire -help",
+		"This is an alias for:\n    kiln fire -wet":                      "flags: fire --help",
+		"It also accepts the options of fire. Run:\n    kiln fire now":   "",
+		"For more about clay, see 'kiln help clay'.":                     "",
+		"See 'kiln smash flags' for all flags.":                          "",
+		"See 'kiln help ../flags' for all flags.":                        "",
+	} {
+		input := "usage: kiln glaze [-a]\n\n" + text + "\n"
+		reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"glaze"}, Input: input})
+		got := ""
+		for _, pointer := range reply.Command.MoreHelp {
+			got += string(pointer.Lists) + ": " + strings.Join(pointer.Args, " ")
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestSoleSubcommand(t *testing.T) {
+	const page = "usage: kiln shelf count <name>\n"
+	reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"shelf"}, Input: page})
+	if reply.Command.Subcommand("count") == nil {
+		t.Errorf("got %s", outline(reply.Command))
+	}
+}

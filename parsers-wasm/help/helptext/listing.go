@@ -1,6 +1,7 @@
 package helptext
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -10,9 +11,10 @@ import (
 const listingConfidence = 0.5
 
 // parseFlagListing reads a page that a command shares with others. Only its entries count: its usage
-// and its prose may be about one of the others.
+// and its prose may be about one of the others, as may the options that it sets apart as "other".
 func parseFlagListing(request sdk.Request) sdk.Reply {
 	page := readPage(request.Name, request.Input)
+	page.entries = slices.DeleteFunc(page.entries, func(e entry) bool { return e.heading == "other options" })
 	if page.plainEntries() == 0 {
 		return sdk.Reply{}
 	}

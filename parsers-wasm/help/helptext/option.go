@@ -19,6 +19,12 @@ func newOption(flags []flag, rules *format) spec.Option {
 		if f.negation != "" && o.Negation == "" {
 			o.Negation = f.negation
 		}
+		if f.repeat && f.value == "" && rules == &git {
+			// Dots stand for a value that has no name.
+			f.repeat = false
+			f.value = "VALUE"
+			f.join = spec.JoinSeparate
+		}
 		o.Repeat = o.Repeat || f.repeat
 		if f.value != "" && (valued == nil || isLong(f.name) && !isLong(valued.name)) {
 			valued = f

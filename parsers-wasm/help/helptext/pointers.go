@@ -26,6 +26,9 @@ func pointers(p *page, f *format, path []string, text string) []spec.Pointer {
 		}
 		start := from + i
 		from = start + len(p.program) + 1
+		if sibling, flag := p.siblingAfterColon(text, start, path); sibling != "" {
+			add(spec.FlagListing, sibling, flag)
+		}
 		if !isQuote(at(text, start-1)) {
 			continue
 		}
@@ -45,6 +48,31 @@ func pointers(p *page, f *format, path []string, text string) []spec.Pointer {
 		add(spec.CommandListing, slices.Concat([]string{"__complete"}, path, []string{""})...)
 	}
 	return found
+}
+
+// siblingAfterColon reads the line at start, below "It also accepts the options of fire. Run:" or
+// "This is an alias for:". It returns the subcommand whose flags this one takes, and its help flag.
+func (p *page) siblingAfterColon(text string, start int, path []string) (sibling, flag string) {
+	before := strings.TrimRight(text[max(0, start-2*sentenceReach):start], " \t")
+	if len(path) != 1 || !strings.HasSuffix(before, ":\n") {
+		return "", ""
+	}
+	if i := strings.LastIndex(before, "\n\n"); i >= 0 {
+		before = before[i:]
+	}
+	before = strings.Join(strings.Fields(before), " ")
+	row, _, _ := strings.Cut(text[start:min(len(text), start+sentenceReach)], "\n")
+	words := strings.Fields(row)
+	if len(words) != 3 || words[1] == path[0] {
+		return "", ""
+	}
+	switch {
+	case strings.Contains(before, "also accept") && containsAny(before, "options", "flags"):
+		return words[1], words[2]
+	case strings.HasSuffix(before, "alias for:") && startsFlag(words[2]):
+		return words[1], "--help"
+	}
+	return "", ""
 }
 
 func endsInCommand(form string) bool {
