@@ -107,8 +107,16 @@ func (o *ownObjects) forgetRemoved() {
 	})
 	maps.DeleteFunc(o.byKey, func(key objectKey, id int) bool {
 		_, exists := o.sizes[object{key.kind, id}]
-		return !exists
+		return !exists || key.kind == unix.SYS_SHMGET && awaitsRemoval(id)
 	})
+}
+
+// awaitsRemoval reports whether a segment was removed while attached, which frees its key at once.
+func awaitsRemoval(segment int) bool {
+	const marked = 0o1000 // SHM_DEST
+	var status unix.SysvShmDesc
+	_, err := unix.SysvShmCtl(segment, unix.IPC_STAT, &status)
+	return err == nil && status.Perm.Mode&marked != 0
 }
 
 // control runs shmctl, semctl or msgctl.
