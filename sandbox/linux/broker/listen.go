@@ -111,15 +111,6 @@ func (b *Broker) mayListen(address netip.AddrPort) error {
 	return unix.EACCES
 }
 
-// keepToLoopback makes even a socket at 0.0.0.0 deaf to other machines. Undoing it takes a capability.
-func keepToLoopback(socket int) error {
-	const loopback = 1 // its index in every network namespace
-	if index, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_BINDTOIFINDEX); index == loopback {
-		return nil
-	}
-	return unix.SetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_BINDTOIFINDEX, loopback)
-}
-
 func (b *Broker) listen(r *notify.Request) error {
 	return b.withSocket(r, nil, func(socket, family int) error {
 		var err error
