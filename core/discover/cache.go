@@ -26,6 +26,7 @@ type record struct {
 	Format     string       `json:"format,omitempty"`
 	Confidence float64      `json:"confidence"`
 	Origins    Origins      `json:"origins,omitempty"`
+	Doubts     Doubts       `json:"doubts,omitzero"`
 	Text       fingerprint  `json:"text"`
 	// Shown is its part of the digest.
 	Shown string `json:"shown,omitempty"`
@@ -46,6 +47,7 @@ func (h *helpSource) record(merged Merged) *record {
 		Format:     merged.Format,
 		Confidence: merged.Confidence,
 		Origins:    merged.Origins,
+		Doubts:     merged.Doubts,
 		Text:       h.text,
 		Shown:      h.shown,
 		Files:      slices.Clone(h.files),

@@ -42,6 +42,7 @@ type Merged struct {
 	// Reading has the plugin, format and confidence of the leading finding that has any.
 	plugins.Reading
 	Origins Origins
+	Doubts  Doubts
 }
 
 // Merge joins findings, without changing them. Of two of one kind the first wins. A finding that
@@ -55,6 +56,9 @@ func Merge(findings ...Finding) Merged {
 			command := m.Command
 			m.Reading = finding.Reading
 			m.Command = command
+		}
+		if finding.Kind == FromManual {
+			m.Doubts.Manuals = append(m.Doubts.Manuals, finding.Origin)
 		}
 		m.addOutline(finding)
 		m.addOptions(finding)
@@ -150,6 +154,7 @@ func (m *Merged) addSpellings(place int, option spec.Option, unknown []string, f
 	if slices.ContainsFunc(option.Names, isSharedLong) || !bothLong && sameValue {
 		own.Names = slices.Concat(own.Names, unknown)
 	} else {
+		m.Doubts.addSynonyms(unknown, own.Names)
 		option.Names = unknown
 		m.Command.Options = append(m.Command.Options, option)
 	}

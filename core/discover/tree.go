@@ -135,7 +135,7 @@ func (t *tree) helpOf(n *node) *helpSource {
 func (t *tree) settle(n *node, page *record, final bool) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	n.page = page
+	n.page = page.withoutDoubtful(t.Calls.DenyFlags)
 	n.isRead = final
 	n.forget()
 	if final && n.isVouchedFor() {
