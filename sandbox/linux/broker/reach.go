@@ -67,7 +67,7 @@ func (b *Broker) whileListening(socket int, to netip.AddrPort, connect func() er
 				continue
 			}
 			_ = unix.Shutdown(socket, unix.SHUT_RDWR)
-			<-done
+			<-done //nolint:errcheck // it is what the shutdown caused
 		}
 		_, _ = unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_ERROR) // clears what the shutdown left
 		return unix.ECONNREFUSED
