@@ -47,8 +47,8 @@ func (s *scan) flag(word string) error {
 }
 
 // inherited returns the option of a command above that a spelling stands for here, or nil. A letter
-// counts only if it is marked as inherited, since a parent's may mean something else. Nothing does where
-// this command's own flags are unknown: the spelling could abbreviate any of them.
+// counts only where help says that it is inherited, since a parent's may mean something else. Nothing
+// does where this command's own flags are unknown: the spelling could abbreviate any of them.
 func (s *scan) inherited(name string) *spec.Option {
 	if len(s.options) == 0 || s.options[name] != nil {
 		return nil
@@ -56,15 +56,23 @@ func (s *scan) inherited(name string) *spec.Option {
 	var nearest *spec.Option
 	command := s.root
 	for _, word := range s.path {
+		applies := strings.HasPrefix(name, "--") || sharesFlagPage(s.command, command)
 		for i := range command.Options {
 			option := &command.Options[i]
-			if slices.Contains(option.Names, name) && (strings.HasPrefix(name, "--") || option.Inherited) {
+			if slices.Contains(option.Names, name) && (applies || option.Inherited) {
 				nearest = option
 			}
 		}
 		command = command.Subcommand(word)
 	}
 	return nearest
+}
+
+// sharesFlagPage reports whether two commands' pages send their reader to one list of flags.
+func sharesFlagPage(command, other *spec.Command) bool {
+	return slices.ContainsFunc(command.MoreHelp, func(pointer spec.Pointer) bool {
+		return pointer.Lists == spec.FlagListing && slices.ContainsFunc(other.MoreHelp, pointer.Equal)
+	})
 }
 
 // isCount reports whether a word such as -5 can only be short for a permitted `-n 5`: no refused flag

@@ -71,7 +71,7 @@ func (p Program) openCache() cache {
 		return cache{}
 	}
 	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp,
-		p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
+		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
 	return cache{folder: filepath.Join(p.CacheDir, name), stamp: []byte(self + p.Stamp() + "\n"), warning: &sync.Once{}}
 }
 
