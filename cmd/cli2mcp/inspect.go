@@ -109,8 +109,8 @@ func printModel(model discover.Model) error {
 		printSubcommands(out, "", model.Subcommands)
 	}
 	if model.Depth != nil {
-		fmt.Fprintf(out, "\nEvery command down to depth %d was read. For a deeper one, use: cli2mcp inspect %s -- SUBCOMMAND\n",
-			*model.Depth, printable(model.Name))
+		fmt.Fprintf(out, "\nEvery command down to depth %d was read.\n", *model.Depth)
+		fmt.Fprintf(out, "For a deeper one, use: cli2mcp inspect %s -- SUBCOMMAND\n", printable(model.Name))
 	}
 	printOrigins(out, model.Origins[""])
 	return out.Flush()

@@ -77,7 +77,7 @@ func (t *tree) favourites() []*node {
 	nodes := []*node{t.root}
 	for _, entry := range slices.Concat(t.Calls.Allow, t.Profile.Everyday, t.Calls.Deny) {
 		n := t.root
-		for _, word := range strings.Fields(entry) {
+		for word := range strings.FieldsSeq(entry) {
 			n = n.child(word)
 			if n == nil {
 				break
