@@ -43,7 +43,7 @@ lint:
 	golangci-lint run
 
 # The modules are committed. These flags and the toolchain named in go.mod fix their bytes.
-wasm: wasm-help wasm-tables
+wasm: wasm-help wasm-manual wasm-tables
 
 wasm-%:
 	GOTOOLCHAIN=go$$(go list -m -f '{{.GoVersion}}') GOOS=wasip1 GOARCH=wasm \

@@ -39,6 +39,9 @@ type Plugin struct {
 // BuiltinHelp reads the common help formats.
 var BuiltinHelp = Plugin{Name: "built-in", builtin: builtin.Help}
 
+// BuiltinManual reads manual pages.
+var BuiltinManual = Plugin{Name: "built-in", builtin: builtin.Manual}
+
 // BuiltinTables reads getopt and argp tables.
 var BuiltinTables = Plugin{Name: "built-in", builtin: builtin.Tables}
 

@@ -21,6 +21,9 @@ const (
 	Flags Kind = "flags"
 	// Commands is the program's listing of the command's subcommands, or its completion of them, in Input.
 	Commands Kind = "commands"
+	// Manual is a manual page, in Input: its roff source with every .so file in place, or the page as
+	// a program printed it. A plugin declines one that is not about the command that Name and Path give.
+	Manual Kind = "manual"
 	// CSource is one preprocessed C or C++ file without its system headers, in Input.
 	CSource Kind = "c-source"
 	// ELF is a linked program, in Data. Sections that hold debugging information may be cut out.

@@ -1,0 +1,138 @@
+// Package manpage reads a command model out of a manual: its man(7) or mdoc(7) source, or the
+// page as a formatter printed it.
+//
+// Either is cut into headings, terms and paragraphs. The synopsis and the entries that define flags
+// are then written out as a short help page, which package helptext reads.
+//
+// Like helptext, it runs in a WASM interpreter: it avoids regexp and fmt, and takes linear time.
+package manpage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+	"github.com/cli2mcp/cli2mcp/parsers-wasm/help/helptext"
+	"github.com/cli2mcp/cli2mcp/plugins/sdk"
+)
+
+// confidence leaves room above it for a plugin that knows a program's manuals better.
+const confidence = 0.8
+
+// Parse answers a plugin request. Text that is not the manual of the command gets the zero Reply.
+func Parse(request sdk.Request) sdk.Reply {
+	if request.Kind != sdk.Manual {
+		return sdk.Reply{}
+	}
+	isSource := isRoff(request.Input)
+	read := readPrinted
+	if isSource {
+		read = readRoff
+	}
+	d := read(request.Input)
+	sections := d.sections()
+	name, named := find(sections, "name")
+	synopsis, _ := find(sections, "synopsis", "usage")
+	forms := d.synopsis(synopsis, request.Name, request.Path)
+	own := slices.DeleteFunc(slices.Clone(forms), func(form string) bool {
+		return !invokes(form, request.Name, request.Path)
+	})
+	// A printed page is the command's own answer. A file has only its name to vouch for it, and
+	// apt-get(8) is not about a subcommand of apt.
+	if !named || isSource && len(request.Path) > 0 && len(own) == 0 {
+		return sdk.Reply{}
+	}
+
+	request.Kind = sdk.Help
+	request.Input = d.helpPage(own, sections, len(request.Path) > 0)
+	command := helptext.Parse(request).Command
+	command.Name = request.Name
+	if len(request.Path) > 0 {
+		command.Name = request.Path[len(request.Path)-1]
+	}
+	command.Summary = d.summary(name, sections)
+	command.FullHelp = nil
+	command.MoreHelp = nil
+	if !isSource && slices.ContainsFunc(forms, func(form string) bool { return showsTrailingHelp(form, request.Name) }) {
+		command.FullHelp = []string{"help"}
+	}
+	prefix := strings.Join(append([]string{request.Name}, request.Path...), "-") + "-"
+	hasPlace := slices.ContainsFunc(forms, takesCommand)
+	var listed []spec.Command
+	for _, s := range sections {
+		if listsCommands(s.title, hasPlace) {
+			listed = append(listed, d.commands(s, prefix)...)
+		}
+	}
+	command.Subcommands = distinct(append(listed, command.Subcommands...))
+	loosen(command.Options, request.Input)
+	return sdk.Reply{Confidence: confidence, Format: "manual", Command: command}
+}
+
+func find(sections []section, titles ...string) (section, bool) {
+	for _, s := range sections {
+		if slices.Contains(titles, s.title) {
+			return s, true
+		}
+	}
+	return section{}, false
+}
+
+// helpPage writes what a manual says of the command's arguments as a help page.
+func (d *document) helpPage(forms []string, sections []section, isSubcommand bool) string {
+	var page strings.Builder
+	label := "Usage: "
+	for _, form := range forms {
+		page.WriteString(label + form + "\n")
+		label = "   or: "
+	}
+	for _, s := range sections {
+		d.writeOptions(&page, s, isSubcommand)
+	}
+	return page.String()
+}
+
+// summary returns what follows the dash under NAME, or else the description's first sentence.
+func (d *document) summary(name section, sections []section) string {
+	first := func(s section) string {
+		if len(s.blocks) == 0 {
+			return ""
+		}
+		return d.description(item{body: s.blocks[0]})
+	}
+	line := first(name)
+	_, summary, _ := strings.Cut(line, " - ")
+	_, afterLongDash, _ := strings.Cut(line, "— ")
+	_, afterTwo, _ := strings.Cut(line, " -- ")
+	if summary = cmp.Or(summary, afterLongDash, afterTwo); summary != "" {
+		return summary
+	}
+	description, _ := find(sections, "description")
+	return firstSentence(first(description))
+}
+
+// loosen takes back what a manual cannot vouch for. It is written by hand and describes several
+// uses at once, so it shows neither that a flag is required, nor that a list of choices is complete,
+// nor that a value shown after "=" may also be the next word.
+func loosen(options []spec.Option, page string) {
+	withEquals := map[string]bool{}
+	for line := range strings.Lines(page) {
+		if !strings.HasPrefix(line, "  -") {
+			continue
+		}
+		for word := range strings.FieldsSeq(line) {
+			if name, _, found := strings.Cut(word, "="); found {
+				withEquals[name] = true
+			}
+		}
+	}
+	for i := range options {
+		o := &options[i]
+		o.Required = false
+		o.Exhaustive = false
+		if o.Join == spec.JoinEither && len(o.Names) == 1 && withEquals[o.Names[0]] {
+			o.Join = spec.JoinEquals
+		}
+	}
+}
