@@ -9,7 +9,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
-	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
 
 // helpSource asks one command for its help, in one way after another.
@@ -55,7 +54,7 @@ func (h *helpSource) read(ctx context.Context, slow func()) {
 		h.Pages = append(h.Pages, got.page.text)
 		got.unread = h.whyUnread(got.page)
 		if got.unread == "" {
-			got.reading = h.Parse(sdk.Request{Kind: sdk.Help, Input: got.page.text})
+			got.reading = h.readPage(got.page)
 		}
 		if h.KeepHelp {
 			h.show(got.page, got.reading.Confidence > 0)
@@ -89,14 +88,16 @@ func (h *helpSource) consider(got probe) (whyAnother string) {
 	}
 	first := h.take(got)
 	command := got.reading.Command
+	fuller := h.asking(slices.Concat(h.Path, command.FullHelp)...)
 	isHelp := size(command) > 0 || got.page.exitCode == 0 && command.Usage != ""
 	switch {
 	case h.given:
 		return "every --help-command is read"
 	case !isHelp:
+		h.attempts = got.page.skipTo(h.attempts)
 		return "it lists no flag or subcommand"
-	case first && len(command.FullHelp) > 0 && !h.TopHelpOnly:
-		h.attempts = []HelpCommand{h.asking(slices.Concat(h.Path, command.FullHelp)...)}
+	case first && len(command.FullHelp) > 0 && !h.TopHelpOnly && !slices.Equal(fuller.args, got.command.args):
+		h.attempts = []HelpCommand{fuller}
 		return "it points to fuller help"
 	}
 	h.attempts = got.page.referrals(h.attempts)

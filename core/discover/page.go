@@ -69,6 +69,14 @@ func (p page) referrals(attempts []HelpCommand) []HelpCommand {
 	})
 }
 
+// skipTo drops the attempts before one that a page has as a line of its own, as in "To see help, run:".
+func (p page) skipTo(attempts []HelpCommand) []HelpCommand {
+	first := slices.IndexFunc(attempts, func(attempt HelpCommand) bool {
+		return strings.Contains(p.text, "  "+attempt.String()+"\n")
+	})
+	return attempts[max(first, 0):]
+}
+
 // entriesFor returns the entries that define a flag, with or without its dashes; failing that,
 // the lines that mention it.
 func entriesFor(flag, text string) string {

@@ -96,9 +96,12 @@ func Clean(raw []byte) string {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
-// isManual recognises a formatted manual page by its running head: NAME(1) ... NAME(1).
+// isManual recognises a formatted manual page by its running head, NAME(1) ... NAME(1), or by its first headings.
 func (p page) isManual() bool {
 	head, _, _ := strings.Cut(p.text, "\n")
+	if head == "NAME" && strings.Contains(p.text, "\nSYNOPSIS\n") {
+		return true
+	}
 	words := strings.Fields(head)
 	return len(words) > 1 && words[0] == words[len(words)-1] && strings.HasSuffix(words[0], ")")
 }

@@ -28,18 +28,33 @@ type reader struct {
 	turn sync.Mutex
 	// computed holds a func() any for each key of Once.
 	computed sync.Map
+
+	// manuals has hosts of its own, which start with the first manual, so that no help page waits for one.
+	manuals *reader
+}
+
+func (p Program) newReader(ctx context.Context) *reader {
+	manuals := &reader{ctx: ctx, log: p.Log, plugins: p.manualPlugins()}
+	return &reader{ctx: ctx, log: p.Log, plugins: p.Plugins, manuals: manuals}
 }
 
 // hold keeps the hosts running, once they are, until release.
 func (r *reader) hold() (release func()) {
+	r.enter()
+	r.manuals.enter()
+	return func() {
+		for _, idle := range []*plugins.Session{r.leave(), r.manuals.leave()} {
+			if idle != nil {
+				idle.Close()
+			}
+		}
+	}
+}
+
+func (r *reader) enter() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.holders++
-	return func() {
-		if idle := r.leave(); idle != nil {
-			idle.Close()
-		}
-	}
 }
 
 // leave returns the session if the last holder has left it.
@@ -78,10 +93,13 @@ func (r *reader) drop(plugin plugins.Plugin, cause error) {
 func (r *reader) hasFailed() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.failed
+	return r.failed || r.manuals != nil && r.manuals.hasFailed()
 }
 
 func (r *reader) parse(request sdk.Request) plugins.Reading {
+	if request.Kind == sdk.Manual && r.manuals != nil {
+		return r.manuals.parse(request)
+	}
 	session := r.start()
 	r.turn.Lock()
 	defer r.turn.Unlock()

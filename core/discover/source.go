@@ -20,6 +20,7 @@ var sources = []Source{
 	pointedPages,
 	dispatchedExecutables,
 	optionTable,
+	manuals,
 }
 
 // Query asks the sources about one command, and holds what they may use to answer.

@@ -59,7 +59,7 @@ func (p Program) newTree(ctx context.Context) *tree {
 		Program: p,
 		ctx:     ctx,
 		cache:   p.openCache(),
-		reader:  &reader{ctx: ctx, log: p.Log, plugins: p.Plugins},
+		reader:  p.newReader(ctx),
 		changed: make(chan struct{}, 1),
 		root:    &node{permitted: true},
 	}
@@ -127,6 +127,9 @@ func (t *tree) helpOf(n *node) *helpSource {
 			help.ancestors = append(help.ancestors, above.page.Text)
 		}
 		help.Above = slices.Insert(help.Above, 0, command)
+	}
+	if help.takesTrailingHelp() && !help.given && !t.TopHelpOnly {
+		help.attempts = []HelpCommand{t.asking(slices.Concat(n.path, trailingHelp)...)}
 	}
 	return help
 }

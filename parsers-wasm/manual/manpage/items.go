@@ -63,7 +63,7 @@ func (d *document) termOf(b, next block) string {
 	if b.kind == prose && (next.indent <= b.indent || len(b.lines) > maxTermLines || len(b.lines[0]) > maxTerm) {
 		return ""
 	}
-	if b.kind != tag && !mayStartTerm(b.lines[0]) {
+	if b.kind != tag && (!mayStartTerm(b.lines[0]) || isBulleted(b.lines[0])) {
 		return ""
 	}
 	term := d.term(b)

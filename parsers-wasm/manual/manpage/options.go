@@ -76,7 +76,7 @@ func splitSpellings(term string) []string {
 			var spelling string
 			spelling, line = cutSpelling(line)
 			if at(strings.TrimLeft(spelling, "-"), 0) != '<' {
-				spellings = append(spellings, withoutDefault(spelling))
+				spellings = append(spellings, withoutDefault(withMarkedValues(spelling)))
 			}
 		}
 	}
@@ -95,9 +95,24 @@ func cutSpelling(text string) (spelling, rest string) {
 			if rest = trimLeft(text[i+1:]); depth <= 0 && (rest == "" || startsFlag(rest)) {
 				return strings.TrimSpace(text[:i]), rest
 			}
+		case ' ':
+			word, after := cutWord(text[i+1:])
+			if depth <= 0 && (word == "/" || word == "or" || word == "and") && startsFlag(after) {
+				return text[:i], after
+			}
 		}
 	}
 	return text, ""
+}
+
+// withMarkedValues marks two plain words after a flag as its values. More are a phrase.
+func withMarkedValues(spelling string) string {
+	name, values := cutWord(spelling)
+	first, second := cutWord(values)
+	if !isName(first) || !isName(second) || strings.Contains(name, "=") {
+		return spelling
+	}
+	return name + " <" + first + "> <" + second + ">"
 }
 
 // withoutDefault rewrites cobra's notation, which shows a flag's default where its value would stand.
