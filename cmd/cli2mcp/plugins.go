@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/cli2mcp/cli2mcp/cmd/internal/frontend"
@@ -58,7 +59,11 @@ func testPlugin(ctx context.Context, plugin plugins.Plugin, name, samplePath str
 	if err != nil {
 		return err
 	}
-	reply, findings := plugins.Test(ctx, plugin, sdk.Request{Kind: sdk.Help, Name: name, Input: discover.Clean(sample)})
+	request := sdk.Request{Kind: sdk.Help, Name: name, Input: discover.Clean(sample)}
+	if strings.HasSuffix(samplePath, ".1") || strings.HasSuffix(samplePath, ".8") {
+		request.Kind = sdk.Manual
+	}
+	reply, findings := plugins.Test(ctx, plugin, request)
 	var status error
 	for _, finding := range findings {
 		if finding.Err == nil {

@@ -19,9 +19,6 @@ const (
 
 // manuals is the source that reads a command's installed manual, and the names of those below it.
 func manuals(ctx context.Context, q *Query) []Finding {
-	if len(q.helpCommands) > 0 {
-		return nil // the user has said where the help is
-	}
 	s := Once(q, "manuals", func() shelf { return findShelf(q.Probes.Path, q.Probes.Policy) })
 	for _, dir := range s.searched {
 		q.DependsOn(dir)
