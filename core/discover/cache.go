@@ -32,6 +32,8 @@ type record struct {
 	Shown string `json:"shown,omitempty"`
 	// OfParent is set where the page was really the parent's.
 	OfParent bool `json:"ofParent,omitempty"`
+	// Absent is set where the program says that it has no such command.
+	Absent bool `json:"absent,omitempty"`
 	// Files are those that sources read, and Version tells when they have changed.
 	Files   []string `json:"files,omitempty"`
 	Version string   `json:"version,omitempty"`

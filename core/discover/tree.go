@@ -105,6 +105,7 @@ func (t *tree) ask(n *node) *record {
 		page.Command.Subcommands = nil
 		page.OfParent = true
 	}
+	page.Absent = help.isAbsent()
 	hasNoHelp := n == t.root && page.Confidence == 0 && page.Shown == ""
 	if hasNoHelp && t.ctx.Err() == nil {
 		t.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec",
@@ -158,6 +159,9 @@ func (n *node) forget() {
 }
 
 func (n *node) isVouchedFor() bool {
+	if n.page != nil && n.page.Absent {
+		return false
+	}
 	return !n.doubtful || n.page != nil && n.page.Confidence > 0 && !n.page.OfParent
 }
 

@@ -38,21 +38,38 @@ func alternatives(group string) []string {
 }
 
 // formVerbs returns the subcommands that open a form after depth others, in braces: "prog pot {add|del} NAME".
-// In a spaced grammar, one may also open an optional group: "prog pot [ show [ NAME ] ]".
+// In a spaced grammar, they may also open an optional group: "prog pot [ show [ NAME ] ]".
 func formVerbs(form string, depth int) []string {
 	path, rest := cutPath(form)
 	if len(path) != depth || depth == 0 {
 		return nil
 	}
 	group := wordAt(rest, 0).text
-	if at(group, 0) == '{' {
-		return alternatives(group)
+	if names := alternatives(group); at(group, 0) == '{' || strings.HasPrefix(group, "[ ") && len(names) > 2 {
+		return names
 	}
 	verb := firstWord(strings.TrimPrefix(group, "[ "))
 	if isCommandName(verb) && strings.HasPrefix(group, "[ "+verb+" [") {
 		return []string{verb}
 	}
 	return nil
+}
+
+// withoutLeadingFlags drops the program's flags from the forms that have some before the path,
+// "prog [-all] pot del", where the first form shows that the page is the path's own.
+func withoutLeadingFlags(forms, path []string) []string {
+	first, _ := cutPath(forms[0])
+	if len(path) == 0 || len(first) == 0 || first[0] != path[0] {
+		return forms
+	}
+	forms = slices.Clone(forms)
+	for i, form := range forms {
+		flags := wordAt(form, wordAt(form, 0).next)
+		if startsWithAny(flags.text, "[-", "[ -") && firstWord(form[flags.next:]) == path[0] {
+			forms[i] = form[:flags.start] + form[flags.next:]
+		}
+	}
+	return forms
 }
 
 // readStackedCommands takes rows such as "fire [POT]:" at their heading's margin, above an indented summary.

@@ -13,14 +13,15 @@ func (p *page) addUsageCommands(path []string) {
 	if len(p.commands) > 0 || len(p.usage) == 0 {
 		return
 	}
-	shared := sharedPath(p.usage)
+	forms := withoutLeadingFlags(p.usage, path)
+	shared := sharedPath(forms)
 	if name := soleSubcommand(p.usage, shared, path); name != "" {
 		p.addCommand(spec.Command{Name: name})
 		return
 	}
 	names := make([]string, len(p.usage))
 	implied := make([]bool, len(p.usage))
-	for i, form := range p.usage {
+	for i, form := range forms {
 		names[i], implied[i] = formCommand(form, len(shared))
 		if names[i] != "" {
 			p.addCommand(spec.Command{Name: names[i]})

@@ -101,6 +101,18 @@ func TestPointers(t *testing.T) {
 	}
 }
 
+func TestVerbsOfAnObject(t *testing.T) {
+	const page = `Usage: wheel pot [ throw | trim | dry ] NAME
+       wheel [-all] pot smash NAME
+`
+	reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "wheel", Path: []string{"pot"}, Input: page})
+	for _, name := range []string{"throw", "trim", "dry", "smash"} {
+		if reply.Command.Subcommand(name) == nil {
+			t.Errorf("no %s in\n%s", name, outline(reply.Command))
+		}
+	}
+}
+
 func TestSoleSubcommand(t *testing.T) {
 	const page = "usage: kiln shelf count <name>\n"
 	reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"shelf"}, Input: page})
