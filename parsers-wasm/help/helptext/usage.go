@@ -182,7 +182,7 @@ func isSentence(text string) bool {
 		}
 		plain++
 		if plain == 3 || plain == 2 && (word == "is" || word == "the" || word == "a" || word == "are") {
-			return !containsAny(text, " [", " <")
+			return !containsAny(text, " [", " <", " { ")
 		}
 	}
 	return false
