@@ -60,7 +60,7 @@ func (t *tree) publishWhileListing(publish func(Model)) {
 		case <-due:
 			changed = t.changed
 		case <-changed:
-			if endsWithin(done, graceTime) {
+			if size(*t.known()) > 0 && endsWithin(done, graceTime) {
 				return
 			}
 			if model, ok := t.model(); ok {
