@@ -103,55 +103,57 @@ var (
 
 // cached returns a node's cached page, or else logs why there is none to use.
 func (t *tree) cached(n *node) *record {
-	page, age, err := t.cache.load(n.path)
-	switch {
-	case t.Refresh:
+	page, err := t.cache.load(n.path)
+	if t.Refresh {
+		page = nil
 		err = errRefresh
-	case err == nil && age > recheckAge && !t.takesOld.Load():
-		err = errOld
 	}
 	if n == t.root && t.cache.folder != "" && (errors.Is(err, errChanged) || t.Refresh) {
 		_ = os.RemoveAll(t.cache.folder) // what stays is refused by its stamp, or read again when it is old
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		t.logCache("cache hit", "the program, its plugins and cli2mcp are unchanged", n)
+	case page != nil && t.takesOld.Load():
+		t.tookOld.Store(true)
+		t.logCache("cache hit", err.Error()+", so it is served while the help is read again", n)
+	default:
 		t.logCache("cache miss", err.Error(), n)
 		return nil
 	}
-	why := "the program, its plugins and cli2mcp are unchanged"
-	if age > recheckAge {
-		t.tookOld.Store(true)
-		why = "the entry is old, so it is served while the help is read again"
-	}
-	t.logCache("cache hit", why, n)
 	return page
 }
 
-// load returns a command's record and its age, or the reason for which it cannot be used.
-func (c cache) load(path []string) (page *record, age time.Duration, err error) {
+// load returns a command's record, or the reason for which it cannot be used. With both, the record is
+// of this program but may be out of date.
+func (c cache) load(path []string) (page *record, err error) {
 	if c.folder == "" {
-		return nil, 0, errNoCache
+		return nil, errNoCache
 	}
 	file := c.file(path)
 	info, err := os.Stat(file)
 	if err != nil {
-		return nil, 0, errNoEntry
+		return nil, errNoEntry
 	}
 	data, err := textfile.ReadJSON(file, plugins.MaxModel)
 	if err != nil || len(data) < len(c.stamp) {
-		return nil, 0, errDamaged
+		return nil, errDamaged
 	}
 	data, current := bytes.CutPrefix(data, c.stamp)
 	if !current {
-		return nil, 0, errChanged
+		return nil, errChanged
 	}
 	page = &record{}
 	if jsonv2.Unmarshal(data, page) != nil || plugins.CheckModel(&page.Command) != nil {
-		return nil, 0, errDamaged
+		return nil, errDamaged
 	}
 	if len(page.Files) > 0 && page.Version != versionOf(page.Files...) {
-		return nil, 0, errSources
+		return page, errSources
 	}
-	return page, time.Since(info.ModTime()).Abs(), nil
+	if time.Since(info.ModTime()).Abs() > recheckAge {
+		return page, errOld
+	}
+	return page, nil
 }
 
 // keep caches a page if it is sound.

@@ -28,8 +28,8 @@ func optionTable(_ context.Context, q *Query) []Finding {
 	if len(q.Path) > 0 {
 		return nil
 	}
-	table, _, err := q.openCache().load(tableEntry)
-	if err != nil {
+	table, _ := q.openCache().load(tableEntry)
+	if table == nil {
 		return nil
 	}
 	return q.tableFindings(table, q.Found)
@@ -79,7 +79,7 @@ func (p Program) tableOrigin() string { return "the option table in " + p.Probes
 
 // table returns the program's table, which is empty if it has none. However old, a cached one is right.
 func (t *tree) table() *record {
-	if table, _, err := t.cache.load(tableEntry); err == nil {
+	if table, _ := t.cache.load(tableEntry); table != nil {
 		return table
 	}
 	table := &record{Version: versionOf()}

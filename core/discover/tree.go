@@ -19,7 +19,7 @@ type tree struct {
 	ctx    context.Context
 	cache  cache
 	reader *reader
-	// takesOld lets a cached page be used however old it is. tookOld is set once such a page has been.
+	// takesOld lets a cached page be used though it may be out of date. tookOld is set once such a page has been.
 	takesOld, tookOld atomic.Bool
 	// probed is set once a page has not come from the cache.
 	probed atomic.Bool
