@@ -85,11 +85,12 @@ func TestPointers(t *testing.T) {
 		"It also accepts the options of fire. Run:\n    kiln fire -help": "flags: fire -help",
 		"This is an alias for:\n    kiln fire -wet":                      "flags: fire --help",
 		"It also accepts the options of fire. Run:\n    kiln fire now":   "",
+		"For more about cool flags, see 'kiln help cool'.":               "",
 		"For more about clay, see 'kiln help clay'.":                     "",
 		"See 'kiln smash flags' for all flags.":                          "",
 		"See 'kiln help ../flags' for all flags.":                        "",
 	} {
-		input := "usage: kiln glaze [-a]\n\n" + text + "\n"
+		input := "usage: kiln glaze [-a] [fire flags]\n\n" + text + "\n"
 		reply := helptext.Parse(sdk.Request{Kind: sdk.Help, Name: "kiln", Path: []string{"glaze"}, Input: input})
 		got := ""
 		for _, pointer := range reply.Command.MoreHelp {

@@ -111,7 +111,10 @@ func (p *page) listingOf(args, path []string, sentence string) spec.Listing {
 			return spec.FlagListing
 		}
 	case len(path) > 0 && containsAny(sentence, "about "+topic+" flags", "about "+topic+" options"):
-		return spec.FlagListing
+		// Unless its usage has a place for them, the command takes only a few.
+		if slices.ContainsFunc(p.usage, func(form string) bool { return strings.Contains(form, "["+topic) }) {
+			return spec.FlagListing
+		}
 	}
 	return ""
 }
