@@ -9,9 +9,11 @@ settings:
   - ${GOENV:-$XDG_CONFIG_HOME/go/env}
 when_screened:
   GOENV: $COPIES${GOENV:-$XDG_CONFIG_HOME/go/env}
-stores:
-  - ${GOMODCACHE:-$GOPATH/pkg/mod}
-  - ~/go/pkg/mod
+stores: # not cache/vcs, whose clones may have a login in their settings
+  - ${GOMODCACHE:-$GOPATH/pkg/mod}/*.*
+  - ${GOMODCACHE:-$GOPATH/pkg/mod}/cache/download
+  - ~/go/pkg/mod/*.*
+  - ~/go/pkg/mod/cache/download
 when_fetching:
   GOPATH: $CACHE/go
   GOMODCACHE: $CACHE/go/pkg/mod

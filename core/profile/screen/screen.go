@@ -18,6 +18,13 @@ func lazily(pattern string) func() *regexp.Regexp {
 const secretName = `(?:(?:token|secret|passw|passphrase|cookie|header)[\w-]*|` +
 	`pass|pwd|auth|authorization|bearer|credentials?|key(?:.?id|.?data)?)`
 
+const (
+	// bareLogin has no scheme before it.
+	bareLogin = `(?:^|[\s="'])[\w.%-]+:[^\s/@]+@\w`
+	// slashedLogin has a slash in its password, and is told from a port and a path by not being a number.
+	slashedLogin = `(?:^|[\s="']|://)[\w.%-]+:\d*[^\s/@\d][^\s@]*@\w`
+)
+
 var (
 	secretKey = lazily(`(?i)` + secretName + `$`)
 	// assignment finds such a key and its value anywhere, as in a command line.
@@ -25,11 +32,13 @@ var (
 	// takesNextWord tells an option or a variable from a word of a command, such as auth.
 	takesNextWord = lazily(`(?i)^-|token|secret|passw|bearer|_`)
 	// harmlessValue is empty, a switch, or the name of a variable that holds the secret.
-	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|\$\{[\w.]+\??\}|\$[a-z_]\w*)["']?[,;]?$`)
+	// A password may start with $ too, so a name without braces must read like one.
+	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|\$\{[\w.]+\??\}|` +
+		`\$(?-i:[A-Z_]*(?:TOKEN|PASSWORD|PASS|SECRET|KEY|PAT)))["']?[,;]?$`)
 	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
 	login       = lazily(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
 	knownSecret = lazily(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
-		`PRIVATE KEY|(?:^|[\s="'])[\w.%-]+:[^\s/@]+@\w`) // the last is a login with no scheme
+		`PRIVATE KEY|` + bareLogin + `|` + slashedLogin)
 	longWord = lazily(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 

@@ -17,6 +17,7 @@ func TestLinesDropCredentialsAndKeepTheRest(t *testing.T) {
 		"token = \"\"\"\nhunter2\n\"\"\"", `"apiKey": "hunter2",`, `\setenv PGPASSWORD hunter2`, "--oauth2-bearer hunter2",
 		"-ume:hunter2", "# -u me:hunter2", "command = login --password=hunter2", "any = ghp_hunter2",
 		"dsn = postgresql://me:hunter2@db/name", "token = hunter2\r", "pass hunter2",
+		"proxy = me:hunter2/2@example.com", "proxy = http://me:1hunter2/2@example.com:8080", "password=$ecrethunter2",
 	} {
 		got := Screen{SecretKeys: []string{"-u"}}.Lines("first = 1\n" + secret + "\nlast = 2\n")
 		if strings.Contains(got, canary) || !strings.HasPrefix(got, "first = 1\n") || !strings.HasSuffix(got, "last = 2\n") {
@@ -36,6 +37,8 @@ func TestHarmlessLinesAreUnchanged(t *testing.T) {
 	const settings = `# The token comes from the environment.
 //example.com/:_authToken=${NPM_TOKEN}
 always-auth=true
+password=$GH_TOKEN
+mirror=https://example.com:8080/@scope/
 init-author-name=Ada
 email = ada@example.com
 registry=https://example.com/@scope/
