@@ -102,7 +102,7 @@ func (s *site) probes(m sandbox.Mechanisms) []probe {
 	reads := s.policy.Reads(s.dir)
 	writes := s.policy.Writes(s.dir)
 	anyAddress := slices.Contains(s.policy.Rules, sandbox.Rule{Kind: sandbox.Net})
-	loopback := anyAddress || slices.Contains(s.policy.Rules, sandbox.Rule{Kind: sandbox.Net, Host: "127.0.0.1"})
+	loopback := s.policy.AllowsHost(sandbox.Rule{Kind: sandbox.Net, Host: "127.0.0.1"})
 	probes := []probe{
 		{"No reading outside the grants", m.Files, "read", s.path("outside"), reads},
 		{"No writing outside writable grants", m.Files, "write", file, writes},
