@@ -37,7 +37,7 @@ func (d *document) commands(s section, prefix string) []spec.Command {
 		if startsFlag(it.term) {
 			return nil // Beside flags, a word is as likely a value or a keyword.
 		}
-		name, _ := cutWord(oneLine(it.term))
+		name, _ := cutWord(d.text(it.head, maxTerm))
 		name = strings.TrimSuffix(name, ",")
 		if manual, _, refers := strings.Cut(name, "("); refers {
 			name = strings.TrimPrefix(manual, prefix)
@@ -55,6 +55,17 @@ func (d *document) commands(s section, prefix string) []spec.Command {
 		}
 	}
 	return commands
+}
+
+// shownIn keeps the commands that a synopsis has as words.
+func shownIn(forms []string, commands []spec.Command) []spec.Command {
+	shown := map[string]bool{}
+	for _, form := range forms {
+		for _, word := range plainWords(form) {
+			shown[strings.Trim(word, "<>(){}")] = true
+		}
+	}
+	return slices.DeleteFunc(commands, func(c spec.Command) bool { return !shown[c.Name] })
 }
 
 // distinct keeps the first subcommand of each name, within the model's limit.

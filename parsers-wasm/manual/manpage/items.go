@@ -5,6 +5,8 @@ import "strings"
 // item is an entry of a list.
 type item struct {
 	term string
+	// head is the block that term was rendered from.
+	head block
 	// body is the first paragraph that describes it. It has no lines if there is none.
 	body block
 	// parent is the term of the item that holds this one, if any does.
@@ -38,7 +40,7 @@ func (d *document) items(s section) []item {
 		if term == "" || afterBullet {
 			continue
 		}
-		found := item{term: term, stacked: b.kind != prose && next.kind == b.kind && next.indent == b.indent}
+		found := item{term: term, head: b, stacked: b.kind != prose && next.kind == b.kind && next.indent == b.indent}
 		if next.kind == prose && next.indent >= b.indent {
 			found.body = next
 		}

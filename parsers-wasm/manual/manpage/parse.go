@@ -63,6 +63,8 @@ func Parse(request sdk.Request) sdk.Reply {
 	for _, s := range sections {
 		if listsCommands(s.title, hasPlace) {
 			listed = append(listed, d.commands(s, prefix)...)
+		} else if s.title == "commands" {
+			listed = append(listed, shownIn(own, d.commands(s, prefix))...)
 		}
 	}
 	command.Subcommands = distinct(append(listed, command.Subcommands...))

@@ -124,6 +124,14 @@ func TestTheSynopsisDecidesWhatIsASubcommand(t *testing.T) {
 	}
 }
 
+func TestListedCommandsCountIfTheSynopsisShowsThem(t *testing.T) {
+	page := ".SH NAME\nkiln - heat\n.SH SYNOPSIS\nkiln (load | empty)\n.SH COMMANDS\n" +
+		".TP\n.I load\nLoad it.\n.TP\n.I quit\nLeave the prompt.\n"
+	if got := outline(parse(page).Command); !slices.Equal(got, []string{"heat", "load: Load it."}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAValueShownAfterEqualsIsJoinedSo(t *testing.T) {
 	for _, o := range parse(fixture(t, "asciidoc.1"), "fire").Command.Options {
 		if o.Names[0] == "--potter" && o.Join == spec.JoinEquals {
