@@ -39,7 +39,7 @@ func listProfiles(catalog profile.Catalog) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "PROFILE\tFROM\tPICKED BY\tDESCRIPTION")
 	for _, name := range catalog.Names() {
-		p := catalog[name]
+		p, _ := catalog.Get(name) // it named it
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", name, printable(cmp.Or(p.File, "built-in")),
 			printable(cmp.Or(strings.Join(p.Programs, " "), "-")), printable(p.Description))
 	}

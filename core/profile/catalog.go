@@ -24,27 +24,43 @@ const maxProfiles = 1024
 //go:embed builtin/*.yaml
 var builtinFiles embed.FS
 
-var builtins = sync.OnceValue(func() map[string]*Profile {
-	profiles := map[string]*Profile{}
+// listing is a profile in a Catalog. Parsing every built-in one would take half as long as the rest of a start.
+type listing struct {
+	profile func() *Profile
+	// file is empty for a built-in profile, whose name and line of programs tell whether it is worth parsing.
+	file, programs string
+}
+
+var builtins = sync.OnceValue(func() Catalog {
+	catalog := Catalog{}
 	entries, _ := builtinFiles.ReadDir("builtin")
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".yaml")
 		content, _ := builtinFiles.ReadFile("builtin/" + entry.Name())
-		profile, err := Parse(name, content)
-		if err != nil {
-			panic(fmt.Sprintf("the built-in profile %s:%v", name, err))
-		}
-		profiles[name] = profile
+		_, programs, _ := strings.Cut(string(content), "\nprograms:")
+		programs, _, _ = strings.Cut(programs, "]")
+		catalog[name] = listing{programs: name + programs, profile: sync.OnceValue(func() *Profile {
+			profile, err := Parse(name, content)
+			if err != nil {
+				panic(fmt.Sprintf("the built-in profile %s:%v", name, err))
+			}
+			return profile
+		})}
 	}
-	return profiles
+	return catalog
 })
 
+func (l listing) serves(program string) bool {
+	mayServe := l.file != "" || strings.Contains(l.programs, program)
+	return mayServe && slices.Contains(l.profile().Programs, program)
+}
+
 // Catalog holds profiles by name.
-type Catalog map[string]*Profile
+type Catalog map[string]listing
 
 // Load returns the built-in profiles, and those in dir, which add to them or replace them. dir need not exist.
 func Load(dir string) (Catalog, error) {
-	catalog := Catalog(maps.Clone(builtins()))
+	catalog := maps.Clone(builtins())
 	if !paths.Exists(dir) {
 		return catalog, nil
 	}
@@ -64,10 +80,10 @@ func Load(dir string) (Catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		if other := catalog[profile.Name]; other != nil && other.File != "" {
-			return nil, fmt.Errorf("%s and %s have the same name; keep one", other.File, profile.File)
+		if other := catalog[profile.Name]; other.file != "" {
+			return nil, fmt.Errorf("%s and %s have the same name; keep one", other.file, profile.File)
 		}
-		catalog[profile.Name] = profile
+		catalog[profile.Name] = listing{file: profile.File, profile: func() *Profile { return profile }}
 	}
 	return catalog, nil
 }
@@ -94,11 +110,11 @@ func (c Catalog) Names() []string { return slices.Sorted(maps.Keys(c)) }
 
 // Get returns a profile, or an error that names the nearest.
 func (c Catalog) Get(name string) (*Profile, error) {
-	if c[name] == nil {
+	if c[name].profile == nil {
 		const unknown = "there is no profile %.80q; the nearest is %q. See cli2mcp profiles"
 		return nil, fmt.Errorf(unknown, name, text.Nearest(name, c.Names()))
 	}
-	return c[name], nil
+	return c[name].profile(), nil
 }
 
 // versionSuffix matches the ends of python3.11, gcc-12 and python3.13t.
@@ -110,9 +126,9 @@ func (c Catalog) pick(program string) *Profile {
 	for _, name := range []string{program, versionSuffix.ReplaceAllString(program, "")} {
 		var picked *Profile
 		for _, candidate := range c.Names() {
-			outranks := picked == nil || picked.File == "" && c[candidate].File != ""
-			if outranks && slices.Contains(c[candidate].Programs, name) {
-				picked = c[candidate]
+			outranks := picked == nil || picked.File == "" && c[candidate].file != ""
+			if outranks && c[candidate].serves(name) {
+				picked = c[candidate].profile()
 			}
 		}
 		if picked != nil {
@@ -177,8 +193,8 @@ func (s Selection) Names() (names []string) {
 // Files returns the paths of the user's own profiles in the catalog.
 func (c Catalog) Files() (files []string) {
 	for _, name := range c.Names() {
-		if c[name].File != "" {
-			files = append(files, c[name].File)
+		if c[name].file != "" {
+			files = append(files, c[name].file)
 		}
 	}
 	return files

@@ -36,8 +36,14 @@ func TestTheDocsAreCurrent(t *testing.T) {
 }
 
 func TestBuiltinsGrantNoWriteAndNoConnection(t *testing.T) {
-	catalog := Catalog(builtins())
-	for name, profile := range catalog {
+	catalog := builtins()
+	for name, listed := range catalog {
+		profile := listed.profile()
+		for _, program := range profile.Programs {
+			if !listed.serves(program) {
+				t.Errorf("%s would not be picked for %s", name, program)
+			}
+		}
 		for _, rule := range profile.Rules {
 			if rule != (sandbox.Rule{Kind: sandbox.Listen}) {
 				t.Errorf("%s has the rule %s", name, rule)
@@ -59,12 +65,12 @@ func TestANamePicksAProfile(t *testing.T) {
 		"python": "python3", "/opt/bin/python3.11": "python3", "python3.13t": "python3", "gcc-12": "gcc",
 		"pip3.11": "pip", "git.exe": "git", "sqlite3": "sqlite3", "sh": "", "dev": "", "gitk": "", "go-task": "",
 	} {
-		selection, err := Catalog(builtins()).Choose(program, nil)
+		selection, err := builtins().Choose(program, nil)
 		if err != nil || selection.Own.Name != want {
 			t.Errorf("%s picks %q, want %q (%v)", program, selection.Own.Name, want, err)
 		}
 	}
-	selection, _ := Catalog(builtins()).Choose("go", []string{None, "gh"})
+	selection, _ := builtins().Choose("go", []string{None, "gh"})
 	if got := selection.Names(); !slices.Equal(got, []string{"git", "gh"}) {
 		t.Errorf("none and gh give %v", got)
 	}
@@ -99,7 +105,8 @@ func TestAFaultHasItsLine(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, profile := range builtins() {
+	for _, listed := range builtins() {
+		profile := listed.profile()
 		f.Add(profile.Text)
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
