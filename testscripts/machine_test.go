@@ -79,11 +79,12 @@ func (m machine) environment() (env []string) {
 	if m.ordinaryUser {
 		env = append(env, "AS_USER=1")
 	}
-	if m.noBroker {
+	switch {
+	case m.noBroker:
 		env = append(env, "WITHOUT=namespaces,broker")
-	} else if m.container {
+	case m.container:
 		env = append(env, "WITHOUT=namespaces,getfd")
-	} else if m.noNamespaces {
+	case m.noNamespaces:
 		env = append(env, "WITHOUT=namespaces")
 	}
 	if m.maxABI > 0 {

@@ -43,8 +43,8 @@ func endDescendants() {
 
 // pollEntry is a struct pollfd.
 type pollEntry struct {
-	fd              int32
-	events, _       int16
+	fd        int32
+	events, _ int16
 }
 
 // childSignalsFD is where the supervisor's signalfd lands: it has closed its standard streams by then.

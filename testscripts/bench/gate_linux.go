@@ -110,7 +110,7 @@ func (b bench) changingModes() workload {
 func (b bench) building() workload {
 	const files = 40
 	var source strings.Builder
-	for _, header := range strings.Fields("stdio stdlib string unistd math signal pthread") {
+	for header := range strings.FieldsSeq("stdio stdlib string unistd math signal pthread") {
 		fmt.Fprintf(&source, "#include <%s.h>\n", header)
 	}
 	for i := range 20 {
