@@ -51,11 +51,14 @@ func (c *confinement) keepFrom(u *unreadable, path string, hideNames bool) error
 	if paths.WithinAny(path, c.Policy.Ungated()) && !c.Policy.Gates(path) {
 		return c.plan.needsGate()
 	}
+	if !paths.Exists(path) {
+		return nil
+	}
 	inBase := slices.ContainsFunc(c.alwaysGranted(), func(base string) bool {
 		return paths.Within(path, base) || paths.Within(base, path)
 	})
 	granted := inBase || c.Policy.Gates(path) || paths.WithinAny(path, c.Policy.Paths(sandbox.ReadOnly))
-	if !granted || !paths.Exists(path) {
+	if !granted {
 		return nil
 	}
 	switch {
