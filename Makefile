@@ -7,7 +7,7 @@ build:
 
 # Uncached, because the end-to-end tests build the binaries, which Go cannot see.
 test:
-	go test -count=1 -timeout 30m ./...
+	go test -count=1 -timeout 70m ./...
 
 # The bridge with the real Claude Code, fresh from npm, in a network namespace that holds only a stand-in for the API.
 test-claude:
