@@ -133,10 +133,18 @@ func (r *reader) isMention(l line, h *head) bool {
 		// In a table of ranges, "-M" follows "N-M".
 		return r.followsProse(l) && strings.HasSuffix(firstWord(r.peek(-2).text), h.flags[0].name)
 	}
-	if r.followsProse(l) {
+	if r.followsProse(l) && !r.startsLetterList(l, h) {
 		return h.crowded || r.peek(0).indent <= l.indent && !startsFlag(r.peek(0).text)
 	}
 	// A paragraph at the margin may open with a flag.
 	return h.crowded && l.indent == 0 && r.peek(-2).text == "" && !startsFlag(r.peek(0).text) &&
 		r.peek(0).indent == 0
+}
+
+// startsLetterList reports whether l and the next two lines each start with a letter flag at one indented margin.
+func (r *reader) startsLetterList(l line, h *head) bool {
+	isRow := func(row line) bool {
+		return row.indent == l.indent && startsFlag(row.text) && isShort(firstWord(row.text))
+	}
+	return l.indent > 0 && len(h.flags) == 1 && isRow(l) && isRow(r.peek(0)) && isRow(r.peek(1))
 }
