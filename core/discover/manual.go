@@ -38,6 +38,9 @@ func manuals(ctx context.Context, q *Query) []Finding {
 	}
 	words = append(words, q.Path...)
 	findings := q.ownManual(s, words)
+	if len(findings) == 0 && len(q.Path) > 1 {
+		findings = q.groupsManual(s, words)
+	}
 	known := Merge(append([]Finding{findingOf(q.Found)}, findings...)...).Command
 	return append(findings, q.namingManuals(ctx, s, words, &known)...)
 }
@@ -55,6 +58,47 @@ func (q *Query) printedManual() []Finding {
 
 // ownManual reads the manual of the command that words name.
 func (q *Query) ownManual(s shelf, words []string) []Finding {
+	findings := q.wholeManual(s, words)
+	for i := range findings {
+		command := &findings[i].Command
+		command.Options = q.ofThisBuild(command.Options)
+		if len(q.Path) == 0 {
+			continue
+		}
+		// With flags, a subcommand would count as read. It gets them from groupsManual, beside its help.
+		for j := range command.Subcommands {
+			command.Subcommands[j].Options = nil
+		}
+	}
+	return findings
+}
+
+// groupsManual returns the flags that the manual of a command's group gives to it.
+func (q *Query) groupsManual(s shelf, words []string) []Finding {
+	last := len(words) - 1
+	type group struct {
+		findings []Finding
+		files    []string
+	}
+	read := Once(q, "manual of "+strings.Join(words[:last], " "), func() group {
+		above := Query{Program: q.Program, reader: q.reader}
+		findings := above.wholeManual(s, words[:last])
+		return group{findings, above.files}
+	})
+	for _, file := range read.files {
+		q.DependsOn(file)
+	}
+	for _, finding := range read.findings {
+		if sub := finding.Command.Subcommand(words[last]); sub != nil && len(sub.Options) > 0 {
+			finding.Command = spec.Command{Name: sub.Name, Options: sub.Options}
+			return []Finding{finding}
+		}
+	}
+	return nil
+}
+
+// wholeManual returns all that the plugins read in the manual that words name.
+func (q *Query) wholeManual(s shelf, words []string) []Finding {
 	file := s.file(words)
 	if file == "" {
 		return nil

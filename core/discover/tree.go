@@ -266,9 +266,25 @@ func (t *tree) model() (model Model, ok bool) {
 // addOrigins adds those of the node and all below it.
 func (n *node) addOrigins(all map[string]Origins) {
 	if n.page != nil && len(n.page.Origins) > 0 && n.isVouchedFor() {
-		all[strings.Join(n.path, " ")] = n.page.Origins
+		all[strings.Join(n.path, " ")] = n.origins()
 	}
 	for _, child := range n.children {
 		child.addOrigins(all)
 	}
+}
+
+// origins returns those of the node's page, without the subcommands that turned out not to be installed.
+func (n *node) origins() Origins {
+	absent := map[string]bool{}
+	for _, child := range n.children {
+		absent[child.listed.Name] = !child.isVouchedFor()
+	}
+	origins := Origins{}
+	for origin, facts := range n.page.Origins {
+		facts = slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return absent[fact] })
+		if len(facts) > 0 {
+			origins[origin] = facts
+		}
+	}
+	return origins
 }

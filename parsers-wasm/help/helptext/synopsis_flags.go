@@ -85,6 +85,9 @@ func (t *table) addTerm(flags []flag, loose bool) {
 	if isWord(f.name) && consistsOf(f.name[1:], t.takesList) {
 		return // As in "[-xi list]".
 	}
+	if isWord(f.name) && len(f.name) == len("-wK") && t.takesOptionalValue(f.name[:2]) {
+		return // A letter with its value.
+	}
 	needsNoValue := f.value == "" || f.optional && f.join == spec.JoinAttached || loose
 	if isWord(f.name) && needsNoValue && !t.usesWords() && consistsOf(f.name[1:], isBundleByte) {
 		// A bundle of switches, as in "[-abc]".
@@ -106,6 +109,11 @@ func (t *table) addTerm(flags []flag, loose bool) {
 func (t *table) takesList(letter byte) bool {
 	i, known := t.index["-"+string(rune(letter))]
 	return known && t.options[i].Variadic
+}
+
+func (t *table) takesOptionalValue(name string) bool {
+	i, known := t.index[name]
+	return known && t.options[i].Value == spec.OptionalValue
 }
 
 func isBundleByte(c byte) bool { return isAlnum(c) || c == '?' || c == '@' }

@@ -24,7 +24,7 @@ func (d *document) optionItems(s section) []item {
 	if isAside(s.title) {
 		return nil
 	}
-	items := slices.DeleteFunc(d.items(s), func(it item) bool {
+	items := slices.DeleteFunc(d.items(d.underOwnName(s)), func(it item) bool {
 		// Below a flag stand its values, or flags related to it. Below a word stand a subcommand's flags.
 		isOwn := it.parent == "" || startsFlag(it.parent) && isLong(it.term)
 		return !startsFlag(it.term) || !isOwn
@@ -58,6 +58,9 @@ func (d *document) writeOptions(page *strings.Builder, s section, isSubcommand b
 	}
 	for _, it := range items {
 		description := d.description(it)
+		if isForOtherSystems(description) {
+			continue
+		}
 		if startsFlag(description) {
 			description = "Note: " + description // so that it is not taken for the next entry
 		}
@@ -75,12 +78,19 @@ func splitSpellings(term string) []string {
 		for startsFlag(line) {
 			var spelling string
 			spelling, line = cutSpelling(line)
-			if at(strings.TrimLeft(spelling, "-"), 0) != '<' {
+			if at(strings.TrimLeft(spelling, "-"), 0) != '<' && !isExample(spelling) {
 				spellings = append(spellings, withoutDefault(withMarkedValues(spelling)))
 			}
 		}
 	}
 	return spellings
+}
+
+// isExample reports whether a long flag is shown with a value that starts with a dash, as in "--glaze -matt".
+func isExample(spelling string) bool {
+	name, rest := cutWord(spelling)
+	value, _ := cutWord(rest)
+	return isLong(name) && startsFlag(value) && !isLong(value) && len(value) > 2 && value != name[1:]
 }
 
 func cutSpelling(text string) (spelling, rest string) {
@@ -92,7 +102,8 @@ func cutSpelling(text string) (spelling, rest string) {
 		case ']', ')', '}', '>':
 			depth--
 		case ',', '|':
-			if rest = trimLeft(text[i+1:]); depth <= 0 && (rest == "" || startsFlag(rest)) {
+			rest = trimLeft(text[i+1:])
+			if depth <= 0 && (rest == "" || startsFlag(rest)) {
 				return strings.TrimSpace(text[:i]), rest
 			}
 		case ' ':

@@ -44,6 +44,7 @@ func Parse(request sdk.Request) sdk.Reply {
 		return sdk.Reply{}
 	}
 
+	manual := request.Input
 	request.Kind = sdk.Help
 	request.Input = d.helpPage(own, sections, len(request.Path) > 0)
 	command := helptext.Parse(request).Command
@@ -67,8 +68,13 @@ func Parse(request sdk.Request) sdk.Reply {
 			listed = append(listed, shownIn(own, d.commands(s, prefix))...)
 		}
 	}
+	respell(command.Subcommands, manual)
 	command.Subcommands = distinct(append(listed, command.Subcommands...))
 	loosen(command.Options, request.Input)
+	keepSwitches(command.Options, own, request.Input)
+	if isSource && len(request.Path) > 0 {
+		handDown(&command, own, command.Name)
+	}
 	return sdk.Reply{Confidence: confidence, Format: "manual", Command: command}
 }
 
@@ -107,11 +113,37 @@ func (d *document) summary(name section, sections []section) string {
 	_, summary, _ := strings.Cut(line, " - ")
 	_, afterLongDash, _ := strings.Cut(line, "— ")
 	_, afterTwo, _ := strings.Cut(line, " -- ")
-	if summary = cmp.Or(summary, afterLongDash, afterTwo); summary != "" {
+	summary = cmp.Or(summary, afterLongDash, afterTwo)
+	if summary != "" {
 		return summary
 	}
 	description, _ := find(sections, "description")
 	return firstSentence(first(description))
+}
+
+// keepSwitches takes back a value that was guessed from a description, where both the flag's entry and
+// the synopsis show it without one.
+func keepSwitches(options []spec.Option, forms []string, page string) {
+	closed := map[string]bool{}
+	for _, form := range forms {
+		for _, word := range strings.Fields(strings.ReplaceAll(form, " |", "|")) {
+			if end := strings.IndexAny(word, "]|"); end > 0 {
+				closed[strings.TrimLeft(word[:end], "[(")] = true
+			}
+		}
+	}
+	entries := map[string]bool{}
+	for line := range strings.Lines(page) {
+		if strings.HasPrefix(line, "  -") {
+			entries[strings.TrimSpace(line)] = true
+		}
+	}
+	for i, o := range options {
+		if o.Value == spec.RequiredValue && closed[o.Names[len(o.Names)-1]] && entries[strings.Join(o.Names, ", ")] {
+			options[i] = spec.Option{Names: o.Names, Value: spec.NoValue, Negation: o.Negation, Inherited: o.Inherited}
+			options[i].Description = o.Description
+		}
+	}
 }
 
 // loosen takes back what a manual cannot vouch for. It is written by hand and describes several

@@ -1,0 +1,71 @@
+package manpage
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
+)
+
+func manualOf(synopsis, options string) string {
+	return ".TH KILN 1\n.SH NAME\nkiln \\- fire pots\n.SH SYNOPSIS\n.nf\n" + synopsis + "\n.fi\n.SH OPTIONS\n" + options
+}
+
+func entry(term, description string) string { return ".TP\n" + term + "\n" + description + "\n" }
+
+// flagsOf gives each flag's last spelling, with "=" if it needs a value, and then each subcommand's.
+func flagsOf(command spec.Command) string {
+	var words []string
+	for _, option := range command.Options {
+		word := option.Names[len(option.Names)-1]
+		if option.Value == spec.RequiredValue {
+			word += "="
+		}
+		words = append(words, word)
+	}
+	for _, sub := range command.Subcommands {
+		words = append(words, sub.Name+"("+flagsOf(sub)+")")
+	}
+	return strings.Join(words, " ")
+}
+
+func TestNothingIsInvented(t *testing.T) {
+	slow := entry("--slow", "Take longer.")
+	for name, c := range map[string]struct{ synopsis, options, want string }{
+		"an example as a term": {"kiln [options]", slow + entry("--glaze -all,matt", "Only matt."), "--slow"},
+		"another system": {
+			"kiln [options]",
+			entry("--slow", "[Unix and VMS] Take longer.") + entry("--versions", "[VMS] Keep versions."),
+			"--slow",
+		},
+		"another name": {
+			"kiln [options]",
+			".SS Ovens\nWhen invoked via an oven symlink, there is more:\n" + entry("--bake", "Bake.") + ".SS Pace\n" + slow,
+			"--slow",
+		},
+		"an attached value": {"kiln [-wK]", entry("-w[abK]", "Watch."), "-w"},
+		"a switch": {
+			"kiln [-a | --all] pot", entry("-a, --all", "List what is on the specified shelves."), "--all",
+		},
+		"a typo": {
+			"kiln load <pot>\nkiln dismntle <pot>\nkiln fire <pot>",
+			"Use dismantle last: dismantle cools, and dismantle is slow.\n",
+			"load() dismantle() fire()",
+		},
+	} {
+		if got := flagsOf(parse(manualOf(c.synopsis, c.options)).Command); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAGroupHandsDownItsSubcommandsFlags(t *testing.T) {
+	manual := manualOf(
+		"kiln shelf [--quiet] add [-f] <pot>\nkiln shelf sweep [--dry] <pot>\nkiln shelf count <pot>",
+		entry("--quiet", "Say less.")+entry("-f, --force", "Push.")+entry("--dry", "Pretend.")+
+			entry("--room", "Which."))
+	const want = "--quiet --room add(--force) sweep(--dry) count()"
+	if got := flagsOf(parse(manual, "shelf").Command); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
