@@ -3,12 +3,15 @@ package manpage
 import (
 	"slices"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
 // A manual may describe flags that the program has only on another system, or under another name.
 
-// isForOtherSystems reports whether a description opens with a tag such as "[VMS]" or "(Windows only)".
-func isForOtherSystems(description string) bool {
+// isForOtherSystems reports whether a flag's description opens with a tag such as "[VMS]" or "(Windows only)".
+func isForOtherSystems(option spec.Option) bool {
+	description := option.Description
 	end := strings.IndexAny(description, "])")
 	if end < 0 || description[0] != '[' && description[0] != '(' {
 		return false

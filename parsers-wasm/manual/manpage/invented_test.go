@@ -34,7 +34,7 @@ func TestNothingIsInvented(t *testing.T) {
 	for name, c := range map[string]struct{ synopsis, options, want string }{
 		"an example as a term": {"kiln [options]", slow + entry("--glaze -all,matt", "Only matt."), "--slow"},
 		"another system": {
-			"kiln [options]",
+			"kiln [--versions] [options]",
 			entry("--slow", "[Unix and VMS] Take longer.") + entry("--versions", "[VMS] Keep versions."),
 			"--slow",
 		},

@@ -1,6 +1,9 @@
 package manpage
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // enclosure returns the marks that an mdoc macro puts around the rest of its line.
 func enclosure(name string) (opener, closer string) {
@@ -53,7 +56,7 @@ func isMdocMacro(name string) bool {
 
 func isOpeningMark(word string) bool { return word == "[" || word == "(" || word == "{" }
 
-func isClosingMark(word string) bool { return len(word) == 1 && strings.Contains(".,;:?!)]}", word) }
+func isClosingMark(word string) bool { return len(word) == 1 && strings.ContainsAny(word, ".,;:?!)]}") }
 
 func isPlainWord(word string) bool {
 	return word != "" && word != "|" && !isOpeningMark(word) && !isClosingMark(word) && !isMdocMacro(word)
@@ -91,8 +94,8 @@ func (p *printer) printMdoc(name string, arguments []string) {
 			p.printMark(word)
 		}
 	}
-	for i := len(closers) - 1; i >= 0; i-- {
-		p.print(closers[i])
+	for _, closer := range slices.Backward(closers) {
+		p.print(closer)
 	}
 	for _, mark := range words[end:] {
 		p.printMark(mark)

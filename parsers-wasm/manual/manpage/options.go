@@ -58,9 +58,6 @@ func (d *document) writeOptions(page *strings.Builder, s section, isSubcommand b
 	}
 	for _, it := range items {
 		description := d.description(it)
-		if isForOtherSystems(description) {
-			continue
-		}
 		if startsFlag(description) {
 			description = "Note: " + description // so that it is not taken for the next entry
 		}

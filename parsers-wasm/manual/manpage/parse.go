@@ -70,6 +70,7 @@ func Parse(request sdk.Request) sdk.Reply {
 	}
 	respell(command.Subcommands, manual)
 	command.Subcommands = distinct(append(listed, command.Subcommands...))
+	command.Options = slices.DeleteFunc(command.Options, isForOtherSystems)
 	loosen(command.Options, request.Input)
 	keepSwitches(command.Options, own, request.Input)
 	if isSource && len(request.Path) > 0 {
@@ -126,7 +127,7 @@ func (d *document) summary(name section, sections []section) string {
 func keepSwitches(options []spec.Option, forms []string, page string) {
 	closed := map[string]bool{}
 	for _, form := range forms {
-		for _, word := range strings.Fields(strings.ReplaceAll(form, " |", "|")) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(form, " |", "|")) {
 			if end := strings.IndexAny(word, "]|"); end > 0 {
 				closed[strings.TrimLeft(word[:end], "[(")] = true
 			}

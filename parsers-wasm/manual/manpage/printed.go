@@ -118,7 +118,7 @@ func typeRemarkEnd(line string) int {
 	if !closed || !isName(kind) || !isLower(kind[0]) {
 		return 0
 	}
-	for _, word := range strings.Fields(flags) {
+	for word := range strings.FieldsSeq(flags) {
 		if word != "|" && !startsFlag(word) {
 			return 0
 		}

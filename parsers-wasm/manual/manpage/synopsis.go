@@ -47,7 +47,7 @@ func invokes(form, program string, path []string) bool {
 func plainWords(form string) []string {
 	var words []string
 	depth := 0
-	for _, word := range strings.Fields(form) {
+	for word := range strings.FieldsSeq(form) {
 		if depth <= 0 && word[0] != '[' {
 			words = append(words, word)
 		}
