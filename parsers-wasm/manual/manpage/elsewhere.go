@@ -20,7 +20,8 @@ func isForOtherSystems(option spec.Option) bool {
 	if description[0] == '(' && !strings.Contains(label, "only") || containsAny(label, "unix", "linux", "not", "except") {
 		return false
 	}
-	return containsAny(label, "vms", "vm/cms", "mvs", "msdos", "ms-dos", "os/2", "win32", "windows", "amiga", "atari")
+	return containsAny(label,
+		"vms", "vm/cms", "mvs", "msdos", "ms-dos", "os/2", "win32", "windows", "amiga", "atari", "tandem", "ebcdic")
 }
 
 // underOwnName returns a section without the subsections that open with "When invoked via a ... link".

@@ -47,6 +47,7 @@ func TestNothingIsInvented(t *testing.T) {
 		"a switch": {
 			"kiln [-a | --all] pot", entry("-a, --all", "List what is on the specified shelves."), "--all",
 		},
+		"a negation": {"kiln [options]", entry("--no-glaze", "Omit the specified coat."), "--no-glaze"},
 		"a typo": {
 			"kiln load <pot>\nkiln dismntle <pot>\nkiln fire <pot>",
 			"Use dismantle last: dismantle cools, and dismantle is slow.\n",

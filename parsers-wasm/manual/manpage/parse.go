@@ -122,8 +122,8 @@ func (d *document) summary(name section, sections []section) string {
 	return firstSentence(first(description))
 }
 
-// keepSwitches takes back a value that was guessed from a description, where both the flag's entry and
-// the synopsis show it without one.
+// keepSwitches takes back a value that was guessed from a description, where the flag's entry shows none,
+// and the synopsis or a leading "no-" bears that out.
 func keepSwitches(options []spec.Option, forms []string, page string) {
 	closed := map[string]bool{}
 	for _, form := range forms {
@@ -140,7 +140,9 @@ func keepSwitches(options []spec.Option, forms []string, page string) {
 		}
 	}
 	for i, o := range options {
-		if o.Value == spec.RequiredValue && closed[o.Names[len(o.Names)-1]] && entries[strings.Join(o.Names, ", ")] {
+		name := o.Names[len(o.Names)-1]
+		isSwitch := closed[name] || strings.HasPrefix(name, "--no-")
+		if o.Value == spec.RequiredValue && isSwitch && entries[strings.Join(o.Names, ", ")] {
 			options[i] = spec.Option{Names: o.Names, Value: spec.NoValue, Negation: o.Negation, Inherited: o.Inherited}
 			options[i].Description = o.Description
 		}
