@@ -70,3 +70,11 @@ func TestAGroupHandsDownItsSubcommandsFlags(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestASiblingsPlaceForACommandGivesNoSubcommands(t *testing.T) {
+	manual := manualOf("kiln shelf add <pot>\nkiln shelf each <command>", entry("--quiet", "Say less.")) +
+		".SH COMMANDS\n" + entry("each", "Run a command for each.") + entry("sweep", "Sweep.")
+	if got := flagsOf(parse(manual, "shelf", "add").Command); got != "--quiet" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -59,7 +59,9 @@ func Parse(request sdk.Request) sdk.Reply {
 		command.FullHelp = []string{"help"}
 	}
 	prefix := strings.Join(append([]string{request.Name}, request.Path...), "-") + "-"
-	hasPlace := slices.ContainsFunc(forms, takesCommand)
+	// A subcommand may print its group's manual, where a sibling's form has the place.
+	isSiblings := len(own) > 0 && len(request.Path) > 0 && !slices.ContainsFunc(own, takesCommand)
+	hasPlace := slices.ContainsFunc(forms, takesCommand) && !isSiblings
 	var listed []spec.Command
 	for _, s := range sections {
 		if listsCommands(s.title, hasPlace) {
