@@ -92,7 +92,7 @@ const emptyWork = "find . -mindepth 1 -delete; "
 
 func (b bench) unpacking() workload {
 	pack := sync.OnceFunc(func() { b.inWork(`tar -C "$(go env GOROOT)" -chf ../data/go.tar src`) })
-	return workload{name: "unpack Go's source", script: "tar -xf ../data/go.tar", rounds: 9, reset: func() {
+	return workload{name: "unpack Go's source", script: "tar -xf ../data/go.tar", rounds: 3, reset: func() {
 		pack()
 		b.inWork(emptyWork + "sync")
 	}}
@@ -118,7 +118,7 @@ func (b bench) building() workload {
 			"return n; }\n", i)
 	}
 	script := "make -s -j" + strconv.Itoa(runtime.NumCPU())
-	return workload{name: "parallel C build", script: script, rounds: 9, reset: func() {
+	return workload{name: "parallel C build", script: script, rounds: 5, reset: func() {
 		b.inWork(emptyWork)
 		for i := range files {
 			text := strings.ReplaceAll(source.String(), "NAME", fmt.Sprint("f", i))
