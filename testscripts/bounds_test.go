@@ -73,9 +73,6 @@ func nextLine(t *testing.T, client *wire.Client) string {
 	if len(client.LastLine) == 0 {
 		t.Fatal("the server has died:", err)
 	}
-	if strings.Contains(string(client.LastLine), "notifications/tools/list_changed") { // discovery goes on meanwhile
-		return nextLine(t, client)
-	}
 	return string(client.LastLine)
 }
 

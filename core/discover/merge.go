@@ -114,6 +114,7 @@ func (m *Merged) addOptions(finding Finding) {
 		}
 		negations[option.Negation] = true
 	}
+	m.Command.Options = slices.Grow(m.Command.Options, len(finding.Command.Options))
 	for _, option := range finding.Command.Options {
 		var matches []int
 		var unknown []string

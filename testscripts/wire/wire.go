@@ -93,11 +93,14 @@ func (c *Client) Notify(method, params string) error {
 	return err
 }
 
-// Receive reads the next message.
+// Receive reads the next message. It passes over a change of the list, which discovery may send at any time.
 func (c *Client) Receive() (message Message, err error) {
 	c.LastLine, err = c.lines.ReadBytes('\n')
 	if err == nil {
 		err = json.Unmarshal(c.LastLine, &message)
+	}
+	if message.Method == "notifications/tools/list_changed" {
+		return c.Receive()
 	}
 	return message, err
 }
