@@ -22,7 +22,7 @@ const (
 var (
 	// MaxModel bounds the JSON that describes one program: a file, or all the replies that a Session keeps.
 	MaxModel = textfile.Size{Bytes: 64 << 20, Objects: 400_000, Values: 3_000_000}
-	maxReply = textfile.Size{Bytes: 16 << 20, Objects: 210_000, Values: 1_500_000}
+	maxReply = textfile.Size{Bytes: 16 << 20, Objects: 110_000, Values: 800_000}
 )
 
 // ModelJSON reads what encoding/json reads. Unlike that, it stops at the first value of a wrong

@@ -142,8 +142,8 @@ var largeInputs = []largeInput{
 	}, withBundle, `"t1_run_raw"`},
 
 	{"plugin: 13 MB of {}", replying(repeated(replyStart+`"options":[`, "{},", 4_300_000, "]}}")),
-		withPlugins(1, "cat"), "limit of 210000 JSON objects"},
-	{"plugin: several largest replies", replying(func() string { return replyStart + optionsJSON(199_000, 35) + "}}" }),
+		withPlugins(1, "cat"), "limit of 110000 JSON objects"},
+	{"plugin: several largest replies", replying(func() string { return replyStart + optionsJSON(109_000, 100) + "}}" }),
 		withPlugins(4, "cat"), `"flag-1"`},
 	{"plugin: a tree of large replies", replying(func() string {
 		return replyStart + optionsJSON(4000, 3500) + "," + commandsJSON(50, `"summary":"s"`) + "}}"
@@ -152,7 +152,7 @@ var largeInputs = []largeInput{
 		withPlugins(8, "cat"), "not a usable WASM module"},
 
 	{"help: the largest page", func() string {
-		return "Usage: program [options]\n\n" + numbered("  --f%d  On\n", 199_000)
+		return "Usage: program [options]\n\n" + numbered("  --f%d  On\n", 109_000)
 	}, withHelp, `"f1"`},
 	{"help: a tree of the largest pages", repeated("", "\x01\xffa\b", 262_000, ""),
 		`exec $BIN/cli2mcp --sandbox ro:. ./program -- tree`, `"program_sub1"`},
