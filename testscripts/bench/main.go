@@ -56,6 +56,11 @@ func main() {
 	check(os.Setenv("XDG_STATE_HOME", b.path("state")))
 	b.ours = contender{must(filepath.Abs(*server)), "--sandbox", "ro:" + b.path("data")}
 	compile(spawnSource, b.path("spawn"))
+	// A server that is stopped at its first list has not yet cached all that it reads.
+	for _, program := range []string{trueProgram, "rg", "git"} {
+		args := slices.Concat([]string{"setup", "cursor", "--"}, b.ours[1:], []string{program})
+		check(exec.Command(b.ours[0], args...).Run())
+	}
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "MEASURE (median)\tCLI2MCP\tPEER\tRATIO\tREFERENCE\t\tRATIO")
