@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
+
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
@@ -44,7 +46,7 @@ func (k *Keeper) openAside(o *opening, flags int) error {
 		}
 		o.AnswerWithFile(o.file, o.has(unix.O_CLOEXEC), true)
 	}()
-	return errAnswered
+	return notify.ErrAnswered
 }
 
 // hold returns an O_PATH descriptor that outlasts the place.

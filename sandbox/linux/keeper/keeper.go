@@ -120,9 +120,6 @@ func (r *request) flags() int {
 // rest returns one of the operation's own arguments.
 func (r *request) rest(index int) uint64 { return r.Args[r.call.Rest+index] }
 
-// errAnswered means that the request has been answered, or will be.
-var errAnswered = notify.ErrAnswered
-
 // Serve answers a request for one of seccomp.FileCalls.
 func (k *Keeper) Serve(raw *notify.Request) {
 	k.mutex.Lock()

@@ -80,7 +80,7 @@ func (k *Keeper) open(r *request) error {
 		return err
 	}
 	r.AnswerWithFile(o.file, o.has(unix.O_CLOEXEC), o.closeFirst && writes)
-	return errAnswered
+	return notify.ErrAnswered
 }
 
 func (k *Keeper) findAndOpen(o *opening, writes bool) error {

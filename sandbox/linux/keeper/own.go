@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
+
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
@@ -59,7 +61,7 @@ func (o *opening) answer(err error) error {
 		return err
 	}
 	o.AnswerWithFile(o.file, o.has(unix.O_CLOEXEC), false)
-	return errAnswered
+	return notify.ErrAnswered
 }
 
 func (o *opening) flagsForDevice() int {
