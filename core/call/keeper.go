@@ -31,6 +31,9 @@ func newKeeper(entry *Entry) keeper {
 	return k
 }
 
+// shown returns what a result holds of each stream.
+func (k keeper) shown() (stdout, stderr proc.Output) { return k.stdout.Output(), k.stderr.Output() }
+
 // finish keeps the whole output if the result does not show it exactly, and attaches stdout if
 // that is an image, or is short and not text.
 func (k keeper) finish(stdout, stderr proc.Output) (id string, attachment *Attachment, err error) {

@@ -41,8 +41,7 @@ var ReportSchema = json.RawMessage(`{"type":"object","properties":{` +
 // report is the one place that says what became of a run, in its result and in its record.
 func (c Checked) report(ended finished, record *record) Result {
 	outcome := ended.outcome
-	stdout := ended.output.stdout.Output()
-	stderr := ended.output.stderr.Output()
+	stdout, stderr := ended.output.shown()
 	findings := denial.Examine(denial.Run{
 		Box:      c.box,
 		Args:     ended.job.Args,
