@@ -9,11 +9,17 @@ import (
 
 func serve(in *frontend.Invocation) frontend.Action {
 	return func(ctx context.Context) error {
+		in.Host.MaxList = in.Server.MaxList
 		programs, _, err := in.OpenToolbox(0)
 		if err != nil {
 			return err
 		}
-		return in.Serve(ctx, frontend.Service{Name: "cli2mcp", Tools: programs.Watch, HasTasks: programs.HasTasks()})
+		return in.Serve(ctx, frontend.Service{
+			Name:         "cli2mcp",
+			Instructions: programs.Instructions(),
+			Tools:        programs.Watch,
+			HasTasks:     programs.HasTasks(),
+		})
 	}
 }
 

@@ -145,7 +145,11 @@ func TestEveryFlagGetsItsOwnValidKey(t *testing.T) {
 		}
 		table := New(&command)
 		var schema struct{ Properties map[string]json.RawMessage }
-		err := json.Unmarshal(table.Schema(Detail{Sentence: 50}), &schema)
+		var entries []Entry
+		for _, p := range table.properties {
+			entries = append(entries, Flag{property: p}.Entry(50))
+		}
+		err := json.Unmarshal(table.Schema(entries, true), &schema)
 		if err != nil || len(schema.Properties) != len(command.Options)+2 {
 			t.Fatalf("%d properties, %v", len(schema.Properties), err)
 		}

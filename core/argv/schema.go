@@ -2,6 +2,7 @@ package argv
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,38 +12,52 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
-// Detail trades a schema's size against what it says.
-type Detail struct {
-	// Sentence is the longest description of a flag, in bytes. With 0 there is none.
-	Sentence int
-	// MaxBytes leaves out the flags past that size, if it is set. Calls can still use them.
-	MaxBytes int
-	// Permits, if set, leaves out the flags that it rejects.
-	Permits func(*spec.Option) bool
+// Entry is a flag as a schema lists it.
+type Entry struct {
+	position int
+	encoded  []byte
 }
 
-// Schema is the tool's input schema, with properties in the order of the help.
-// It writes one property at a time: a jsonschema.Schema is large, and a tree of them slows a start.
-func (t *Table) Schema(detail Detail) json.RawMessage {
+// Size is what the entry adds to a schema.
+func (e Entry) Size() int { return len(e.encoded) }
+
+// Entry describes the flag in up to sentence bytes. With 0, it says only what the key and the type do not tell.
+func (f Flag) Entry(sentence int) Entry {
+	const letterSentence = 48
+	if sentence == 0 && len(f.property.key) == 1 {
+		sentence = letterSentence
+	}
+	schema := f.property.schema(sentence)
+	return Entry{f.property.position, append(appendProperty(nil, f.property.key, &schema), ',')}
+}
+
+// Schema is the tool's input schema, with the entries in the order of the help. Clients may check calls
+// against it, so it should be closed only if it lists every key.
+// It joins encoded properties: a jsonschema.Schema is large, and a tree of them slows a start.
+func (t *Table) Schema(entries []Entry, closed bool) json.RawMessage {
 	out := []byte(`{"type":"object","properties":{`)
-	for _, p := range t.properties {
-		if detail.MaxBytes > 0 && len(out) > detail.MaxBytes {
-			break
-		}
-		if detail.Permits != nil && !detail.Permits(p.option) {
-			continue
-		}
-		sentence := detail.Sentence
-		if p.level < len(t.chain)-1 || p.option.Inherited {
-			sentence = 0 // the parent's tool describes it
-		}
-		schema := p.schema(sentence)
-		out = append(appendProperty(out, p.key, &schema), ',')
+	inHelpOrder := func(a, b Entry) int { return a.position - b.position }
+	for _, entry := range slices.SortedFunc(slices.Values(entries), inHelpOrder) {
+		out = append(out, entry.encoded...)
 	}
 	args := jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: t.describeArgs()}
+	stdin := jsonschema.Schema{Type: "string"}
+	if len(t.chain) == 1 {
+		stdin.Description = "Text for standard input."
+	}
 	out = append(appendProperty(out, ArgsKey, &args), ',')
-	out = appendProperty(out, StdinKey, &jsonschema.Schema{Type: "string", Description: "Text for standard input."})
-	return append(out, `},"additionalProperties":false}`...)
+	out = append(appendProperty(out, StdinKey, &stdin), '}')
+	if closed {
+		out = append(out, `,"additionalProperties":false`...)
+	}
+	return append(out, '}')
+}
+
+// Essentials says what cannot be guessed from a schema that has lost its descriptions.
+func (t *Table) Essentials() string {
+	return ArgsKey + ": " + t.describeArgs() + " " + StdinKey + ": Text for standard input. " +
+		`Other keys are flags; "" gives one without its optional value. ` +
+		"Keys have no order: where the order of flags matters, write them in " + ArgsKey + "."
 }
 
 // nothing is the schema that no value fits, which JSON writes as false.
@@ -96,9 +111,9 @@ func (t *Table) describeArgs() string {
 		}
 		operands = append(operands, operand)
 	}
-	description := "Operands and other arguments, as they are"
+	description := "Operands and other words"
 	if len(command.Subcommands) > 0 {
-		description = "A subcommand and its arguments, as they are"
+		description = "A subcommand and its arguments"
 	} else if len(operands) > 0 {
 		description += ": " + text.Shorten(strings.Join(operands, " "), 200)
 	}
@@ -124,15 +139,16 @@ func (p *property) schema(sentence int) jsonschema.Schema {
 	if p.isList() {
 		value = jsonschema.Schema{Type: "array", Items: new(value)}
 	}
-	if sentence > 0 {
-		value.Description = p.describe(sentence)
-	}
+	value.Description = p.describe(sentence)
 	return value
 }
 
 func (p *property) describe(sentence int) string {
 	option := p.option
-	description := text.Sentence(option.Description, sentence)
+	var description string
+	if sentence > 0 {
+		description = text.Sentence(option.Description, sentence)
+	}
 	var notes []string
 	if option.Required {
 		notes = append(notes, "required")
@@ -146,7 +162,8 @@ func (p *property) describe(sentence int) string {
 	if option.Count > 1 {
 		notes = append(notes, strconv.Itoa(option.Count)+" values")
 	}
-	if len(option.Choices) > 0 && !p.isEnum() && !strings.Contains(description, option.Choices[len(option.Choices)-1]) {
+	hasLooseChoices := sentence > 0 && len(option.Choices) > 0 && !p.isEnum()
+	if hasLooseChoices && !strings.Contains(description, option.Choices[len(option.Choices)-1]) {
 		notes = append(notes, text.Shorten(strings.Join(option.Choices, "|"), sentence))
 	}
 	if option.Value == spec.OptionalValue {

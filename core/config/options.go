@@ -79,6 +79,7 @@ type Server struct {
 	LogLevel                hclog.Level
 	AuditLog                string
 	MaxConcurrent, MaxTasks int
+	MaxList                 uint64
 	HTTP                    HTTP
 }
 
@@ -111,6 +112,9 @@ const (
 	DefaultTimeout   = time.Minute
 	DefaultMaxOutput = 40_000
 )
+
+// DefaultMaxList bounds the list of tools and the instructions, in bytes.
+const DefaultMaxList = 24_000
 
 // WithDefaults returns the options with the table's default in place of each zero value.
 //

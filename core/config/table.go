@@ -101,7 +101,11 @@ func (s *Settings) table() []*Option {
 			Help: "Have SHELL read the execute tool's arguments",
 		}, {
 			Name: "max-tools", Argument: "N", value: count(&o.MaxTools), commands: discovering, byDefault: "32",
-			Help: "List at most N tools",
+			Help: "List at most N tools of the program",
+		}, {
+			Name: "max-list", Argument: "SIZE", value: size(&s.Server.MaxList), commands: ForServe,
+			place: atTop, ifUnset: humanize.Bytes(DefaultMaxList),
+			Help: "Fit the list of all tools and the instructions in SIZE",
 		}, {
 			Name: "stderr", Argument: "MODE", value: single(&o.Stderr, parseStderr), commands: calling,
 			byDefault: "include",

@@ -61,7 +61,7 @@ func (p *Profile) keys() []key {
 			"Variables to set beside a network rule, where no rule lets calls write a store"},
 		{"links", mapping, collect(&p.Links, checkLink), "Links to make in the cache, and the paths that they lead to"},
 		{"ok_exit", list, p.addExitCode, "Exit codes that are not failures"},
-		{"everyday", list, collect(&p.Everyday, anything), "The subcommands that are used most"},
+		{"everyday", list, collect(&p.Everyday, anything), "The subcommands and flags that are used most"},
 		{"read_only", list, collect(&p.ReadOnly, anything), "Subcommands that change nothing"},
 		{"help", list, collect(&p.Help, checkWords), "Arguments with which the program prints fuller help"},
 	}

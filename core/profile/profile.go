@@ -43,6 +43,7 @@ type Profile struct {
 
 	OKExit []int
 	// Everyday and ReadOnly list subcommands, and Help the arguments that print fuller help.
+	// An item of Everyday may end in flags, and with flags alone it is about the program itself.
 	Everyday, ReadOnly, Help []string
 }
 

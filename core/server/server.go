@@ -25,6 +25,8 @@ import (
 // Config describes a server.
 type Config struct {
 	Name, Version string
+	// Instructions tell the model about the server, in the handshake.
+	Instructions  string
 	MaxConcurrent int
 	// FixedTools says that the list never changes.
 	FixedTools bool
@@ -66,7 +68,10 @@ type Server struct {
 
 // New returns a server with no tools yet. Requests that need them wait for SetTools.
 func New(config Config) *Server {
-	options := []mcpserver.ServerOption{mcpserver.WithToolCapabilities(!config.FixedTools)}
+	options := []mcpserver.ServerOption{
+		mcpserver.WithToolCapabilities(!config.FixedTools),
+		mcpserver.WithInstructions(config.Instructions),
+	}
 	if config.Tasks != nil {
 		options = append(options, mcpserver.WithTaskCapabilities(true, true, true))
 	}

@@ -168,6 +168,11 @@ func (f answerFunc[T]) answer(ctx context.Context, arguments json.RawMessage) ca
 	return f(ctx, request)
 }
 
+// BuiltIn returns a tool that the server answers itself, with the fields of T as its keys.
+func BuiltIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
+	return builtIn(name, description, answer)
+}
+
 func builtIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
 	schema := argv.Record[T]{}.Schema()
 	return Tool{Name: name, Description: description, InputSchema: schema, builtIn: answerFunc[T](answer)}

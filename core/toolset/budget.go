@@ -1,105 +1,99 @@
 package toolset
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
-	"strings"
 
-	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
+// The list is in every prompt, so it has a budget. Each program starts with the least that makes it usable,
+// and wishes for more: a tool, a flag, a description. Wishes are granted one at a time, each program's in the
+// order of their use, and always to the program that has had least. Nothing is rendered until its turn.
+
+// wish is one thing that a program would add to the list.
+type wish struct {
+	// due is lower for what is used more.
+	due int
+	// quote returns the cost in bytes, and what grants the wish, or nil if it cannot be. That may make further wishes.
+	quote func() (cost int, grant func())
+}
+
+// rarelyDue is where the wishes start that wait for every other program's common ones.
+const rarelyDue = 120
+
+// account is a program's standing in the budget.
+type account struct {
+	// wishes are in the order that they are due.
+	wishes []wish
+	spent  int
+	// weight is the size of its fair share, in relation to the others.
+	weight int
+}
+
+func (a *account) wish(due int, quote func() (cost int, grant func())) {
+	place, _ := slices.BinarySearchFunc(a.wishes, due+1, func(w wish, due int) int { return cmp.Compare(w.due, due) })
+	a.wishes = slices.Insert(a.wishes, place, wish{due, quote})
+}
+
+func compareClaims(a, b *account) int {
+	aIsRare := min(a.wishes[0].due/rarelyDue, 1)
+	bIsRare := min(b.wishes[0].due/rarelyDue, 1)
+	return cmp.Or(cmp.Compare(aIsRare, bIsRare), cmp.Compare(a.spent*b.weight, b.spent*a.weight))
+}
+
+// spend grants wishes for as long as any fits in room.
+func spend(room int, accounts []*account) {
+	for {
+		accounts = slices.DeleteFunc(accounts, func(a *account) bool { return len(a.wishes) == 0 })
+		if len(accounts) == 0 {
+			return
+		}
+		next := slices.MinFunc(accounts, compareClaims)
+		quote := next.wishes[0].quote
+		next.wishes = next.wishes[1:]
+		cost, grant := quote()
+		if grant != nil && cost <= room {
+			room -= cost
+			next.spent += cost
+			grant()
+		}
+	}
+}
+
+// These are the sizes of what the server writes around a list and its tools.
 const (
-	// maxListBytes bounds one program's share of tools/list, which is in every prompt.
-	maxListBytes = 64_000
-	// toolOverhead covers a tool's keys, annotations and escapes; rootReserve, the root's description.
-	toolOverhead = 170
-	rootReserve  = 2500
+	envelopeSize = 250
+	toolSize     = len(`{"annotations":{"readOnlyHint":false,"openWorldHint":false},` +
+		`"description":"","inputSchema":,"name":""},`)
+	outputSchemaSize = len(`"outputSchema":,`)
+	executionSize    = len(`"execution":{"taskSupport":"optional"},`)
+	provisionalSize  = len(`"_meta":{"cli2mcp/provisional":true},`)
 )
 
-// details are the steps by which a schema shrinks. The last is only for subcommands: their later flags
-// go before any tool does.
-var details = []argv.Detail{{Sentence: 100}, {Sentence: 48}, {}, {MaxBytes: 1500}}
-
-func (e *candidate) canShrink() bool {
-	if len(e.chain) == 1 {
-		return e.detail+2 < len(details)
+// listedSize is what the tools take of tools/list.
+func listedSize(tools ...tool.Tool) (size int) {
+	for _, t := range tools {
+		if t.Unlisted {
+			continue
+		}
+		size += toolSize + len(t.Name) + encodedSize(t.Description) + len(t.InputSchema)
+		if t.OutputSchema != nil {
+			size += outputSchemaSize + len(t.OutputSchema)
+		}
+		if t.CanBeTask() {
+			size += executionSize
+		}
+		if t.Provisional {
+			size += provisionalSize
+		}
 	}
-	return e.detail+1 < len(details)
+	return size
 }
 
-func listedSize(t tool.Tool) int {
-	return len(t.Name) + len(t.Description) + len(t.InputSchema) + len(t.OutputSchema) + toolOverhead
-}
-
-func (e *candidate) copies() int {
-	if e.starter != nil {
-		return 2
-	}
-	return 1
-}
-
-// describer writes a tool's description, which for the first also names the unlisted subcommands.
-type describer func(e *candidate, unlisted []string) string
-
-// fitList decides which candidates are listed, and in how much detail. The first always is.
-// Descriptions go before tools do, starting with the largest tool's.
-func fitList(candidates []*candidate, extras []tool.Tool, maxTools int, describe describer) {
-	ranked := slices.DeleteFunc(slices.Clone(candidates), func(e *candidate) bool { return e.Unlisted })
-	slices.SortStableFunc(ranked[1:], func(a, b *candidate) int { return slices.Compare(a.rank[:], b.rank[:]) })
-	room := maxListBytes - rootReserve
-	for i := range extras {
-		extras[i].Unlisted = i+1 >= maxTools
-		room -= listedSize(extras[i])
-	}
-	listed := ranked[:min(len(ranked), max(maxTools-len(extras), 1))]
-	renderAs := func(e *candidate, detail argv.Detail) {
-		detail.Permits = e.checker.PermitsFlag
-		schema := e.table().Schema(detail)
-		room += e.copies() * (len(e.InputSchema) - len(schema))
-		e.InputSchema = schema
-		if e.starter != nil {
-			e.starter.InputSchema = schema
-		}
-	}
-	render := func(e *candidate) { renderAs(e, details[e.detail]) }
-	for i, e := range listed {
-		if i > 0 {
-			e.Description = describe(e, nil)
-		}
-		room -= listedSize(e.Tool)
-		render(e)
-	}
-	if room < 0 {
-		for _, e := range listed[1:] { // they repeat the first tool's
-			room += len(e.OutputSchema)
-			e.OutputSchema = nil
-		}
-	}
-	for room < 0 {
-		var largest *candidate
-		for _, e := range listed {
-			if e.canShrink() && (largest == nil || len(e.InputSchema) > len(largest.InputSchema)) {
-				largest = e
-			}
-		}
-		switch last := listed[len(listed)-1]; {
-		case largest != nil:
-			largest.detail++
-			render(largest)
-		case len(listed) > 1:
-			room += listedSize(last.Tool)
-			listed = listed[:len(listed)-1]
-		default:
-			renderAs(last, argv.Detail{MaxBytes: max(len(last.InputSchema)+room/last.copies()-600, 1)})
-			room = 0
-		}
-	}
-	var unlisted []string
-	for _, e := range ranked[len(listed):] {
-		e.Unlisted = true
-		if len(e.chain) == 2 {
-			unlisted = append(unlisted, strings.Join(e.path(), " "))
-		}
-	}
-	candidates[0].Description = describe(candidates[0], unlisted)
+// encodedSize is the size of text inside a JSON string.
+func encodedSize(text string) int {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return len(quoted) - len(`""`)
 }

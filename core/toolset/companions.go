@@ -1,6 +1,8 @@
 package toolset
 
 import (
+	"cmp"
+
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
@@ -11,8 +13,10 @@ import (
 // companions are the tools that go with any program: the reader of kept output, the task tools and undo.
 type companions struct {
 	output *tool.Tool
-	tasks  *task.Group
-	undo   *tool.Tool
+	// sharedOutput, if set, names the toolbox's reader, which is listed in place of output.
+	sharedOutput string
+	tasks        *task.Group
+	undo         *tool.Tool
 }
 
 // companions must be named after the program's own tools, which keep their names: with --tasks,
@@ -52,7 +56,7 @@ func (c companions) entry(p *Program, checker *callpolicy.Checker) call.Entry {
 	entry.CallPolicy = checker
 	if c.output != nil {
 		entry.Spool = p.host.Spool
-		entry.OutputTool = c.output.Name
+		entry.OutputTool = cmp.Or(c.sharedOutput, c.output.Name)
 	}
 	if c.undo != nil {
 		entry.UndoTool = c.undo.Name
@@ -73,7 +77,9 @@ func (c companions) tools(root tool.Tool) (tools []tool.Tool) {
 		tools = append([]tool.Tool{tool.TaskStarter(root, c.tasks)}, tool.TaskTools(c.tasks)...)
 	}
 	if c.output != nil {
-		tools = append(tools, *c.output)
+		output := *c.output
+		output.Unlisted = c.sharedOutput != ""
+		tools = append(tools, output)
 	}
 	if c.undo != nil {
 		tools = append(tools, *c.undo)

@@ -20,7 +20,21 @@ type Host struct {
 	Tasks *task.Registry
 	// Secrets lists files that no call may read.
 	Secrets []string
+	// MaxList bounds the list of tools and the instructions. Zero stands for the default.
+	MaxList uint64
+	Run     RunMode
 }
+
+// RunMode says whether the server has a tool that takes whole command lines.
+type RunMode string
+
+// The modes.
+const (
+	RunOff RunMode = "off"
+	RunOn  RunMode = "on"
+	// RunOnly lists none of the programs' own tools. They still answer.
+	RunOnly RunMode = "only"
+)
 
 // NewHost returns a Host that keeps output and tasks, until Close.
 func NewHost() Host { return Host{Spool: &spool.Spool{}, Tasks: &task.Registry{Slots: 1}} }

@@ -36,19 +36,28 @@ func (p *Program) pathOf(model discover.Model, name string) []string {
 	if !strings.HasPrefix(name, p.baseName()+"_") {
 		return nil
 	}
+	var byAlias []string
 	for pending := [][]string{nil}; len(pending) > 0; pending = pending[1:] {
 		chain := p.chainTo(model, pending[0])
 		for _, sub := range chain[len(chain)-1].Subcommands {
 			path := slices.Concat(pending[0], []string{sub.Name})
-			own := argv.Name(p.baseName() + "_" + strings.Join(path, "_"))
+			own := p.nameOf(path)
+			isAlias := func(alias string) bool { return p.nameOf(slices.Concat(pending[0], []string{alias})) == name }
 			switch {
 			case sub.Name == "help":
 			case own == name:
 				return path
+			case slices.ContainsFunc(sub.Aliases, isAlias):
+				byAlias = path
 			case strings.HasPrefix(name, own+"_"):
 				pending = append(pending, path)
 			}
 		}
 	}
-	return nil
+	return byAlias
+}
+
+// nameOf is the name that a subcommand's tool has, unless another tool has taken it.
+func (p *Program) nameOf(path []string) string {
+	return argv.Name(strings.Join(slices.Concat([]string{p.baseName()}, path), "_"))
 }

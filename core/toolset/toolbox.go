@@ -180,19 +180,3 @@ func (t Toolbox) each(action func(int, *Program)) {
 	}
 	_ = group.Wait()
 }
-
-// list returns the tools of the programs whose models are known. Each program's first tool keeps
-// its own name; of any others that clash, the earlier does.
-func (t Toolbox) list(models []*discover.Model) (tools []tool.Tool) {
-	names := ToolNames{}
-	for _, program := range t {
-		names[program.ToolName()] = true
-	}
-	for i, program := range t {
-		if models[i] != nil {
-			delete(names, program.ToolName())
-			tools = append(tools, program.Tools(*models[i], names)...)
-		}
-	}
-	return tools
-}

@@ -20,8 +20,9 @@ func Fixed(tools []tool.Tool) Source {
 
 // Service is what a command serves.
 type Service struct {
-	Name  string
-	Tools Source
+	Name         string
+	Instructions string
+	Tools        Source
 	// FixedTools tells clients that the list never changes.
 	FixedTools bool
 	// HasTasks serves the protocol's own tasks, as --tasks does.
@@ -34,6 +35,7 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 	settings := server.Config{
 		Name:          service.Name,
 		Version:       Version,
+		Instructions:  service.Instructions,
 		MaxConcurrent: in.Server.MaxConcurrent,
 		FixedTools:    service.FixedTools,
 		Dialect:       service.Dialect,

@@ -8,3 +8,6 @@ settings:
 secret_keys: [user, --user, -u, proxy-user, --proxy-user, -U, -H, -b, cert, --cert, -E, proxy-cert, --proxy-cert]
 when_screened:
   CURL_HOME: $COPIES$HOME
+everyday:
+  - --silent --show-error --location --fail --output
+  - --request --header --data --include --head --max-time

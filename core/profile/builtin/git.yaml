@@ -11,5 +11,24 @@ path_keys: [core.excludesFile, core.attributesFile, core.hooksPath, commit.templ
 when_screened:
   GIT_CONFIG_GLOBAL: $COPIES/gitconfig
 starts: [git-lfs]
-everyday: [status, diff, log, show, add, commit, branch, switch, checkout, restore, stash, merge, rebase, fetch, pull, push, grep, blame]
+everyday:
+  - -C
+  - status --short --branch --porcelain
+  - diff --cached --staged --stat --name-only --unified
+  - log --oneline --max-count --author --since --grep --format --stat
+  - add --all --update
+  - commit --message --all --amend
+  - show --stat --name-only --format
+  - branch --all --delete --show-current
+  - switch --create
+  - checkout -b
+  - restore --staged --source
+  - stash --message --include-untracked
+  - merge --no-ff --abort
+  - rebase --onto --continue --abort
+  - fetch --all --prune
+  - pull --rebase --ff-only
+  - push --set-upstream --force-with-lease
+  - grep --line-number --ignore-case
+  - blame -L
 read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, cat-file, rev-parse, rev-list, stash list, stash show, worktree list]

@@ -17,5 +17,15 @@ stores: # not cache/vcs, whose clones may have a login in their settings
 when_fetching:
   GOPATH: $CACHE/go
   GOMODCACHE: $CACHE/go/pkg/mod
-everyday: [build, test, run, vet, fmt, mod tidy, get, list, doc, generate]
+everyday:
+  - build -o -tags
+  - test -run -v -count -race -cover -bench
+  - run
+  - vet
+  - fmt
+  - mod tidy
+  - get
+  - list
+  - doc
+  - generate
 read_only: [doc, list, version, vet, mod graph, mod why]

@@ -17,5 +17,15 @@ links:
   npm/_cacache: ${NPM_CONFIG_CACHE:-~/.npm}/_cacache
 when_fetching:
   NPM_CONFIG_CACHE: $CACHE/npm-fetched
-everyday: [install, ci, run, test, exec, ls, view, outdated, audit, uninstall]
+everyday:
+  - install --save-dev
+  - test
+  - run
+  - ci
+  - exec
+  - ls
+  - view
+  - outdated
+  - audit
+  - uninstall
 read_only: [ls, view, outdated, explain, search]

@@ -5,3 +5,6 @@ settings: [$RIPGREP_CONFIG_PATH]
 when_screened:
   RIPGREP_CONFIG_PATH: $COPIES$SCREENED
 ok_exit: [1]
+everyday:
+  - --ignore-case --line-number --glob --type --files-with-matches
+  - --count --context --fixed-strings --word-regexp --hidden
