@@ -62,14 +62,7 @@ func (l *listing) wishFlag() {
 	if next == len(l.flags) {
 		return
 	}
-	due := dueOf(l.place, next)
-	if l.flags[next].Everyday {
-		due = dueOf(l.place, 0)
-	}
-	if l.flags[next].Everyday && len(l.chain) == 1 {
-		due = 0
-	}
-	l.share.wish(due, func() (int, func()) {
+	l.share.wish(l.dueOfFlag(next), func() (int, func()) {
 		cost, grant := l.quoteFlag()
 		if grant == nil {
 			return 0, nil
@@ -79,6 +72,19 @@ func (l *listing) wishFlag() {
 			l.wishFlag()
 		}
 	})
+}
+
+// dueOfFlag has the everyday flags come with their tool, and the others then well after them.
+func (l *listing) dueOfFlag(i int) int {
+	switch {
+	case l.flags[i].Everyday && len(l.chain) == 1:
+		return 0
+	case l.flags[i].Everyday:
+		return dueOf(l.place, 0)
+	case l.flags[0].Everyday:
+		return dueOf(l.place, i+2*firstFew)
+	}
+	return dueOf(l.place, i)
 }
 
 // quoteFlag quotes the next flag, without its description.
