@@ -104,7 +104,7 @@ func TestLongLogComesInRepliesOfModestSize(t *testing.T) {
 		progress.Events = nil
 		progress.More = false
 		must(0, json.Unmarshal([]byte(text), &progress))
-		if len(text) > 300_000 {
+		if len(text) > 40_000 {
 			t.Errorf("a reply of %d bytes", len(text))
 		}
 		for _, entry := range progress.Events {

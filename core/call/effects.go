@@ -1,11 +1,17 @@
 package call
 
 import (
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cli2mcp/cli2mcp/core/changes"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
@@ -14,6 +20,13 @@ import (
 const (
 	maxDenials    = 20
 	maxDenialText = 1024
+)
+
+// These bound, as JSON, what a result holds beside the program's output.
+const (
+	maxChangedSize = 5000
+	maxDeniedSize  = 3000
+	maxHintSize    = 3000
 )
 
 // Effects is what a call did and was refused, as results and task snapshots say it.
@@ -42,6 +55,50 @@ func (e Effects) EffectsSize() (size int) {
 	return size
 }
 
+// Brief lets one folder stand for the last changes, where their paths would crowd out the output.
+func (e Effects) Brief() Effects {
+	all := e.Changed
+	if fit.Size(all) > maxChangedSize {
+		count := fit.Largest(len(all)-1, func(count int) bool { return fit.Size(folded(all, count)) <= maxChangedSize })
+		e.Changed = folded(all, count)
+	}
+	return e
+}
+
+// folded keeps count lines, and adds the folder that holds the rest.
+func folded(all changes.List, count int) changes.List {
+	folder := filepath.Dir(unquoted(all[count].Path))
+	for _, line := range all[count:] {
+		path := unquoted(line.Path)
+		if filepath.IsAbs(path) != filepath.IsAbs(folder) {
+			folder = "/"
+			break
+		}
+		for folder != filepath.Dir(folder) && !paths.Within(path, folder) {
+			folder = filepath.Dir(folder)
+		}
+	}
+	if !utf8.ValidString(folder) {
+		folder = strconv.Quote(folder)
+	}
+	return append(all[:count:count], changes.Line{Path: folder, Change: changes.Modified})
+}
+
+func unquoted(path string) string {
+	if raw, err := strconv.Unquote(path); err == nil && !utf8.ValidString(raw) {
+		return raw
+	}
+	return path
+}
+
+// BriefHint cuts the middle out of a very long hint. Its end says what to do.
+func BriefHint(hint string) string {
+	kept := proc.NewCapture(maxHintSize)
+	_, _ = kept.Write([]byte(hint))
+	limit := fit.Largest(maxHintSize, func(limit int) bool { return fit.Size(kept.Within(limit).Text) <= maxHintSize })
+	return kept.Within(limit).Text
+}
+
 // note is kept apart from the program's output, which a caller may be parsing.
 func (e Effects) note(undoTool string) string {
 	var sentences []string
@@ -60,11 +117,17 @@ func listDenials(all []sandbox.Denial) (listed []Denial) {
 		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
 	})
 	for _, denial := range all {
-		next := Denial{Access: denial.Access, Target: text.Shorten(denial.Target, maxDenialText)}
-		if rule := denial.Rule.String(); len(rule) <= maxDenialText {
+		length := fit.Largest(maxDenialText, func(length int) bool {
+			return fit.Size(text.Shorten(denial.Target, length)) <= maxDenialText
+		})
+		next := Denial{Access: denial.Access, Target: text.Shorten(denial.Target, length)}
+		if rule := denial.Rule.String(); fit.Size(rule) <= maxDenialText {
 			next.Rule = rule
 		}
-		if len(listed) < maxDenials && !slices.Contains(listed, next) {
+		if len(listed) == maxDenials || fit.Size(listed, next) > maxDeniedSize {
+			break
+		}
+		if !slices.Contains(listed, next) {
 			listed = append(listed, next)
 		}
 	}

@@ -109,8 +109,9 @@ const (
 
 // The last resorts for Options.Timeout and Options.MaxOutput, where neither the user nor the tool has a value.
 const (
-	DefaultTimeout   = time.Minute
-	DefaultMaxOutput = 40_000
+	DefaultTimeout = time.Minute
+	// DefaultMaxOutput sets no limit on a stream: the two share what clients take of a result.
+	DefaultMaxOutput = 0
 )
 
 // DefaultMaxList bounds the list of tools and the instructions, in bytes.

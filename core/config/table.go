@@ -47,7 +47,7 @@ func (s *Settings) table() []*Option {
 			Help:    "End a call after it has run for TIME",
 		}, {
 			Name: "max-output", Argument: "SIZE", value: size(&o.MaxOutput), commands: calling,
-			ifUnset: humanize.Bytes(DefaultMaxOutput),
+			ifUnset: "what fits in a 40 kB result",
 			Help:    "Keep SIZE of each stream: its head and its tail",
 		}, {
 			Name: "max-memory", Argument: "SIZE", value: size(&o.Limits.Memory), commands: confining,

@@ -53,6 +53,11 @@ func (c *Capture) Spill() {
 	c.spilled = true
 }
 
+// Clone returns a copy of what was kept so far, for reading.
+func (c *Capture) Clone() *Capture {
+	return &Capture{limit: c.limit, head: slices.Clone(c.head), tail: slices.Clone(c.tail), total: c.total}
+}
+
 // Size is the memory that it holds.
 func (c *Capture) Size() int { return cap(c.head) + cap(c.tail) }
 

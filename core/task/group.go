@@ -36,7 +36,7 @@ type Group struct {
 	Follower Follower
 	// Timeout is for a task, and PlainTimeout for a plain call, which becomes one after DetachAfter.
 	Timeout, PlainTimeout, DetachAfter time.Duration
-	// TextLimit is how much of a task's text is kept, up to MaxText.
+	// TextLimit is how much of a task's text is kept, up to MaxText. If it is 0, each reply has what fits.
 	TextLimit int
 }
 
@@ -100,9 +100,11 @@ func (g *Group) RunOrDetach(ctx context.Context, checked call.Checked, plain Pla
 
 func (g *Group) detached(t *Task) call.Result {
 	const hint = "The call is still running, as a task. Follow it with %s, or end it with %s."
-	snapshot := t.Snapshot()
-	snapshot.Hint = fmt.Sprintf(hint, g.Names.Wait, g.Names.Cancel)
-	result := Reply(snapshot.View())
-	result.Structured = snapshot.View()
-	return result
+	reply := func(snapshot Snapshot) call.Result {
+		snapshot.Hint = fmt.Sprintf(hint, g.Names.Wait, g.Names.Cancel)
+		result := Reply(snapshot.View())
+		result.Structured = snapshot.View()
+		return result
+	}
+	return reply(t.snapshotFor(reply))
 }

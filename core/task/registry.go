@@ -3,6 +3,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 )
 
@@ -40,7 +42,7 @@ type Spec struct {
 	Owner string
 	// Initial gives the snapshot's directory and details.
 	Initial Snapshot
-	// Size is what Run holds until it ends, and TextLimit how much of the text is kept.
+	// Size is what Run holds until it ends, and TextLimit how much of the text is kept: if 0, what fits in a reply.
 	Size, TextLimit int
 	// Run does the work. If it returns an error, it has set the snapshot's ExitError.
 	Run func(ctx context.Context, t *Task) call.Result
@@ -67,7 +69,8 @@ func (r *Registry) newTask(spec Spec) *Task {
 		id:       uuid.NewString(),
 		spec:     spec,
 		snapshot: spec.Initial,
-		text:     proc.NewCapture(spec.TextLimit),
+		text:     proc.NewCapture(cmp.Or(spec.TextLimit, fit.Room)),
+		stderr:   proc.NewCapture(fit.Room),
 		gone:     make(chan struct{}),
 	}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
@@ -234,11 +237,17 @@ func (r *Registry) Find(owner, id string) *Task {
 func (r *Registry) List(owner string) []Snapshot {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	owned := slices.DeleteFunc(slices.Clone(r.tasks), func(t *Task) bool { return owner != "" && t.spec.Owner != owner })
+	if len(owned) == 0 || owner != "" && owned[0].isFitted() {
+		return fittedList(owned)
+	}
+	return summaries(owned, max(listedText, (200<<10)/len(r.tasks)))
+}
+
+func summaries(tasks []*Task, textLimit int) []Snapshot {
 	snapshots := []Snapshot{}
-	for _, t := range r.tasks {
-		if owner == "" || t.spec.Owner == owner {
-			snapshots = append(snapshots, t.summaryWithin(max(listedText, (200<<10)/len(r.tasks))))
-		}
+	for _, t := range tasks {
+		snapshots = append(snapshots, t.summaryWithin(textLimit))
 	}
 	return snapshots
 }

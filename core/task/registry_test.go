@@ -94,6 +94,8 @@ func children() (pids string) {
 
 type largeDetails struct{ Details }
 
+func (largeDetails) View(s Snapshot) any { return s.ID }
+
 func (largeDetails) Size() int { return 200 << 10 }
 
 func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 )
@@ -27,6 +28,7 @@ type Task struct {
 
 	snapshot Snapshot
 	text     *proc.Capture
+	stderr   *proc.Capture
 	log      eventLog
 	result   call.Result
 	// slot is its place in the queue. A plain call has none until it becomes a task.
@@ -53,15 +55,26 @@ func (t *Task) Emit(event any, size int, update func(*Snapshot)) {
 }
 
 // EmitText adds a text event, whose bytes also go to the snapshot's text.
-func (t *Task) EmitText(data []byte) {
-	t.Emit(piece("text"), len(data), func(*Snapshot) {
-		t.log.output.Write(data)
-		_, _ = t.text.Write(data)
-	})
-}
+func (t *Task) EmitText(data []byte) { t.emitOutput("text", data, t.text) }
 
-func (t *Task) emitStderr(data []byte) {
-	t.Emit(piece("stderr"), len(data), func(*Snapshot) { t.log.output.Write(data) })
+func (t *Task) emitStderr(data []byte) { t.emitOutput("stderr", data, t.stderr) }
+
+func (t *Task) emitOutput(kind piece, data []byte, kept *proc.Capture) {
+	var event any = kind
+	t.registry.mutex.Lock()
+	defer t.registry.mutex.Unlock()
+	if t.snapshot.Status.Ended() {
+		return
+	}
+	_, _ = kept.Write(data)
+	for t.isFitted() && len(data) > maxPiece {
+		first := proc.WholeCharacters(data[:maxPiece])
+		t.add(event, len(first))
+		t.log.output.Write(first)
+		data = data[len(first):]
+	}
+	t.add(event, len(data))
+	t.log.output.Write(data)
 }
 
 // Update changes the snapshot.
@@ -92,7 +105,8 @@ func (t *Task) end(status Status) {
 
 // size is about what an ended task holds in memory.
 func (t *Task) size() int {
-	size := t.log.size + t.text.Size() + 2*len(t.result.Text) + len(t.snapshot.Stderr) + t.snapshot.EffectsSize()
+	size := t.log.size + t.text.Size() + t.stderr.Size() + 2*len(t.result.Text)
+	size += len(t.snapshot.Stderr) + t.snapshot.EffectsSize()
 	if t.snapshot.Details != nil {
 		size += t.snapshot.Details.Size()
 	}
@@ -104,9 +118,20 @@ func (t *Task) size() int {
 
 // Snapshot returns the task's state now.
 func (t *Task) Snapshot() Snapshot {
-	t.registry.mutex.Lock()
-	defer t.registry.mutex.Unlock()
-	return t.snapshotWithin(t.spec.TextLimit)
+	return t.snapshotFor(func(snapshot Snapshot) call.Result { return Reply(snapshot.View()) })
+}
+
+// snapshotFor returns the state now, for the result that reply makes of it.
+func (t *Task) snapshotFor(reply func(Snapshot) call.Result) Snapshot {
+	mutex := &t.registry.mutex
+	mutex.Lock()
+	if !t.isFitted() {
+		defer mutex.Unlock()
+		return t.snapshotWithin(t.spec.TextLimit)
+	}
+	now := t.draft()
+	mutex.Unlock()
+	return now.fitted(reply)
 }
 
 // Summary is a Snapshot that is always small.
@@ -118,7 +143,8 @@ func (t *Task) Summary() Snapshot {
 
 func (t *Task) summaryWithin(textLimit int) Snapshot {
 	snapshot := t.snapshotWithin(textLimit)
-	snapshot.ExitError = text.Shorten(snapshot.ExitError, textLimit)
+	snapshot.ExitError = text.Shorten(snapshot.ExitError, max(textLimit, listedText))
+	snapshot.Hint = text.Shorten(snapshot.Hint, max(textLimit, listedText))
 	snapshot.Stderr = ""
 	snapshot.Effects = call.Effects{UndoID: snapshot.UndoID}
 	if snapshot.Details != nil {
@@ -159,6 +185,14 @@ func (t *Task) Progress(from int64) Progress {
 	mutex := &t.registry.mutex
 	mutex.Lock()
 	newer := max(t.snapshot.Counters.Events-max(from, 0), 0)
+	if t.isFitted() {
+		kept := t.log.last(newer, fit.Room)
+		now := t.draft()
+		mutex.Unlock()
+		progress := now.progress(kept.encode(), newer-int64(len(kept.entries)))
+		progress.More = len(progress.Events) < len(kept.entries)
+		return progress
+	}
 	// Clients choke on large results, so the room for events follows the room for text.
 	kept := t.log.last(newer, max(3*t.spec.TextLimit, minReplyBytes))
 	progress := Progress{Snapshot: t.snapshotWithin(t.spec.TextLimit), Missed: newer - int64(len(kept.entries))}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -16,13 +17,13 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 )
 
 const (
-	defaultPart = 40_000
-	maxPart     = 1 << 20
+	maxPart = 1 << 20
 	// matchContext is how much of a long line is shown on each side of a match.
 	matchContext = 300
 	// A short pattern can compile to a large program, so both its length and the searches at once are bounded.
@@ -36,7 +37,7 @@ type outputRequest struct {
 	ID      string `json:"id" about:"The outputId of a result." required:"yes"`
 	Stream  string `json:"stream" about:"stdout or stderr. The default is the longer."`
 	Offset  int64  `json:"offset" about:"Where to start, in bytes. A negative one counts from the end."`
-	Limit   int64  `json:"limit" about:"How many bytes to return (default 40000)."`
+	Limit   int64  `json:"limit" about:"How many bytes to return (default: as many as fit)."`
 	Pattern string `json:"pattern" about:"Return only the lines that match this regular expression."`
 }
 
@@ -70,7 +71,9 @@ func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result ca
 		r.Offset = max(data.Size()+r.Offset, 0)
 	}
 	r.Offset = min(r.Offset, data.Size())
-	r.Limit = min(max(cmp.Or(r.Limit, defaultPart), 1), maxPart)
+	if r.Limit != 0 {
+		r.Limit = min(max(r.Limit, 1), maxPart)
+	}
 	var end int64
 	if r.Pattern != "" {
 		result, end, err = r.search(ctx, data)
@@ -90,8 +93,27 @@ func (r outputRequest) part(data *io.SectionReader) (result call.Result, end int
 	if image := call.ImageIn(data); image != nil && r.Offset == 0 {
 		return call.Result{Text: image.String(), Attachment: image}, data.Size(), nil
 	}
-	part, err := io.ReadAll(io.NewSectionReader(data, r.Offset, r.Limit))
-	if whole := proc.WholeCharacters(part); len(whole) > 0 && r.Offset+int64(len(part)) < data.Size() {
+	part, err := io.ReadAll(io.NewSectionReader(data, r.Offset, cmp.Or(r.Limit, fit.Room)))
+	if r.Limit == 0 {
+		part = part[:fit.Largest(len(part), func(length int) bool {
+			shown, _ := r.show(part[:length], data.Size())
+			return sizeOf(shown) <= fit.Room
+		})]
+	}
+	result, end = r.show(part, data.Size())
+	return result, end, err
+}
+
+func sizeOf(result call.Result) int {
+	if result.Attachment == nil {
+		return fit.Size(result.Text)
+	}
+	return fit.Size(result.Text) + base64.StdEncoding.EncodedLen(len(result.Attachment.Data))
+}
+
+// show makes a result of the part at the request's offset, in a stream of that size.
+func (r outputRequest) show(part []byte, size int64) (result call.Result, end int64) {
+	if whole := proc.WholeCharacters(part); len(whole) > 0 && r.Offset+int64(len(part)) < size {
 		part = whole
 	}
 	end = r.Offset + int64(len(part))
@@ -107,7 +129,7 @@ func (r outputRequest) part(data *io.SectionReader) (result call.Result, end int
 			result.Text = result.Attachment.String()
 		}
 	}
-	return result, end, err
+	return result, end
 }
 
 // search returns matching lines as LINE:OFFSET:TEXT. A line longer than the buffer is searched in pieces.
@@ -126,8 +148,9 @@ func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (call
 		return result, 0, fmt.Errorf("the pattern is not valid: %w", err)
 	}
 	var found strings.Builder
+	room := fit.Room
 	lines := bufio.NewReaderSize(data, maxPart)
-	for number := 1; int64(found.Len()) < r.Limit && !errors.Is(err, io.EOF); {
+	for number := 1; int64(found.Len()) < cmp.Or(r.Limit, fit.Room) && !errors.Is(err, io.EOF); {
 		var line []byte
 		line, err = lines.ReadSlice('\n')
 		failure := cmp.Or(ctx.Err(), err)
@@ -138,7 +161,12 @@ func (r outputRequest) search(ctx context.Context, data *io.SectionReader) (call
 		if end >= r.Offset && len(line) > 0 && pattern.Match(text) {
 			from := max(pattern.FindIndex(text)[0]-matchContext, 0)
 			shown := proc.WholeCharacters(proc.FromCharacter(text[from:min(len(text), from+3*matchContext)]))
-			fmt.Fprintf(&found, "%d:%d:%s\n", number, end+int64(from), proc.Escape(shown))
+			match := fmt.Sprintf("%d:%d:%s\n", number, end+int64(from), proc.Escape(shown))
+			room -= fit.Size(match)
+			if r.Limit == 0 && room < 0 {
+				break
+			}
+			found.WriteString(match)
 		}
 		end += int64(len(line))
 		if err == nil {

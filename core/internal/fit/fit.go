@@ -1,0 +1,29 @@
+// Package fit sizes a result so that no client cuts it again.
+package fit
+
+import (
+	"sort"
+
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
+)
+
+// Room is what the parts of a result may take, as JSON. Codex cuts at 10,000 tokens of 4 bytes, and
+// Gemini CLI at 40,000 characters; the difference is for what the protocol and the client put around them.
+const Room = 38_000
+
+// Size is the length of some values as a client writes them in JSON.
+func Size(values ...any) (size int) {
+	for _, value := range values {
+		text, _ := plainjson.Text(value, "") // results hold only what JSON can
+		size += len(text)
+	}
+	return size
+}
+
+// Largest returns a number up to most that fits, where the next does not. Failing that, it returns 0.
+func Largest(most int, fits func(int) bool) int {
+	if fits(most) {
+		return most
+	}
+	return sort.Search(most, func(n int) bool { return !fits(n + 1) })
+}
