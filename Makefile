@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: dist soak fuzz build test test-claude test-container test-install test-kernels lint wasm bench
+.PHONY: dist soak fuzz build test test-claude test-clients test-container test-install test-kernels lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -12,6 +12,10 @@ test:
 # The bridge with the real Claude Code, fresh from npm, in a network namespace that holds only a stand-in for the API.
 test-claude:
 	go test -tags claude -count=1 -v ./testscripts/claude
+
+# The server with the real Codex and Gemini CLI, in the same way. CLIENTS_PREFIX names a folder to keep them in.
+test-clients:
+	go test -tags clients -count=1 -timeout 30m -v ./testscripts/clients
 
 # The sandbox tests on Debian's kernels, under qemu. ARCHES and RUN narrow them; the script has more settings.
 test-kernels: export override RUN := $(value RUN)

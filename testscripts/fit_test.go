@@ -91,6 +91,15 @@ func TestStreamsShareAResult(t *testing.T) {
 	}
 }
 
+func TestExecuteToolFitsClients(t *testing.T) {
+	client := startShell(t, machine{}, "--tools", "execute")
+	for unit := range awkward {
+		line := "-c '" + strings.ReplaceAll(printRepeated(unit, 20_000), "'", `"`) + "'"
+		callTool(client, "sh_execute", fmt.Sprintf(`{"args":%q}`, line))
+		checkFits(t, client, unit, 20_000)
+	}
+}
+
 func TestMaxOutputIsForEachStream(t *testing.T) {
 	client := startShell(t, machine{}, "--max-output", "40KB")
 	line := printRepeated("x", 40_000)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
+	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 )
 
@@ -23,11 +24,13 @@ type keeper struct {
 	// fitted is set where the streams share the room of one result, and have no limits of their own.
 	fitted      bool
 	dropsStderr bool
+	// reshaped is set where a result's text may itself be JSON.
+	reshaped bool
 }
 
 func newKeeper(entry *Entry) keeper {
 	k := keeper{stdout: proc.NewCapture(entry.MaxStdout), stderr: proc.NewCapture(entry.MaxStderr)}
-	isDefault := entry.MaxStdout == 0 && entry.Shape == nil // a bundle's limit of 0 keeps nothing
+	isDefault := entry.MaxStdout == fit.Shared
 	if isDefault {
 		k.stdout = proc.NewCapture(fit.Room)
 		k.stderr = proc.NewCapture(fit.Room)
@@ -36,6 +39,7 @@ func newKeeper(entry *Entry) keeper {
 		return k
 	}
 	k.fitted = isDefault
+	k.reshaped = entry.Shape != nil
 	k.dropsStderr = entry.Stderr == DropStderr
 	k.whole = entry.Spool.NewOutput()
 	k.stdout.Overflow = &k.whole.Stdout
@@ -61,14 +65,22 @@ func (k keeper) shown() (stdout, stderr proc.Output) {
 // sizeWithin is what up to limit bytes of each stream take in a result's two forms.
 func (k keeper) sizeWithin(limit int) int {
 	stdout := k.stdout.Within(limit)
-	size := 2 * fit.Size(stdout.Text)
+	size := k.inBothForms(stdout.Text)
 	if stdout.Escaped && stdout.Missing == 0 { // then it is attached as well
 		size += base64.StdEncoding.EncodedLen(int(k.stdout.Total()))
 	}
 	if !k.dropsStderr {
-		size += 2 * fit.Size(k.stderr.Within(limit).Text)
+		size += k.inBothForms(k.stderr.Within(limit).Text)
 	}
 	return size
+}
+
+func (k keeper) inBothForms(text string) int {
+	if k.reshaped {
+		nested, _ := plainjson.Text(text, "")
+		return fit.Size(text, nested)
+	}
+	return 2 * fit.Size(text)
 }
 
 // finish keeps the whole output if the result does not show it exactly, and attaches stdout if

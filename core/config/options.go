@@ -13,6 +13,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
@@ -111,7 +112,7 @@ const (
 const (
 	DefaultTimeout = time.Minute
 	// DefaultMaxOutput sets no limit on a stream: the two share what clients take of a result.
-	DefaultMaxOutput = 0
+	DefaultMaxOutput = fit.Shared
 )
 
 // DefaultMaxList bounds the list of tools and the instructions, in bytes.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 )
 
@@ -36,16 +37,20 @@ type Group struct {
 	Follower Follower
 	// Timeout is for a task, and PlainTimeout for a plain call, which becomes one after DetachAfter.
 	Timeout, PlainTimeout, DetachAfter time.Duration
-	// TextLimit is how much of a task's text is kept, up to MaxText. If it is 0, each reply has what fits.
+	// TextLimit is how much of a task's text is kept, up to MaxText. If it is fit.Shared, each reply has what fits.
 	TextLimit int
 }
 
 func (g *Group) spec(checked call.Checked, size int, watch call.Watch) Spec {
+	textLimit := min(g.TextLimit, MaxText)
+	if g.TextLimit == fit.Shared {
+		textLimit = 0
+	}
 	return Spec{
 		Owner:     g.Names.Run,
 		Initial:   Snapshot{Cwd: checked.Dir(), Details: g.Follower.Details(checked.Plan())},
 		Size:      size,
-		TextLimit: min(g.TextLimit, MaxText),
+		TextLimit: textLimit,
 		Run:       func(ctx context.Context, t *Task) call.Result { return g.Follower.Follow(ctx, t, checked, watch) },
 	}
 }

@@ -11,6 +11,10 @@ import (
 // Gemini CLI at 40,000 characters; the difference is for what the protocol and the client put around them.
 const Room = 38_000
 
+// Shared stands for the limit on a stream where the user has set none, and the streams share the Room.
+// It is a size that nobody asks for, since a bundle may ask for 0.
+const Shared = 2<<20 - 3
+
 // Size is the length of some values as a client writes them in JSON.
 func Size(values ...any) (size int) {
 	for _, value := range values {
