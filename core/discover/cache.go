@@ -34,6 +34,10 @@ type record struct {
 	OfParent bool `json:"ofParent,omitempty"`
 	// Absent is set where the program says that it has no such command.
 	Absent bool `json:"absent,omitempty"`
+	// Unproven names the subcommands that count only if their own usage names them.
+	Unproven []string `json:"unproven,omitempty"`
+	// Narrowed identifies the call policy, where that kept a probe from running. The record serves no other.
+	Narrowed string `json:"narrowed,omitempty"`
 	// Files are those that sources read, and Version tells when they have changed.
 	Files   []string `json:"files,omitempty"`
 	Version string   `json:"version,omitempty"`
@@ -52,6 +56,8 @@ func (h *helpSource) record(merged Merged) *record {
 		Doubts:     merged.Doubts,
 		Text:       h.text,
 		Shown:      h.shown,
+		Unproven:   h.unproven,
+		Narrowed:   h.narrowed,
 		Files:      slices.Clone(h.files),
 		Version:    versionOf(h.files...),
 	}
@@ -72,10 +78,13 @@ func (p Program) openCache() cache {
 	if p.CacheDir == "" || err != nil {
 		return cache{}
 	}
+	// A project's files can change the help, and one project must not decide how another's calls are read.
 	name := digest(p.Probes.Path, p.FixedArgs, fmt.Sprint(p.helpCommands), p.TopHelpOnly, p.KeepHelp,
-		p.Calls.Allow, p.Calls.Deny, p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
+		p.Probes.Policy.Dir, p.Probes.AddedEnv, p.Plugins, p.Profile.Help)
 	return cache{folder: filepath.Join(p.CacheDir, name), stamp: []byte(self + p.Stamp() + "\n"), warning: &sync.Once{}}
 }
+
+func (p Program) policyDigest() string { return digest(p.Calls.Allow, p.Calls.Deny) }
 
 func (c cache) file(path []string) string {
 	switch {
@@ -98,15 +107,20 @@ var (
 	errSources = errors.New("a file that it was made from has changed")
 	errDamaged = errors.New("the entry is damaged")
 	errOld     = errors.New("the entry is old")
+	errPolicy  = errors.New("the entry was made under another call policy")
 	errRefresh = errors.New("--refresh was given")
 )
 
 // cached returns a node's cached page, or else logs why there is none to use.
 func (t *tree) cached(n *node) *record {
 	page, err := t.cache.load(n.path)
-	if t.Refresh {
+	switch {
+	case t.Refresh:
 		page = nil
 		err = errRefresh
+	case page != nil && page.Narrowed != "" && page.Narrowed != t.policyDigest():
+		page = nil
+		err = errPolicy
 	}
 	if n == t.root && t.cache.folder != "" && (errors.Is(err, errChanged) || t.Refresh) {
 		_ = os.RemoveAll(t.cache.folder) // what stays is refused by its stamp, or read again when it is old

@@ -7,41 +7,43 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
 
-// maxExecutables bounds the probes that run before a program's subcommands are known.
-const maxExecutables = 32
+// These bound the probes that run before a program's subcommands are known, which every call waits for.
+const (
+	maxExecutables = 32
+	executableTime = 500 * time.Millisecond
+)
 
 // dispatchedExecutables finds the subcommands that are programs of their own, named PROGRAM-SUB in PATH.
-// A name alone proves nothing, so one counts only if `PROGRAM SUB -h` prints its usage.
+// A name alone proves nothing, so one counts only if `PROGRAM SUB -h` prints its usage. One that is slow
+// to is left unproven, for its own page to settle.
 func dispatchedExecutables(ctx context.Context, q *Query) (findings []Finding) {
 	if len(q.Path) > 0 || len(q.Found.Subcommands) == 0 || len(q.FixedArgs) > 0 || q.TopHelpOnly {
 		return nil
 	}
 	candidates := q.unlistedExecutables()
 	pages := make([]page, len(candidates))
-	var running errgroup.Group
+	failures := make([]error, len(candidates))
+	var running sync.WaitGroup
 	for i, candidate := range candidates {
-		running.Go(func() (err error) {
-			pages[i], err = q.asking(candidate.name, "-h").run(ctx, probeTime)
-			return err
-		})
+		running.Go(func() { pages[i], failures[i] = q.asking(candidate.name, "-h").run(ctx, executableTime) })
 	}
-	if err := running.Wait(); err != nil {
-		q.failed = true
-		q.Log.Debug("a program that may be a subcommand gave no help", "cause", err)
-	}
+	running.Wait()
 	for i, candidate := range candidates {
-		if !q.isNamedIn(pages[i].text, candidate.name) {
-			continue
+		var own spec.Command
+		if namesSubcommand(pages[i].text, q.Name(), candidate.name) {
+			own = q.Parse(sdk.Request{Kind: sdk.Help, Input: pages[i].text}).Command
 		}
-		own := q.Parse(sdk.Request{Kind: sdk.Help, Input: pages[i].text}).Command
-		if !q.isNamedIn(own.Usage, candidate.name) {
+		if failures[i] != nil {
+			q.Log.Debug("a program that may be a subcommand is left for later", "file", candidate.file, "cause", failures[i])
+			q.unproven = append(q.unproven, candidate.name)
+		} else if !namesSubcommand(own.Usage, q.Name(), candidate.name) {
 			continue
 		}
 		finding := Finding{Kind: FromNames, Origin: candidate.file}
@@ -51,10 +53,10 @@ func dispatchedExecutables(ctx context.Context, q *Query) (findings []Finding) {
 	return findings
 }
 
-// isNamedIn reports whether text has the words "PROGRAM SUB" or "PROGRAM-SUB".
-func (q *Query) isNamedIn(text, sub string) bool {
+// namesSubcommand reports whether text has the words "PROGRAM SUB" or "PROGRAM-SUB".
+func namesSubcommand(text, program, sub string) bool {
 	words := strings.Join(strings.Fields(text), " ") + " "
-	return strings.Contains(words, q.Name()+" "+sub+" ") || strings.Contains(words, q.Name()+"-"+sub+" ")
+	return strings.Contains(words, program+" "+sub+" ") || strings.Contains(words, program+"-"+sub+" ")
 }
 
 // executable is a program whose name makes it a possible subcommand.
@@ -62,7 +64,6 @@ type executable struct{ name, file string }
 
 // unlistedExecutables returns those that are not known as subcommands yet, and that the call policy may allow.
 func (q *Query) unlistedExecutables() (found []executable) {
-	checker := q.Calls.For(&q.Found)
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(folder) {
 			continue
@@ -76,7 +77,7 @@ func (q *Query) unlistedExecutables() (found []executable) {
 			}
 			seen := slices.ContainsFunc(found, func(other executable) bool { return other.name == name })
 			file, err := exec.LookPath(filepath.Join(folder, entry.Name()))
-			if err == nil && !seen && checker.NeedsHelp([]string{name}) {
+			if err == nil && !seen && q.mayProbe(&q.Found, name) {
 				found = append(found, executable{name: name, file: file})
 			}
 		}

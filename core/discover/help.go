@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,8 @@ type helpSource struct {
 	// ancestors identify the pages of the commands above.
 	ancestors []fingerprint
 
+	// hung is set where a subcommand ran out of time before it had given any help.
+	hung     bool
 	findings []Finding
 	merged   Merged
 	text     fingerprint
@@ -43,14 +46,18 @@ const slowProbe = 300 * time.Millisecond
 
 // read makes the attempts that are worth it. It calls slow after one that took long and gave no page.
 func (h *helpSource) read(ctx context.Context, slow func()) {
+	var previous string
 	for len(h.attempts) > 0 {
 		got := probe{command: h.attempts[0]}
 		h.attempts = h.attempts[1:]
-		var ended bool
-		got.page, ended = h.run(ctx, got.command)
-		if !ended {
+		var err error
+		got.page, err = h.run(ctx, got.command, previous)
+		if err != nil {
+			h.hung = errors.Is(err, errHung) && len(h.Path) > 0 && size(h.merged.Command) == 0
+			h.failed = !h.hung
 			return // what hangs or floods once is not asked again
 		}
+		previous = got.page.text
 		h.Pages = append(h.Pages, got.page.text)
 		got.unread = h.whyUnread(got.page)
 		if got.unread == "" {

@@ -18,14 +18,16 @@ func (p Program) Help(ctx context.Context, path, fullHelp []string, flag string)
 		attempts = slices.Insert(attempts, 0, p.asking(slices.Concat(path, fullHelp)...))
 	}
 	var pages []string
+	var previous string
 	failure := errors.New("this command's help cannot be asked for here")
 	for len(attempts) > 0 {
 		attempt := attempts[0]
 		attempts = attempts[1:]
-		got, err := attempt.run(ctx, probeTime)
+		got, err := attempt.runAfter(ctx, probeTime, previous)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", attempt, err)
 		}
+		previous = got.text
 		text := got.text
 		switch {
 		case !given && !got.looksLikeHelp():

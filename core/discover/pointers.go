@@ -37,7 +37,7 @@ func pointedPages(ctx context.Context, q *Query) (findings []Finding) {
 func (q *Query) mayAsk(pointer spec.Pointer) bool {
 	if sibling := pointer.Sibling(); sibling != "" {
 		isKnown := len(q.Above) > 0 && q.Above[0].Subcommand(sibling) != nil
-		return isKnown && q.Calls.For(&q.Above[0]).NeedsHelp([]string{sibling})
+		return isKnown && q.mayProbe(&q.Above[0], sibling)
 	}
 	args := pointer.Args
 	hasSubcommands := len(q.Path) > 0 || len(q.Found.Subcommands) > 0

@@ -22,6 +22,8 @@ const (
 	probeTime         = 5 * time.Second
 )
 
+var errHung = errors.New("it did not end")
+
 // page is what one probe printed.
 type page struct {
 	text     string
@@ -45,7 +47,7 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 	case ctx.Err() != nil:
 		return page{}, context.Cause(ctx)
 	case outcome.TimedOut:
-		return page{}, fmt.Errorf("it did not end within %s", timeout)
+		return page{}, fmt.Errorf("%w within %s", errHung, timeout)
 	case outcome.Signal != "":
 		return page{}, errors.New("it was killed by " + outcome.Signal)
 	}
@@ -54,6 +56,27 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 		text += "\n" + Clean(stderr.data)
 	}
 	return page{text: strings.TrimLeft(text, "\n"), exitCode: outcome.Code, took: time.Since(started)}, nil
+}
+
+// runAfter is run for another way to ask, after one that printed previous. The same error for both may
+// be about the working directory, so the program is then asked from an empty one.
+func (c HelpCommand) runAfter(ctx context.Context, timeout time.Duration, previous string) (page, error) {
+	got, err := c.run(ctx, timeout)
+	isSameError := err == nil && got.exitCode != 0 && got.text != "" && got.text == previous && !got.looksLikeHelp()
+	policy := c.box.Policy
+	if !isSameError || policy.Dir == "" {
+		return got, err
+	}
+	policy.Dir = ""
+	c.box, err = c.box.Under(policy)
+	if err != nil {
+		return page{}, err
+	}
+	elsewhere, err := c.run(ctx, timeout)
+	if err != nil || elsewhere.looksLikeHelp() {
+		return elsewhere, err
+	}
+	return got, nil
 }
 
 // pageBuffer keeps one stream of a probe, and stops the probe once it has printed more than limit.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -31,6 +32,16 @@ type reader struct {
 
 	// manuals has hosts of its own, which start with the first manual, so that no help page waits for one.
 	manuals *reader
+}
+
+// finishTime is how long the program's own page may go on being read, to be cached, once a server stops.
+const finishTime = time.Second
+
+// lingering returns a context that ends finishTime after ctx.
+func lingering(ctx context.Context) context.Context {
+	later, stop := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(finishTime, stop) })
+	return later
 }
 
 func (p Program) newReader(ctx context.Context) *reader {

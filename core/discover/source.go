@@ -18,9 +18,9 @@ var sources = []Source{
 	profilePages,
 	rarerRequests,
 	pointedPages,
-	dispatchedExecutables,
 	optionTable,
 	manuals,
+	dispatchedExecutables,
 }
 
 // Query asks the sources about one command, and holds what they may use to answer.
@@ -40,6 +40,19 @@ type Query struct {
 	files []string
 	// failed keeps the answer out of the cache.
 	failed bool
+	// unproven names the subcommands that are only executables so far.
+	unproven []string
+	// narrowed identifies the call policy once that has kept a probe from running.
+	narrowed string
+}
+
+// mayProbe reports whether the call policy lets one of the program's subcommands be run for its help.
+func (q *Query) mayProbe(program *spec.Command, subcommand string) bool {
+	if q.Calls.For(program).NeedsHelp([]string{subcommand}) {
+		return true
+	}
+	q.narrowed = q.policyDigest()
+	return false
 }
 
 // Probe runs the program in its probes' sandbox, with args after its fixed arguments, and returns
@@ -48,24 +61,22 @@ func (q *Query) Probe(ctx context.Context, args ...string) (text string, exitCod
 	if q.TopHelpOnly {
 		return "", 0, false
 	}
-	got, ok := q.run(ctx, q.asking(args...))
-	return got.text, got.exitCode, ok
+	got, err := q.run(ctx, q.asking(args...), "")
+	q.failed = q.failed || err != nil
+	return got.text, got.exitCode, err == nil
 }
 
-// run gets a page. A failure is logged, and keeps the answer out of the cache.
-func (q *Query) run(ctx context.Context, command HelpCommand) (got page, ok bool) {
+// run gets a page, and logs a failure. previous is what the last way to ask for it printed, if any.
+func (q *Query) run(ctx context.Context, command HelpCommand, previous string) (page, error) {
 	timeout := probeTime
 	if len(q.Path) > 0 {
 		timeout *= 2 // they share the machine
 	}
-	got, err := command.run(ctx, timeout)
-	if err != nil {
-		q.failed = true
-		if ctx.Err() == nil {
-			q.Log.Warn("a help probe failed", "command", command.String(), "cause", err)
-		}
+	got, err := command.runAfter(ctx, timeout, previous)
+	if err != nil && ctx.Err() == nil {
+		q.Log.Warn("a help probe failed", "command", command.String(), "cause", err)
 	}
-	return got, err == nil
+	return got, err
 }
 
 // Parse puts a request to the plugins, and fills in the program's name and the path.

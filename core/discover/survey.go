@@ -28,6 +28,9 @@ const unhurried = 2
 // hurried is that number while somebody does.
 func hurried() int { return max(8, 2*runtime.GOMAXPROCS(0)) }
 
+// sustained is that number for a long run. More would only bring slow pages closer to their time limit.
+func sustained() int { return max(4, 2*runtime.GOMAXPROCS(0)) }
+
 // survey reads the nodes that wanted returns, in order, some at once, until it returns none that is
 // unread. wanted is asked again as pages come, under the tree's lock, so a slow page delays no other.
 func (t *tree) survey(atOnce int, wanted func() []*node) {
@@ -71,38 +74,44 @@ func (t *tree) hasChildren(n *node) bool {
 	return len(n.children) > 0
 }
 
-// favourites returns the root, and the known nodes on the way to the commands that the call policy
-// names and to the everyday ones.
-func (t *tree) favourites() []*node {
-	nodes := []*node{t.root}
-	for _, entry := range slices.Concat(t.Calls.Allow, t.Profile.Everyday, t.Calls.Deny) {
-		n := t.root
-		for word := range strings.FieldsSeq(entry) {
-			n = n.child(word)
-			if n == nil {
-				break
-			}
-			if !slices.Contains(nodes, n) {
-				nodes = append(nodes, n)
+// favourites yields the root, and the known nodes on the way to the commands that the call policy
+// names and to the everyday ones, each once.
+func (t *tree) favourites() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		if !yield(t.root) {
+			return
+		}
+		seen := map[*node]bool{}
+		for _, entry := range slices.Concat(t.Calls.Allow, t.Profile.Everyday, t.Calls.Deny) {
+			n := t.root
+			for word := range strings.FieldsSeq(entry) {
+				n = n.child(word)
+				if n == nil {
+					break
+				}
+				if !seen[n] && !yield(n) {
+					return
+				}
+				seen[n] = true
 			}
 		}
 	}
-	return nodes
 }
 
 // inOrder yields the known nodes as a list ranks them: favourites, then shallow ones, where each
 // group gives its first member before any gives a second.
 func (t *tree) inOrder() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
-		favourites := t.favourites()
-		for _, n := range favourites {
+		isFavourite := map[*node]bool{}
+		for n := range t.favourites() {
+			isFavourite[n] = true
 			if !yield(n) {
 				return
 			}
 		}
 		for level := range t.levels() {
 			for _, n := range level {
-				if !slices.Contains(favourites, n) && !yield(n) {
+				if !isFavourite[n] && !yield(n) {
 					return
 				}
 			}
@@ -180,11 +189,11 @@ func (t *tree) readAhead(atOnce int, needed func() bool) {
 // unread, it returns the depth down to which none is.
 func (t *tree) readWhole() (depth *int) {
 	deadline := time.Now().Add(MaxWholeTime)
-	t.survey(hurried(), func() []*node {
+	t.survey(sustained(), func() []*node {
 		if time.Now().After(deadline) {
 			return nil
 		}
-		nodes := t.forList()
+		nodes := slices.AppendSeq(t.forList(), t.favourites())
 		pages := 0
 		for level := range t.levels() {
 			level = slices.DeleteFunc(slices.Clone(level), func(n *node) bool { return n.isRead && n.page == nil })
@@ -193,7 +202,7 @@ func (t *tree) readWhole() (depth *int) {
 				break
 			}
 			nodes = append(nodes, level...)
-			if countUnread(level) > hurried() {
+			if countUnread(level) > sustained() {
 				break // the size of the next level is not known yet
 			}
 		}

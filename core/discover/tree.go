@@ -39,6 +39,8 @@ type node struct {
 	// doubtful is set where only the call policy names it. That may be a typo, so the model has
 	// it only once it has a page of its own.
 	doubtful bool
+	// unproven is set where only an executable's name suggests it, until its usage names it too.
+	unproven bool
 	// permitted is set if the call policy lets it run.
 	permitted bool
 	// reading is held while its page is read.
@@ -59,7 +61,7 @@ func (p Program) newTree(ctx context.Context) *tree {
 		Program: p,
 		ctx:     ctx,
 		cache:   p.openCache(),
-		reader:  p.newReader(ctx),
+		reader:  p.newReader(lingering(ctx)),
 		changed: make(chan struct{}, 1),
 		root:    &node{permitted: true},
 	}
@@ -95,10 +97,15 @@ func (t *tree) ask(n *node) *record {
 		}
 	}
 	help.read(t.ctx, outline)
+	// A client may stop the server as soon as it has the outline, and do so every time.
+	ctx := t.ctx
+	if n == t.root && !help.failed {
+		ctx = t.reader.ctx
+	}
 	merged := help.merged
 	if !help.given {
 		outline()
-		merged = help.consult(t.ctx, help.findings)
+		merged = help.consult(ctx, help.findings)
 	}
 	page := help.record(merged)
 	if n.parent != nil && listsSiblings(n.listed.Name, &page.Command, &help.Above[len(help.Above)-1]) {
@@ -111,7 +118,9 @@ func (t *tree) ask(n *node) *record {
 		t.Log.Warn("no help could be read, so the tool takes only args and stdin; see --help-command and --spec",
 			"program", t.Name())
 	}
-	page.unsound = hasNoHelp || help.failed || t.reader.hasFailed() || t.ctx.Err() != nil
+	// Where a manual stands in for a page that hangs, the wait is not worth repeating.
+	isMissing := help.hung && len(page.Command.Options) == 0
+	page.unsound = hasNoHelp || isMissing || help.failed || t.reader.hasFailed() || ctx.Err() != nil
 	t.keep(n, page)
 	return page
 }
@@ -141,6 +150,7 @@ func (t *tree) settle(n *node, page *record, final bool) {
 	defer t.mutex.Unlock()
 	n.page = page.withoutDoubtful(t.Calls.DenyFlags)
 	n.isRead = final
+	n.unproven = n.unproven && !namesSubcommand(page.Command.Usage, t.Name(), n.listed.Name)
 	n.forget()
 	if final && n.isVouchedFor() {
 		t.expand(n)
@@ -159,7 +169,7 @@ func (n *node) forget() {
 }
 
 func (n *node) isVouchedFor() bool {
-	if n.page != nil && n.page.Absent {
+	if n.unproven || n.page != nil && n.page.Absent {
 		return false
 	}
 	return !n.doubtful || n.page != nil && n.page.Confidence > 0 && !n.page.OfParent
@@ -178,7 +188,8 @@ func (t *tree) expand(n *node) {
 	}
 	vouched := len(known.Subcommands)
 	checker := t.Calls.For(t.root.command())
-	for _, name := range checker.Named(n.path) {
+	named := checker.Named(n.path)
+	for _, name := range named {
 		if known.Subcommand(name) == nil {
 			known.Subcommands = append(slices.Clip(known.Subcommands), spec.Command{Name: name})
 		}
@@ -186,6 +197,10 @@ func (t *tree) expand(n *node) {
 	for i, sub := range known.Subcommands {
 		path := slices.Concat(n.path, []string{sub.Name})
 		child := &node{path: path, parent: n, listed: sub, doubtful: i >= vouched, permitted: checker.Permits(path)}
+		if slices.Contains(n.page.Unproven, sub.Name) {
+			child.doubtful = true
+			child.unproven = !slices.Contains(named, sub.Name)
+		}
 		// A plugin may describe a subcommand in full from its parent's page.
 		child.isRead = size(sub) > 0 || sub.Name == "help" || t.TopHelpOnly && !t.namesPage(path) ||
 			!checker.NeedsHelp(path)
