@@ -8,6 +8,9 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
 
+// maxSearched is the most unread pages that are searched for an alias, or for an entry of the call policy.
+const maxSearched = 200
+
 // At returns the program's command once the pages on the way to a subcommand have been read.
 func (m Model) At(path []string) *spec.Command {
 	t := m.tree
@@ -97,7 +100,6 @@ func (t *tree) takesValue(n *node, word string) bool {
 // mayHaveAliases returns the children whose own pages could show that an unknown word stands for them.
 // Of very many, it returns only those that the call policy names.
 func (t *tree) mayHaveAliases(n *node) []*node {
-	const maxSearched = 200
 	if len(n.children) <= maxSearched {
 		return n.children
 	}
@@ -112,18 +114,44 @@ func (t *tree) namedBy(policy callpolicy.Policy, n *node) []*node {
 	})
 }
 
-// reportUnmatched warns of the entries of the call policy that stand for nothing in the program, after a
-// bounded search of its pages.
+// reportUnmatched warns of the entries of the call policy that stand for nothing in the program. In a tree
+// that is too large to search, only a subcommand's exact name can be known to.
 func (p Program) reportUnmatched(m Model) {
-	known := &m.Command
-	if t := m.tree; t != nil && !p.Calls.IsZero() {
-		t.readAhead(hurried(), func() bool { return len(p.Calls.For(t.root.command()).Unmatched()) > 0 })
-		if t.ctx.Err() != nil {
-			return
-		}
-		known = t.known()
+	t := m.tree
+	if t == nil || p.Calls.IsZero() {
+		p.ReportUnmatched(&m.Command)
+		return
 	}
-	p.ReportUnmatched(known)
+	isWhole := t.searchUnmatched()
+	if t.ctx.Err() != nil {
+		return
+	}
+	if !isWhole {
+		p.Calls = callpolicy.Policy{Allow: exactNames(p.Calls.Allow), Deny: exactNames(p.Calls.Deny)}
+	}
+	p.ReportUnmatched(t.known())
+}
+
+// searchUnmatched reads pages while an entry of the call policy matches nothing. It reports whether none is left.
+func (t *tree) searchUnmatched() (isWhole bool) {
+	hasUnmatched := func() bool { return len(t.Calls.For(t.root.command()).Unmatched()) > 0 }
+	t.survey(hurried(), func() []*node {
+		if !hasUnmatched() {
+			return nil
+		}
+		return slices.Collect(t.along(slices.Concat(t.Calls.Allow, t.Calls.Deny)))
+	})
+	t.readAhead(hurried(), func() bool {
+		return hasUnmatched() && countUnread(slices.Collect(t.inOrder())) <= maxSearched
+	})
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	_, hasUnread := t.root.shallowestUnread()
+	return !hasUnread
+}
+
+func exactNames(entries []string) []string {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return strings.ContainsAny(entry, "*?[") })
 }
 
 // ReportUnmatched warns of each entry of the call policy that matches nothing in a model.

@@ -77,12 +77,17 @@ func (t *tree) hasChildren(n *node) bool {
 // favourites yields the root, and the known nodes on the way to the commands that the call policy
 // names and to the everyday ones, each once.
 func (t *tree) favourites() iter.Seq[*node] {
+	return t.along(slices.Concat(t.Calls.Allow, t.Profile.Everyday, t.Calls.Deny))
+}
+
+// along yields the root, and the known nodes on the way to some commands, each once.
+func (t *tree) along(commands []string) iter.Seq[*node] {
 	return func(yield func(*node) bool) {
 		if !yield(t.root) {
 			return
 		}
 		seen := map[*node]bool{}
-		for _, entry := range slices.Concat(t.Calls.Allow, t.Profile.Everyday, t.Calls.Deny) {
+		for _, entry := range commands {
 			n := t.root
 			for word := range strings.FieldsSeq(entry) {
 				n = n.child(word)
