@@ -18,6 +18,8 @@ type head struct {
 	// continued is set where a comma after the last spelling promises another on the next line.
 	continued bool
 	required  bool
+	// isRange is set where the first flag and the last stand for all between them, as in "-1 to -9".
+	isRange bool
 	// preset is the default in "arg (=6)".
 	preset string
 }
@@ -84,6 +86,7 @@ func readHead(text string, column int) (head, bool) {
 		w = following
 		separator = mark
 	}
+	h.fillRange()
 	h.inline = text[w.next:]
 	h.continued = separator != 0
 	h.crowded = !w.last && w.next != column && lastByte(w.text) != ':'
@@ -92,6 +95,23 @@ func readHead(text string, column int) (head, bool) {
 		h.crowded = false
 	}
 	return h, separator == 0 || h.inline == "" || !h.crowded
+}
+
+// fillRange adds the digits between the ends of a range.
+func (h *head) fillRange() {
+	if !h.isRange || len(h.flags) != 2 {
+		return
+	}
+	first := h.flags[0]
+	last := h.flags[1]
+	if len(first.name) != 2 || len(last.name) != 2 || !isDigit(last.name[1]) || last.value != "" {
+		return
+	}
+	h.flags = h.flags[:1]
+	for digit := first.name[1] + 1; digit < last.name[1]; digit++ {
+		h.flags = append(h.flags, flag{name: "-" + string(rune(digit)), separator: ' '})
+	}
+	h.flags = append(h.flags, last)
 }
 
 // unbracketLong turns "-c [ --cone ] arg" into "-c, --cone arg", with the description in the same column.

@@ -39,7 +39,8 @@ func (h *head) addValue(text string, w word, column int) (word, byte) {
 	switch {
 	case value == "":
 	case isDigit(at(f.name, 1)) && (value == "to" || startsWith(value, "..")):
-		separator = ' ' // A range, as in "-1 ... -9".
+		separator = ' '
+		h.isRange = true
 	case f.value != "":
 		f.value += " " + value
 	case isTypeRemark(value):

@@ -60,8 +60,10 @@ func isUsageStart(rest string) bool { return !startsWithAny(rest, " error", " in
 
 // isBareUsage reports whether l is a synopsis with no label: the program's name, then brackets.
 func (r *reader) isBareUsage(l line) bool {
-	if len(r.usage)+len(r.entries)+len(r.commands) > 0 || r.section.kind != noSection ||
-		!r.startsWithProgram(l.text) {
+	if len(r.entries)+len(r.commands) > 0 || r.section.kind != noSection || !r.startsWithProgram(l.text) {
+		return false
+	}
+	if len(r.usage) > 0 && !r.isSiblingForm(l) {
 		return false
 	}
 	words := strings.SplitN(l.text, " ", 6)
@@ -74,6 +76,14 @@ func (r *reader) isBareUsage(l line) bool {
 		}
 	}
 	return false
+}
+
+// isSiblingForm reports whether l opens a paragraph about another subcommand than the first form does, on a
+// page that has no usage label.
+func (r *reader) isSiblingForm(l line) bool {
+	first, _ := cutPath(r.usage[0])
+	path, _ := cutPath(l.text)
+	return r.usageLabel == "" && r.peek(-2).text == "" && len(first) > 0 && len(path) > 0 && path[0] != first[0]
 }
 
 // startsWithProgram also accepts "host tool" for a program "host-tool", which its host runs as a subcommand.
