@@ -38,7 +38,7 @@ func manuals(ctx context.Context, q *Query) []Finding {
 	}
 	words = append(words, q.Path...)
 	findings := q.ownManual(s, words)
-	if len(findings) == 0 && len(q.Path) > 1 {
+	if len(findings) == 0 && len(q.Path) > 0 {
 		findings = q.groupsManual(s, words)
 	}
 	known := Merge(append([]Finding{findingOf(q.Found)}, findings...)...).Command
@@ -62,9 +62,6 @@ func (q *Query) ownManual(s shelf, words []string) []Finding {
 	for i := range findings {
 		command := &findings[i].Command
 		command.Options = q.ofThisBuild(command.Options)
-		if len(q.Path) == 0 {
-			continue
-		}
 		// With flags, a subcommand would count as read. It gets them from groupsManual, beside its help.
 		for j := range command.Subcommands {
 			command.Subcommands[j].Options = nil
@@ -165,7 +162,8 @@ func (q *Query) readPage(got page) plugins.Reading {
 	if q.takesTrailingHelp() {
 		asManual.Command.FullHelp = trailingHelp
 	}
-	understood := size(asManual.Command) > 0
+	// A subcommand with a form and no flags is understood too: read as help, its group's manual would give it all.
+	understood := size(asManual.Command) > 0 || len(q.Path) > 0 && asManual.Command.Usage != ""
 	if understood && !slices.ContainsFunc(q.Plugins, isUsers) {
 		return asManual
 	}

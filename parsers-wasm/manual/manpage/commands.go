@@ -68,6 +68,25 @@ func shownIn(forms []string, commands []spec.Command) []spec.Command {
 	return slices.DeleteFunc(commands, func(c spec.Command) bool { return !shown[c.Name] })
 }
 
+// chosenIn keeps the commands that a synopsis offers as a choice of literal words: "{load pot | fire | cool}".
+// Fewer than three are more likely an operand's values.
+func chosenIn(forms []string, commands []spec.Command) []spec.Command {
+	const minChoices = 3
+	chosen := map[string]bool{}
+	for _, form := range forms {
+		_, choice, _ := strings.Cut(form, " {")
+		for alternative := range strings.SplitSeq(choice, " | ") {
+			word, _ := cutWord(trimLeft(alternative))
+			chosen[strings.TrimSuffix(word, "}")] = true
+		}
+	}
+	commands = slices.DeleteFunc(commands, func(c spec.Command) bool { return !chosen[c.Name] })
+	if len(commands) < minChoices {
+		return nil
+	}
+	return commands
+}
+
 // distinct keeps the first subcommand of each name, within the model's limit.
 func distinct(commands []spec.Command) []spec.Command {
 	seen := make(map[string]bool, len(commands))

@@ -16,60 +16,144 @@ type shown map[string]bool
 const anyFlag = "options"
 
 func (s shown) has(option spec.Option) bool {
-	return slices.ContainsFunc(option.Names, func(name string) bool { return s[name] })
+	return slices.ContainsFunc(option.Names, func(name string) bool { return s[name] || s.bundles(name) })
 }
 
-func (s shown) admits(option spec.Option) bool { return s[anyFlag] || s.has(option) }
+// bundles reports whether a letter is shown in a run of them, such as "-acq".
+func (s shown) bundles(name string) bool {
+	if len(name) != 2 {
+		return false
+	}
+	for flag := range s {
+		if startsFlag(flag) && !isLong(flag) && strings.Contains(flag[1:], name[1:]) {
+			return true
+		}
+	}
+	return false
+}
 
-// handDown gives a group's subcommands the flags that are theirs. Its manual lists them all together,
-// and only the synopsis tells whose they are. One that it gives to none stays the group's.
-// name is the group's last word.
-func handDown(group *spec.Command, forms []string, name string) {
-	if len(group.Subcommands) > maxGroup {
+// group is what a manual says of whose its flags are.
+type group struct {
+	subcommands []spec.Command
+	isProgram   bool
+	// own is what the synopsis shows before a subcommand, and below what it shows after each.
+	own   shown
+	below map[string]shown
+	// headed and described give, for a spelling, the subcommands that its subheading and its description name.
+	headed, described map[string][]string
+}
+
+// handDown gives a command's subcommands the flags that are theirs, which its manual lists all together.
+func (d *document) handDown(command *spec.Command, sections []section, forms []string, isProgram bool) {
+	if len(command.Subcommands) == 0 || len(command.Subcommands) > maxGroup {
 		return
 	}
-	own, below := shownByCommand(group, forms, name)
-	if own[anyFlag] || len(below) == 0 {
-		return
-	}
+	g := group{subcommands: command.Subcommands, isProgram: isProgram}
+	g.own, g.below = shownByCommand(command, slices.Concat(forms, d.termsAsForms(command, sections)), command.Name)
+	g.headed, g.described = d.namedOwners(command, sections)
+	keepsRest := isProgram || g.own[anyFlag] || len(g.below) == 0 || g.mayOwnUnshown(command, forms)
 	var kept []spec.Option
-	for _, option := range group.Options {
-		isTaken := slices.ContainsFunc(group.Subcommands, func(sub spec.Command) bool {
-			return below[sub.Name].admits(option)
-		})
-		if !isTaken || own.has(option) || option.Inherited || slices.Contains(option.Names, "--help") {
+	for _, option := range command.Options {
+		if g.own.has(option) || option.Inherited || slices.Contains(option.Names, "--help") {
 			kept = append(kept, option)
 			continue
 		}
-		for i := range group.Subcommands {
-			sub := &group.Subcommands[i]
-			if flags, hasForm := below[sub.Name]; !hasForm || flags.admits(option) {
-				sub.Options = append(sub.Options, option)
-			}
+		owners := g.owners(option)
+		for _, name := range owners {
+			sub := command.Subcommand(name)
+			sub.Options = append(sub.Options, option)
+		}
+		if len(owners) == 0 && keepsRest {
+			kept = append(kept, option)
 		}
 	}
-	group.Options = kept
+	command.Options = kept
+}
+
+// mayOwnUnshown reports whether a flag that is given to no subcommand can be the group's. It is not if a
+// subcommand has a place for any flag, or if every form starts with a subcommand.
+func (g *group) mayOwnUnshown(command *spec.Command, forms []string) bool {
+	for _, flags := range g.below {
+		if flags[anyFlag] {
+			return false
+		}
+	}
+	return slices.ContainsFunc(forms, func(form string) bool { return !startsWithSubcommand(command, form) })
+}
+
+// owners returns the subcommands that the manual gives a flag to.
+func (g *group) owners(option spec.Option) []string {
+	name := option.Names[0]
+	if len(g.headed[name]) > 0 || g.own[anyFlag] {
+		return g.headed[name]
+	}
+	if g.isProgram {
+		return g.described[name]
+	}
+	if len(g.below) == 0 {
+		return nil
+	}
+	var owners, open, formless []string
+	for _, sub := range g.subcommands {
+		flags, hasForm := g.below[sub.Name]
+		switch {
+		case flags.has(option) || slices.Contains(g.described[name], sub.Name):
+			owners = append(owners, sub.Name)
+		case flags[anyFlag]:
+			open = append(open, sub.Name)
+		case !hasForm:
+			formless = append(formless, sub.Name)
+		}
+	}
+	// Where several have a place for any flag, only their help can tell whose this is.
+	if len(open) == 1 && len(g.described[name]) == 0 {
+		owners = append(owners, open...)
+	}
+	if len(owners) > 0 && len(g.described[name]) == 0 {
+		owners = append(owners, formless...)
+	}
+	return owners
+}
+
+// startsWithSubcommand reports whether a form has a subcommand, or a choice of them, right after the command.
+func startsWithSubcommand(command *spec.Command, form string) bool {
+	_, rest, _ := strings.Cut(form, " "+command.Name+" ")
+	word, _ := cutWord(rest)
+	return at(word, 0) != '[' && len(subcommandsIn(command, word)) > 0
+}
+
+// subcommandsIn returns the subcommands in a word of a synopsis, such as "(start|stop)".
+func subcommandsIn(command *spec.Command, word string) []string {
+	names := strings.Split(strings.Trim(word, "[]<>(){}"), "|")
+	return slices.DeleteFunc(names, func(name string) bool { return command.Subcommand(name) == nil })
 }
 
 // shownByCommand parts each form at its subcommand. A subcommand in square brackets is implied, so its
 // flags are the group's.
-func shownByCommand(group *spec.Command, forms []string, name string) (own shown, below map[string]shown) {
+func shownByCommand(command *spec.Command, forms []string, name string) (own shown, below map[string]shown) {
 	own = shown{}
 	below = map[string]shown{}
 	for _, form := range forms {
-		_, rest, _ := strings.Cut(form, " "+name+" ")
+		_, rest, _ := strings.Cut(" "+form, " "+name+" ")
 		owners := []shown{own}
 		var named []shown
 		depth := 0
 		isParted := false
 		for word := range strings.FieldsSeq(rest) {
-			sub := strings.Trim(word, "[]<>(){}")
-			isCommand := !isParted && group.Subcommand(sub) != nil
-			if isCommand && below[sub] == nil {
-				below[sub] = shown{}
+			var subs []string
+			if !isParted {
+				subs = subcommandsIn(command, word)
 			}
-			if isCommand && depth <= 0 && word[0] != '[' {
-				named = append(named, below[sub])
+			isNamed := len(subs) > 0 && depth <= 0 && word[0] != '['
+			for _, sub := range subs {
+				if below[sub] == nil {
+					below[sub] = shown{}
+				}
+				if isNamed {
+					named = append(named, below[sub])
+				}
+			}
+			if isNamed {
 				owners = named
 				continue
 			}

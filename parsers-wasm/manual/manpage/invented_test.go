@@ -78,3 +78,67 @@ func TestASiblingsPlaceForACommandGivesNoSubcommands(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFlagsGoToTheSubcommandsThatAManualNames(t *testing.T) {
+	const forms = "kiln shelf add [-f] <pot>\nkiln shelf sweep <pot>\nkiln shelf count <pot>"
+	const programForms = "kiln add <pot>\nkiln sweep <pot>\nkiln count <pot>"
+	for name, c := range map[string]struct{ path, synopsis, options, want string }{
+		"in a description": {
+			"shelf", forms,
+			entry("-f", "Push.") + entry("--top", `With \fBadd\fR, sweep nothing. See \fBcount\fR.`),
+			"add(-f --top) sweep() count()",
+		},
+		"none, where the group has no place for a flag": {
+			"shelf", forms, entry("-f", "Push.") + entry("--room", "Which."), "add(-f) sweep() count()",
+		},
+		"none, where several have a place for any": {
+			"shelf", "kiln shelf add [options]\nkiln shelf count <pot>\nkiln shelf sweep [options]",
+			entry("--room", "Which."), "add() count() sweep()",
+		},
+		"in a subheading": {
+			"", programForms,
+			entry("--quiet", "Say less.") + ".SS kiln sweep\n" + entry("--dry", "Pretend.") +
+				".SS How to add\n" + entry("--room", "Which."),
+			"--quiet --room add() sweep(--dry) count()",
+		},
+		"in a program's description": {
+			"", programForms, entry("--all", `List more. This is only for \fBcount\fR.`), "add() sweep() count(--all)",
+		},
+	} {
+		reply := parse(manualOf(c.synopsis, c.options), strings.Fields(c.path)...)
+		if got := flagsOf(reply.Command); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestASynonymInProseIsASpelling(t *testing.T) {
+	options := entry("--slow", "Take longer. --gentle is a synonym of --slow. --hot is a synonym of --unlisted.") +
+		entry("--cone <n>", "How hot. --low is an alias for --cone 6.")
+	command := parse(manualOf("kiln [options]", options)).Command
+	if got := flagsOf(command); got != "--gentle --cone=" || command.Options[0].Names[0] != "--slow" {
+		t.Errorf("got %+v", command.Options)
+	}
+}
+
+func TestAGroupsPrintedManualGivesASubcommandOnlyItsOwnFlags(t *testing.T) {
+	const page = `KILN-SHELF(1)        Kiln Manual        KILN-SHELF(1)
+
+NAME
+       kiln-shelf - manage the shelves
+
+SYNOPSIS
+       kiln shelf add [--top] <pot>
+       kiln shelf sweep [--dry]
+
+OPTIONS
+       --top
+           Put it on top.
+
+       --dry
+           Pretend.
+`
+	if got := flagsOf(parse(page, "shelf", "add").Command); got != "--top" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -11,6 +11,8 @@ type item struct {
 	body block
 	// parent is the term of the item that holds this one, if any does.
 	parent string
+	// under is the subheading above the item. It has no lines if there is none.
+	under block
 	// stacked is set where the next item follows at once, and so shares its description.
 	stacked bool
 }
@@ -23,8 +25,12 @@ func (d *document) items(s section) []item {
 	}
 	var items []item
 	var open []openItem
+	var under block
 	afterBullet := false
 	for i, b := range s.blocks {
+		if b.kind == subheading {
+			under = b
+		}
 		for len(open) > 0 && (b.indent <= open[len(open)-1].indent || b.kind == subheading) {
 			open = open[:len(open)-1]
 		}
@@ -40,7 +46,8 @@ func (d *document) items(s section) []item {
 		if term == "" || afterBullet {
 			continue
 		}
-		found := item{term: term, head: b, stacked: b.kind != prose && next.kind == b.kind && next.indent == b.indent}
+		found := item{term: term, head: b, under: under}
+		found.stacked = b.kind != prose && next.kind == b.kind && next.indent == b.indent
 		if next.kind == prose && next.indent >= b.indent {
 			found.body = next
 		}

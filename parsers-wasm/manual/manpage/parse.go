@@ -68,6 +68,8 @@ func Parse(request sdk.Request) sdk.Reply {
 			listed = append(listed, d.commands(s, prefix)...)
 		} else if s.title == "commands" {
 			listed = append(listed, shownIn(own, d.commands(s, prefix))...)
+		} else if s.title == "description" && isSource {
+			listed = append(listed, chosenIn(own, d.commands(s, prefix))...)
 		}
 	}
 	respell(command.Subcommands, manual)
@@ -75,8 +77,18 @@ func Parse(request sdk.Request) sdk.Reply {
 	command.Options = slices.DeleteFunc(command.Options, isForOtherSystems)
 	loosen(command.Options, request.Input)
 	keepSwitches(command.Options, own, request.Input)
-	if isSource && len(request.Path) > 0 {
-		handDown(&command, own, command.Name)
+	d.addSynonyms(command.Options, sections)
+	switch {
+	case isSource:
+		d.handDown(&command, sections, own, len(request.Path) == 0)
+	case d.isGroupsManual(name, request.Name, request.Path):
+		command.Options = shownAfter(command.Name, own, command.Options)
+	case len(request.Path) > 0:
+		// In a command's help, a subcommand with flags would count as read, so they go to a copy.
+		group := command
+		group.Subcommands = slices.Clone(command.Subcommands)
+		d.handDown(&group, sections, own, false)
+		command.Options = group.Options
 	}
 	return sdk.Reply{Confidence: confidence, Format: "manual", Command: command}
 }
