@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
 	"github.com/cli2mcp/cli2mcp/plugins/sdk"
 )
@@ -43,8 +44,8 @@ func (t *tree) publishTable(publish func(Model)) {
 	}
 }
 
-// addTable completes the program's own page from its option table, and reports whether that added anything.
-func (t *tree) addTable() (added bool) {
+// addTable corrects the program's own page from its option table, and reports whether that changed anything.
+func (t *tree) addTable() (changed bool) {
 	if t.ctx.Err() != nil {
 		return false
 	}
@@ -52,19 +53,16 @@ func (t *tree) addTable() (added bool) {
 	t.mutex.Lock()
 	page := *t.root.page
 	t.mutex.Unlock()
-	if _, merged := page.Origins[t.tableOrigin()]; merged || !t.mayUseTable(page.Command) {
+	if !t.mayUseTable(page.Command) {
 		return false
 	}
-	findings := t.tableFindings(t.table(), page.Command)
-	merged := Merge(append(findings, findingOf(page.Command))...)
-	facts := merged.Origins[t.tableOrigin()]
-	if len(facts) == 0 {
+	table := t.table()
+	completed := t.complete(&page, table)
+	refuted := t.refutedByTable(&page, table)
+	if !completed && len(refuted) == 0 {
 		return false
 	}
-	page.Command = merged.Command
-	origins := Origins{t.tableOrigin(): facts}
-	maps.Copy(origins, page.Origins)
-	page.Origins = origins
+	page.dropFlags(refuted)
 	if !t.tookOld.Load() { // an old page must stay old, to be read again
 		t.keep(t.root, &page)
 	}
@@ -73,6 +71,44 @@ func (t *tree) addTable() (added bool) {
 	t.root.page = &page
 	t.root.forget()
 	return true
+}
+
+// complete merges a table into a page that lacks it, and reports whether that changed the page.
+func (p Program) complete(page *record, table *record) bool {
+	if _, merged := page.Origins[p.tableOrigin()]; merged {
+		return false
+	}
+	merged := Merge(append(p.tableFindings(table, page.Command), findingOf(page.Command))...)
+	facts := merged.Origins[p.tableOrigin()]
+	if len(facts) == 0 {
+		return false
+	}
+	page.Command = merged.Command
+	origins := Origins{p.tableOrigin(): facts}
+	maps.Copy(origins, page.Origins)
+	page.Origins = origins
+	return true
+}
+
+// dropFlags removes spellings from a page. What the page shared with its copies is not changed.
+func (r *record) dropFlags(names []string) {
+	isDropped := func(name string) bool { return slices.Contains(names, name) }
+	var kept []spec.Option
+	for _, option := range r.Command.Options {
+		option.Names = slices.DeleteFunc(slices.Clone(option.Names), isDropped)
+		if isDropped(option.Negation) {
+			option.Negation = ""
+		}
+		if len(option.Names) > 0 {
+			kept = append(kept, option)
+		}
+	}
+	r.Command.Options = kept
+	origins := Origins{}
+	for origin, facts := range r.Origins {
+		origins[origin] = slices.DeleteFunc(slices.Clone(facts), isDropped)
+	}
+	r.Origins = origins
 }
 
 func (p Program) tableOrigin() string { return "the option table in " + p.Probes.Path }

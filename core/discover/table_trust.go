@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,34 @@ func (p Program) tableFindings(table *record, known spec.Command) []Finding {
 		}
 	}
 	return []Finding{finding}
+}
+
+// refutedByTable returns the long flags that only a manual gives, and that the program would refuse: no row
+// of its table starts so, and its file does not hold the flag, as it would to compare an argument with it.
+func (p Program) refutedByTable(page, table *record) []string {
+	rows := byName(table.Command.Options)
+	if table.Confidence < provenTable || !agrees(rows, page.Command.Options) {
+		return nil
+	}
+	mayBeRead := func(fact string) bool {
+		for name, row := range rows {
+			if strings.HasPrefix(name, fact) || row.Negation == fact {
+				return true
+			}
+		}
+		return !isLongName(fact)
+	}
+	var suspects []string
+	for _, manual := range page.Doubts.Manuals {
+		suspects = append(suspects, slices.DeleteFunc(slices.Clone(page.Origins[manual]), mayBeRead)...)
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	image := p.image()
+	return slices.DeleteFunc(suspects, func(name string) bool {
+		return image == nil || bytes.Contains(image, []byte(name))
+	})
 }
 
 func byName(options []spec.Option) map[string]*spec.Option {
