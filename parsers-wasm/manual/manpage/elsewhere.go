@@ -24,6 +24,12 @@ func isForOtherSystems(option spec.Option) bool {
 		"vms", "vm/cms", "mvs", "msdos", "ms-dos", "os/2", "win32", "windows", "amiga", "atari", "tandem", "ebcdic")
 }
 
+// isAboutOtherSystems reports whether a section has a title such as "options for windows".
+func isAboutOtherSystems(title string) bool {
+	return containsAny(title, "for macos", "for mac os", "for windows", "macos only", "windows only") &&
+		!containsAny(title, "unix", "linux")
+}
+
 // underOwnName returns a section without the subsections that open with "When invoked via a ... link".
 func (d *document) underOwnName(s section) section {
 	isOthers := func(i int) bool {

@@ -38,6 +38,9 @@ func TestNothingIsInvented(t *testing.T) {
 			entry("--slow", "[Unix and VMS] Take longer.") + entry("--versions", "[VMS] Keep versions."),
 			"--slow",
 		},
+		"another system's section": {
+			"kiln [options]", slow + ".SH EXTRA OPTIONS FOR MACOS\n" + entry("--dock", "Show an icon."), "--slow",
+		},
 		"another name": {
 			"kiln [options]",
 			".SS Ovens\nWhen invoked via an oven symlink, there is more:\n" + entry("--bake", "Bake.") + ".SS Pace\n" + slow,

@@ -21,7 +21,7 @@ func isAside(title string) bool {
 
 // optionItems returns the entries of a section that define the command's own flags.
 func (d *document) optionItems(s section) []item {
-	if isAside(s.title) {
+	if isAside(s.title) || isAboutOtherSystems(s.title) {
 		return nil
 	}
 	items := slices.DeleteFunc(d.items(d.underOwnName(s)), func(it item) bool {

@@ -64,11 +64,12 @@ func Parse(request sdk.Request) sdk.Reply {
 	hasPlace := slices.ContainsFunc(forms, takesCommand) && !isSiblings
 	var listed []spec.Command
 	for _, s := range sections {
-		if listsCommands(s.title, hasPlace) {
+		switch {
+		case listsCommands(s.title, hasPlace):
 			listed = append(listed, d.commands(s, prefix)...)
-		} else if s.title == "commands" {
+		case s.title == "commands":
 			listed = append(listed, shownIn(own, d.commands(s, prefix))...)
-		} else if s.title == "description" && isSource {
+		case s.title == "description" && isSource:
 			listed = append(listed, chosenIn(own, d.commands(s, prefix))...)
 		}
 	}
