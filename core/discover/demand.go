@@ -151,7 +151,8 @@ func (t *tree) searchUnmatched() (isWhole bool) {
 }
 
 func exactNames(entries []string) []string {
-	return slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return strings.ContainsAny(entry, "*?[") })
+	isGlob := func(entry string) bool { return strings.ContainsAny(entry, "*?[") }
+	return slices.DeleteFunc(slices.Clone(entries), isGlob)
 }
 
 // ReportUnmatched warns of each entry of the call policy that matches nothing in a model.

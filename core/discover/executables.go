@@ -41,7 +41,7 @@ func dispatchedExecutables(ctx context.Context, q *Query) (findings []Finding) {
 			own = q.Parse(sdk.Request{Kind: sdk.Help, Input: pages[i].text}).Command
 		}
 		if failures[i] != nil {
-			q.Log.Debug("a program that may be a subcommand is left for later", "file", candidate.file, "cause", failures[i])
+			q.Log.Debug("a possible subcommand is left for later", "file", candidate.file, "cause", failures[i])
 			q.unproven = append(q.unproven, candidate.name)
 		} else if !namesSubcommand(own.Usage, q.Name(), candidate.name) {
 			continue
