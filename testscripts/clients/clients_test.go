@@ -78,10 +78,12 @@ func TestToolsAndInstructionsArriveAndCallsComplete(t *testing.T) {
 			}
 		}
 		instructions := greeting.Result.Instructions
-		if len(tools) < 5 || instructions == "" || !strings.Contains(opening, instructions) {
-			t.Errorf("%d tools, and the first prompt lacks the instructions %q", len(tools), instructions)
+		// Codex's prompt has only their first line. The rest comes with each tool's description.
+		first, _, _ := strings.Cut(instructions, "\n")
+		if len(tools) < 5 || first == "" || !strings.Contains(opening, first) || !strings.Contains(shown, instructions) {
+			t.Errorf("%d tools, and the model was not shown the instructions %q", len(tools), instructions)
 		}
-		t.Logf("%d tools, and %d bytes of instructions", len(tools), len(instructions))
+		t.Logf("%d tools, and %d bytes of instructions that start with %q", len(tools), len(instructions), first)
 	})
 }
 

@@ -44,9 +44,11 @@ func (codex) isTurn(r *http.Request) bool { return r.URL.Path == "/v1/responses"
 func (c codex) ask(id int, call toolCall) []object {
 	script := fmt.Sprintf("text(await tools.mcp__%s__%s(%s))", serverName, call.name, call.arguments)
 	if call == listTools {
-		script = "text(ALL_TOOLS.map(tool => tool.name).join('\\n'))"
+		script = `const own = ALL_TOOLS.filter(tool => tool.name.startsWith("mcp__"));
+			text(own.map(tool => tool.name + "\n").join("") + own[0].description)`
 	}
-	return c.respond(object{"type": "custom_tool_call", "call_id": fmt.Sprint("call", id), "name": "exec", "input": script})
+	callID := fmt.Sprint("call", id)
+	return c.respond(object{"type": "custom_tool_call", "call_id": callID, "name": "exec", "input": script})
 }
 
 func (c codex) finish() []object {
