@@ -100,6 +100,8 @@ type Mechanisms struct {
 type Command struct {
 	Args                  []string
 	Stdin, Stdout, Stderr *os.File
+	// Dir, if set, is where it starts, in place of the policy's directory. That grants nothing.
+	Dir string
 	// Witness, if set, sees each change that passes the gate. It is not called after Wait has returned.
 	Witness Witness
 }

@@ -39,6 +39,12 @@ type Entry struct {
 	StdinBytes, StdoutBytes, StderrBytes int64
 	Changed                              []string
 	UndoID                               string
+	// Dir is set where the call chose its directory.
+	Dir string
+	// Line is the same for all stages of one command line, and Stage numbers them from 1.
+	Line         string
+	Stage        int
+	Redirections []string
 
 	argvCut bool
 }
@@ -125,7 +131,17 @@ func (e Entry) effects() (fields []any) {
 
 // request returns the fields that both lines of a call have.
 func (e Entry) request(id string) []any {
-	return []any{"id", id, "tool", cutText(e.Tool, maxText), "argv", e.Argv, "policy", e.Policy}
+	fields := []any{"id", id, "tool", cutText(e.Tool, maxText), "argv", e.Argv, "policy", e.Policy}
+	if e.Dir != "" {
+		fields = append(fields, "cwd", e.Dir)
+	}
+	if e.Line != "" {
+		fields = append(fields, "line", e.Line, "stage", e.Stage)
+	}
+	if len(e.Redirections) > 0 {
+		fields = append(fields, "redirections", e.Redirections)
+	}
+	return fields
 }
 
 func encode(message string, fields ...any) []byte {

@@ -5,7 +5,6 @@ package call
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -69,41 +68,5 @@ func TestAPlanCanHaveItsOwnDirectory(t *testing.T) {
 	result := mustCheck(t, Plan{Entry: entry, Args: []string{"pwd -P"}, Dir: inside}).Run(t.Context(), Watch{})
 	if result.Text != inside+"\n" {
 		t.Error(result.Text)
-	}
-}
-
-func pipeline(t *testing.T, scripts ...string) []Result {
-	var calls []Checked
-	for _, script := range scripts {
-		calls = append(calls, mustCheck(t, Plan{Entry: shell(t), Args: []string{script}}))
-	}
-	results, err := Pipeline(t.Context(), calls, Watch{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return results
-}
-
-func TestAPipelineSharesOnePipe(t *testing.T) {
-	results := pipeline(t, "stat -L -c %F:%i /dev/stdout", "cat; stat -L -c %F:%i /dev/stdin")
-	written, read, _ := strings.Cut(results[1].Text, "\n")
-	if !strings.HasPrefix(written, "fifo:") || written+"\n" != read || results[0].Text != "" {
-		t.Errorf("%+v", results)
-	}
-}
-
-func TestAPipelineCarriesEverything(t *testing.T) {
-	results := pipeline(t, "head -c 50000000 /dev/zero", "cat", "wc -c")
-	if results[2].Text != "50000000\n" {
-		t.Errorf("%+v", results)
-	}
-}
-
-func TestAPipelineEndsWithItsReader(t *testing.T) {
-	for _, reader := range []string{"head -n 1", "an argument that cannot start: \x00"} {
-		results := pipeline(t, "exec yes", reader)
-		if report := results[0].Structured.(*Report); report.Signal != "SIGPIPE" {
-			t.Errorf("before %q: %+v", reader, report)
-		}
 	}
 }

@@ -1,9 +1,11 @@
 package call
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
+	"slices"
 
+	"github.com/cli2mcp/cli2mcp/core/cmdline"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -13,25 +15,57 @@ type Checked struct {
 	plan Plan
 	// box is the entry's, or a narrower one.
 	box *box.Box
+	// line holds the stages of the Plan's Line.
+	line cmdline.Line[Checked]
+	// complaints names the folders that a stage's patterns could not list.
+	complaints string
 }
 
 // Plan returns what was checked.
 func (c Checked) Plan() Plan { return c.plan }
 
-// Dir is where the call runs. Empty means an empty folder.
-func (c Checked) Dir() string { return c.box.Policy.Dir }
+// Dir is where the call runs, or the first stage that has a directory. Empty means an empty folder.
+func (c Checked) Dir() string {
+	for stage := range c.line.Stages() {
+		if dir := stage.Dir(); dir != "" {
+			return dir
+		}
+	}
+	if c.box == nil {
+		return ""
+	}
+	return cmp.Or(c.plan.Dir, c.box.Policy.Dir)
+}
 
 // Check decides whether a Plan may run. It records nothing: a caller that meant to run the Plan
 // hands the error to Refuse.
 func Check(plan Plan) (Checked, error) {
+	if err := checkDir(plan); err != nil {
+		return Checked{}, err
+	}
+	if plan.Line == nil {
+		return checkOne(plan)
+	}
+	line, err := cmdline.Map(plan.Line, func(_ int, stage Plan) (Checked, error) {
+		stage.Dir = plan.Dir
+		checked, err := checkOne(stage)
+		if err != nil {
+			return checked, stage.refusedFor(err)
+		}
+		return checked, nil
+	})
+	return Checked{plan: plan, line: line}, err
+}
+
+func checkOne(plan Plan) (Checked, error) {
 	if err := checkCallPolicy(plan); err != nil {
 		return Checked{}, err
 	}
-	confined, err := narrow(plan)
-	if err != nil {
-		return Checked{}, err
+	if plan.Policy == nil {
+		return Checked{plan: plan, box: plan.Entry.Box}, nil
 	}
-	return Checked{plan: plan, box: confined}, nil
+	narrowed, err := plan.Entry.Box.Under(*plan.Policy)
+	return Checked{plan: plan, box: narrowed}, err
 }
 
 func checkCallPolicy(plan Plan) error {
@@ -41,20 +75,19 @@ func checkCallPolicy(plan Plan) error {
 	return plan.Entry.CallPolicy.Check(plan.Args)
 }
 
-// narrow returns the sandbox for a Plan's own policy and directory.
-func narrow(plan Plan) (*box.Box, error) {
-	if plan.Policy == nil && plan.Dir == "" {
-		return plan.Entry.Box, nil
+// checkDir asks only that one stage can read the directory. A filter needs no files, and to be there grants none.
+func checkDir(plan Plan) error {
+	if plan.Dir == "" {
+		return nil
 	}
-	policy := plan.Entry.Box.Policy
-	if plan.Policy != nil {
-		policy = *plan.Policy
+	reads := func(part Plan) bool {
+		return part.Line == nil && (part.Entry.Box.Policy.Off || part.Entry.Box.Policy.Reads(plan.Dir))
 	}
-	if plan.Dir != "" {
-		policy.Dir = paths.Resolve(plan.Dir)
-		if !filepath.IsAbs(plan.Dir) || !policy.Off && !policy.Reads(policy.Dir) {
-			return nil, fmt.Errorf("the directory %.300s is not one that this call may read", plan.Dir)
-		}
+	if !reads(plan) && !slices.ContainsFunc(slices.Collect(plan.Line.Stages()), reads) {
+		return fmt.Errorf("the directory %.300s is not one that this call may read", plan.Dir)
 	}
-	return plan.Entry.Box.Under(policy)
+	if !paths.IsDir(plan.Dir) {
+		return fmt.Errorf("there is no directory %.300s", plan.Dir)
+	}
+	return nil
 }

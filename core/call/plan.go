@@ -9,10 +9,14 @@ package call
 
 import (
 	"context"
+	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/cmdline"
+	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/undo"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -26,15 +30,45 @@ type Plan struct {
 	Entry *Entry
 	// Args follow the entry's fixed arguments.
 	Args []string
-	// Stdin is the text to send. Without it, the program reads the null device, or its Pipeline.
+	// Stdin is the text to send. Without it, the program reads the null device, or the stage before it.
 	Stdin *string
-	// Dir, if set, replaces the entry's directory. It is absolute, and the policy must let the call read it.
+	// Dir, if set, replaces the entry's directory. It is resolved, and the call must be able to read it.
 	Dir string
 	// Policy, if set, replaces the entry's, and may not allow more.
 	Policy *sandbox.Policy
 	// Probe, if set, fetches help in place of a run. It may try other spellings than Args, so
 	// its Planner applies the call policy.
 	Probe Probe
+
+	// Line, if set, runs in place of Args. The Plan's own Entry then needs no Box, and shapes the result.
+	Line cmdline.Line[Plan]
+	// StdinFrom, if set, is a Line's input in place of Stdin.
+	StdinFrom *io.SectionReader
+	// Stage is set in the Plans of a Line.
+	Stage Stage
+}
+
+// Stage is what a Plan has more as a part of a command line.
+type Stage struct {
+	Number int
+	// Program is the name that the line gave.
+	Program string
+	// Patterns has an item for each of Args, which is empty unless that one is to be matched against files.
+	Patterns     []string
+	Redirections []inside.Redirection
+}
+
+// IsPlain reports whether the stage has neither a pattern nor a redirection.
+func (s Stage) IsPlain() bool { return len(s.Redirections) == 0 && strings.Join(s.Patterns, "") == "" }
+
+func (p Plan) input() io.Reader {
+	switch {
+	case p.StdinFrom != nil:
+		return p.StdinFrom
+	case p.Stdin != nil:
+		return strings.NewReader(*p.Stdin)
+	}
+	return nil
 }
 
 // Probe asks a program for its help, in a sandbox that writes nothing.
@@ -53,6 +87,8 @@ type Entry struct {
 	// CallPolicy, if set, says what may be asked for.
 	CallPolicy *callpolicy.Checker
 	Timeout    time.Duration
+	// TaskTimeout, if set, replaces Timeout for a stage of a line that may be a task.
+	TaskTimeout time.Duration
 	// These are the numbers of bytes kept of each stream.
 	MaxStdout, MaxStderr int
 	Stderr               StderrMode

@@ -45,20 +45,27 @@ func InvalidArguments(cause error) error { return invalidArguments{cause} }
 
 // Refuse records and answers a Plan that will not run. The Plan needs only its Tool and its Entry.
 func Refuse(plan Plan, cause error) Result {
+	recordRefusal(plan, cause)
+	result := Refusal(cause)
+	result.Denied = errors.Is(cause, callpolicy.ErrRefused)
+	return plan.Entry.shaped(result)
+}
+
+func recordRefusal(plan Plan, cause error) {
+	if stage, isStage := errors.AsType[refusedStage](cause); isStage {
+		plan = stage.plan
+	}
 	line := audit.Entry{Tool: plan.Tool, Reason: cause.Error()}
 	if plan.Entry.Box != nil {
 		line.Policy = describePolicy(plan, plan.Entry.Box.Policy.Flags())
 	}
-	result := Refusal(cause)
-	result.Denied = errors.Is(cause, callpolicy.ErrRefused)
-	if result.Denied {
+	if errors.Is(cause, callpolicy.ErrRefused) {
 		line.Argv = plan.Argv()
 	}
 	if errors.As(cause, new(invalidArguments)) {
 		line.Reason = "invalid arguments"
 	}
 	plan.Entry.refused(line)
-	return plan.Entry.shaped(result)
 }
 
 func describePolicy(plan Plan, sandboxFlags string) string {
@@ -79,8 +86,12 @@ type record struct {
 }
 
 // begin records that a call is about to start. After an error it must not, and that is recorded too.
-func (c Checked) begin() (*record, error) {
-	r := &record{Recorder: c.plan.Entry.Recorder, line: audit.Entry{Tool: c.plan.Tool, Argv: c.plan.Argv()}}
+func (c Checked) begin(lineID string) (*record, error) {
+	r := &record{Recorder: c.plan.Entry.Recorder}
+	r.line = audit.Entry{Tool: c.plan.Tool, Argv: c.plan.Argv(), Dir: c.plan.Dir, Line: lineID, Stage: c.plan.Stage.Number}
+	for _, redirection := range c.plan.Stage.Redirections {
+		r.line.Redirections = append(r.line.Redirections, redirection.String())
+	}
 	if r.Audit != nil || r.isDebug() {
 		r.line.Policy = describePolicy(c.plan, c.box.Policy.Flags())
 	}

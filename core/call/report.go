@@ -38,52 +38,45 @@ var ReportSchema = json.RawMessage(`{"type":"object","properties":{` +
 	`"exitCode":{"type":"integer"},"durationMs":{"type":"integer"},"timedOut":{"type":"boolean"},` +
 	`"truncatedStdout":{"type":"boolean"},"truncatedStderr":{"type":"boolean"},"hint":{"type":"string"}}}`)
 
-// report is the one place that says what became of a run, in its result and in its record.
-func (c Checked) report(ended finished, record *record) Result {
+// verdict is a Report that still lacks the output.
+type verdict struct {
+	*Report
+	hints    []string
+	findings []denial.Findings
+	undoTool string
+}
+
+// judge is the one place that says what became of a run, in its result and in its record.
+func (c Checked) judge(ended finished, stdout, stderr string, record *record) verdict {
 	outcome := ended.outcome
-	stdout, stderr := ended.output.shown()
+	seen := *c.box
+	seen.Policy.Dir = c.Dir() // the program's words name paths from there
 	findings := denial.Examine(denial.Run{
-		Box:      c.box,
-		Args:     ended.job.Args,
+		Box:      &seen,
+		Args:     record.line.Argv[1:],
 		Exit:     outcome.Exit,
-		Failed:   outcome.Code != 0 && !slices.Contains(c.plan.Entry.OKExit, outcome.Code),
-		Stdout:   stdout.Text,
-		Stderr:   stderr.Text,
+		Failed:   ended.failed(),
+		Stdout:   stdout,
+		Stderr:   stderr,
 		FromFile: c.plan.Entry.FromFile,
 	})
-	report := &Report{
+	v := verdict{hints: findings.Hints(), findings: []denial.Findings{findings}, undoTool: c.plan.Entry.UndoTool}
+	v.Report = &Report{
 		Failure:    c.failure(ended, findings.Limit),
 		ExitCode:   outcome.Code,
 		Signal:     outcome.Signal,
 		Limit:      findings.Limit,
 		DurationMs: outcome.Duration.Milliseconds(),
 		TimedOut:   outcome.TimedOut,
-		Effects:    Effects{Changed: ended.changed, Denied: listDenials(findings.Denials), UndoID: ended.kept.ID},
+		Effects:    Effects{Changed: ended.changed, UndoID: ended.kept.ID},
 	}
-	if c.plan.Entry.Stderr == DropStderr {
-		stderr = proc.Output{}
+	if findings.Denied() {
+		record.Debug("call was denied something", c.plan.Tool, "lacked", strings.Join(v.hints, " "))
 	}
-	attachment, outputHints := c.addOutput(report, ended.output, stdout, stderr)
-	hints := append(findings.Hints(), outputHints...)
 	if ended.kept.Warning != "" {
-		hints = append(hints, ended.kept.Warning)
+		v.hints = append(v.hints, ended.kept.Warning)
 	}
-	report.Hint = strings.Join(hints, " ")
-	result := Result{
-		Text:       report.text(),
-		Structured: report,
-		Note:       report.note(c.plan.Entry.UndoTool),
-		Attachment: attachment,
-		IsError:    report.Failure != "",
-		Denied:     findings.Denied(),
-	}
-	if c.box.Explain {
-		result.Explanation = findings.Explanation(result.Text, result.IsError)
-	}
-	if result.Denied {
-		record.Debug("call was denied something", c.plan.Tool, "lacked", strings.Join(findings.Hints(), " "))
-	}
-	record.line.Outcome = auditOutcome(outcome, result)
+	record.line.Outcome = auditOutcome(outcome, v.Failure)
 	record.line.Reason = string(findings.Limit)
 	record.line.ExitCode = outcome.Code
 	record.line.Duration = outcome.Duration
@@ -91,6 +84,37 @@ func (c Checked) report(ended finished, record *record) Result {
 	record.line.StderrBytes = ended.output.stderr.Total()
 	record.line.Changed = ended.changed.Paths()
 	record.line.UndoID = ended.kept.ID
+	return v
+}
+
+// deliver adds the output to a verdict.
+func (c Checked) deliver(v verdict, output keeper) Result {
+	var denials []sandbox.Denial
+	for _, findings := range v.findings {
+		denials = append(denials, findings.Denials...)
+	}
+	v.Denied = listDenials(denials)
+	stdout, stderr := output.shown()
+	if c.plan.Entry.Stderr == DropStderr {
+		stderr = proc.Output{}
+	}
+	attachment, outputHints := c.addOutput(v.Report, output, stdout, stderr)
+	v.Hint = strings.Join(slices.Concat(v.hints, outputHints), " ")
+	result := Result{
+		Text:       v.text(),
+		Structured: v.Report,
+		Note:       v.note(v.undoTool),
+		Attachment: attachment,
+		IsError:    v.Failure != "",
+	}
+	var explanations []string
+	for _, findings := range v.findings {
+		result.Denied = result.Denied || findings.Denied()
+		if findings.Watched() {
+			explanations = append(explanations, findings.Explanation(result.Text, result.IsError))
+		}
+	}
+	result.Explanation = strings.Join(slices.Compact(explanations), "\n")
 	return result
 }
 
@@ -102,12 +126,12 @@ func (c Checked) failure(ended finished, limit sandbox.Limit) string {
 	case limit != "":
 		cause = "hit the " + denial.DescribeLimit(c.box.Limits, limit)
 	case outcome.TimedOut:
-		cause = "timed out after " + ended.job.Timeout.String()
+		cause = "timed out after " + ended.timeout.String()
 	case outcome.Stopped:
 		cause = "was cancelled"
-	case outcome.Signal != "":
+	case outcome.Signal != "" && ended.failed():
 		cause = "was killed by " + outcome.Signal
-	case outcome.Code != 0 && !slices.Contains(c.plan.Entry.OKExit, outcome.Code):
+	case ended.failed():
 		cause = "failed"
 	case c.plan.Entry.Stderr == FailOnStderr && ended.output.stderr.Total() > 0:
 		cause = "wrote to stderr"
@@ -142,13 +166,13 @@ func (c Checked) addOutput(report *Report, kept keeper, stdout, stderr proc.Outp
 	return attachment, hints
 }
 
-func auditOutcome(outcome proc.Outcome, result Result) audit.Outcome {
+func auditOutcome(outcome proc.Outcome, failure string) audit.Outcome {
 	switch {
 	case outcome.TimedOut:
 		return audit.TimedOut
 	case outcome.Stopped:
 		return audit.Cancelled
-	case result.IsError:
+	case failure != "":
 		return audit.Failed
 	}
 	return audit.OK

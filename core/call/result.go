@@ -14,6 +14,8 @@ import (
 type Result struct {
 	Text       string
 	Structured any
+	// TextOnly keeps Structured from the client.
+	TextOnly bool
 	// Note follows Text as an item of its own.
 	Note       string
 	Attachment *Attachment

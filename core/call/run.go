@@ -8,15 +8,15 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/changes"
+	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/undo"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 // Watch is what the one who waits for a call adds to it. The zero Watch adds nothing.
@@ -26,15 +26,19 @@ type Watch struct {
 	// Timeout replaces the entry's, and Grace the usual time from TERM to KILL.
 	Timeout, Grace time.Duration
 
-	// input and output are the ends of a Pipeline's pipes.
+	// These are for a stage: the ends of its pipes, and its line's witness.
 	input, output *os.File
+	witness       sandbox.Witness
 }
 
 // Run records the call, runs it and reports on it. It returns when all its processes are gone.
 // It never fails: whatever goes wrong is a Result for the caller to read.
 func (c Checked) Run(ctx context.Context, watch Watch) Result {
+	if c.line != nil {
+		return c.runLine(ctx, watch)
+	}
 	entry := c.plan.Entry
-	record, err := c.begin()
+	record, err := c.begin("")
 	if err != nil {
 		return entry.shaped(Refusal(err))
 	}
@@ -42,65 +46,40 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 	if c.plan.Probe != nil {
 		return c.probe(ctx, record)
 	}
-	ended, err := c.run(ctx, record.line.Argv, watch)
+	ended, err := c.run(ctx, watch)
 	if err != nil {
 		record.line.Outcome = audit.Refused
 		record.line.Reason = err.Error()
 		return entry.shaped(Refusal(explainStartFailure(err)))
 	}
-	return entry.shaped(c.report(ended, record))
-}
-
-// Pipeline runs calls at once, with the stdout of each as the stdin of the next. What they pass on goes
-// from one process to the other, and is in no result. Only the last one's stdout is watched.
-func Pipeline(ctx context.Context, calls []Checked, watch Watch) ([]Result, error) {
-	if slices.ContainsFunc(calls[min(len(calls), 1):], func(c Checked) bool { return c.plan.Stdin != nil }) {
-		return nil, errors.New("only the first call of a pipeline can be given stdin")
-	}
-	watches := slices.Repeat([]Watch{watch}, len(calls))
-	for i := 1; i < len(calls); i++ {
-		reader, writer, err := os.Pipe()
-		if err != nil {
-			for _, made := range watches {
-				made.closePipes()
-			}
-			return nil, err
-		}
-		watches[i-1].output = writer
-		watches[i].input = reader
-	}
-	results := make([]Result, len(calls))
-	var running sync.WaitGroup
-	for i, checked := range calls {
-		running.Go(func() {
-			defer watches[i].closePipes() // so that the neighbours of a call that never started still end
-			results[i] = checked.Run(ctx, watches[i])
-		})
-	}
-	running.Wait()
-	return results, nil
-}
-
-func (w Watch) closePipes() {
-	w.input.Close()
-	w.output.Close()
+	stdout, stderr := ended.output.shown()
+	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output))
 }
 
 // finished is a run that has ended, and its output.
 type finished struct {
-	job     proc.Job
+	timeout time.Duration
 	outcome proc.Outcome
+	// okExit lists the exit codes, besides 0, that are not failures.
+	okExit  []int
 	output  keeper
 	changed changes.List
 	kept    undo.Kept
 }
 
-// run is the one place that starts a call's process. An error means that the program never ran.
-func (c Checked) run(ctx context.Context, argv []string, watch Watch) (finished, error) {
+func (f finished) failed() bool {
+	return f.outcome.Code != 0 && !slices.Contains(f.okExit, f.outcome.Code)
+}
+
+// run is the one place that starts a call's program. An error means that it never ran.
+func (c Checked) run(ctx context.Context, watch Watch) (finished, error) {
 	entry := c.plan.Entry
+	argv := c.plan.Argv()
 	output := newKeeper(entry)
 	job := proc.Job{
 		Args:       argv[1:],
+		Dir:        c.plan.Dir,
+		Stdin:      c.plan.input(),
 		Stdout:     toAll(output.stdout, watch.Stdout, watch.Progress),
 		Stderr:     toAll(output.stderr, watch.Stderr, watch.Progress),
 		StdinFile:  watch.input,
@@ -111,14 +90,33 @@ func (c Checked) run(ctx context.Context, argv []string, watch Watch) (finished,
 	if entry.Stderr == DropStderr {
 		job.Stderr = output.stderr // it is still read for denials
 	}
-	if c.plan.Stdin != nil {
-		job.Stdin = strings.NewReader(*c.plan.Stdin)
+	if c.complaints != "" {
+		_, _ = io.WriteString(job.Stderr, c.complaints)
+	}
+	starter := c.box
+	if redirections := c.plan.Stage.Redirections; len(redirections) > 0 {
+		self, err := c.box.Self()
+		if err != nil {
+			return finished{}, err
+		}
+		starter = self
+		job.Args = inside.RedirectArgs(redirections, c.box.Path, slices.Concat([]string{c.box.Argv0}, job.Args))
 	}
 	writes := c.newWitness(argv)
 	job.Witness = writes
-	outcome, err := proc.Run(ctx, c.box, job)
-	changed, kept := writes.end(c.box.Policy)
-	return finished{job: job, outcome: outcome, output: output, changed: changed, kept: kept}, err
+	if watch.witness != nil {
+		job.Witness = bothWitnesses{watch.witness, writes}
+	}
+	outcome, err := proc.Run(ctx, starter, job)
+	ended := finished{timeout: job.Timeout, outcome: outcome, okExit: entry.OKExit, output: output}
+	ended.changed, ended.kept = writes.end(c.box.Policy)
+	return ended, err
+}
+
+type bothWitnesses struct{ outer, inner sandbox.Witness }
+
+func (b bothWitnesses) Observe(change sandbox.Change, act func() error) error {
+	return b.outer.Observe(change, func() error { return b.inner.Observe(change, act) })
 }
 
 func (c Checked) probe(ctx context.Context, record *record) Result {

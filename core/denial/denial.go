@@ -92,6 +92,9 @@ func (f *Findings) isNamed(path string) bool {
 	return f.spellings[path] != "" || strings.Contains(f.run.complaints(), filepath.Base(path))
 }
 
+// Watched reports whether the sandbox saw all that the run asked for, which Explanation needs.
+func (f *Findings) Watched() bool { return f.run.Box.Explain }
+
 // Denied reports whether the sandbox seems to have stopped something that mattered.
 func (f *Findings) Denied() bool { return len(f.worthSaying()) > 0 || f.unexplained() }
 

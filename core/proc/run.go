@@ -26,10 +26,11 @@ type Job struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// StdinFile and StdoutFile, where set, are given to the program in place of Stdin and Stdout. Run closes them.
+	// StdinFile serves where there is no Stdin, and StdoutFile in place of Stdout. The caller closes them.
 	StdinFile, StdoutFile *os.File
 	Timeout, Grace        time.Duration
-	// Witness may be nil.
+	// Dir and Witness are as in sandbox.Command.
+	Dir     string
 	Witness sandbox.Witness
 }
 
@@ -40,7 +41,8 @@ type Outcome struct {
 	Duration time.Duration
 }
 
-var errTimedOut = errors.New("timed out")
+// ErrTimedOut, as the cause of a context's end, has a run count as timed out.
+var ErrTimedOut = errors.New("timed out")
 
 // Run returns when the process and all that it started are gone and their output is written.
 // An error means that the program never ran.
@@ -48,14 +50,15 @@ func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	started := time.Now()
 	if job.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, job.Timeout, errTimedOut)
+		ctx, cancel = context.WithTimeoutCause(ctx, job.Timeout, ErrTimedOut)
 		defer cancel()
 	}
 	var streams pipes
 	defer streams.finish()
-	streams.theirs = []*os.File{job.StdinFile, job.StdoutFile}
-	command := sandbox.Command{Args: job.Args, Stdin: job.StdinFile, Stdout: job.StdoutFile, Witness: job.Witness}
-	if command.Stdin == nil && job.Stdin != nil {
+	command := sandbox.Command{
+		Args: job.Args, Dir: job.Dir, Stdin: job.StdinFile, Stdout: job.StdoutFile, Witness: job.Witness,
+	}
+	if job.Stdin != nil {
 		command.Stdin = streams.input(job.Stdin)
 	}
 	if command.Stdout == nil {
@@ -71,7 +74,7 @@ func Run(ctx context.Context, confined *box.Box, job Job) (Outcome, error) {
 	}
 	streams.start()
 	exit, err := process.Wait(ctx, job.Grace)
-	timedOut := exit.Stopped && errors.Is(context.Cause(ctx), errTimedOut)
+	timedOut := exit.Stopped && errors.Is(context.Cause(ctx), ErrTimedOut)
 	return Outcome{Exit: exit, TimedOut: timedOut, Duration: time.Since(started)}, err
 }
 

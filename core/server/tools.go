@@ -132,6 +132,9 @@ func resultOf(result call.Result) *mcp.CallToolResult {
 	if result.Note != "" {
 		content = append(content, mcp.NewTextContent(result.Note))
 	}
+	if result.TextOnly {
+		result.Structured = nil
+	}
 	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
 }
 

@@ -108,7 +108,7 @@ func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if plan.Probe != nil {
+	if plan.Probe != nil || plan.Line != nil {
 		return nil, noArgv
 	}
 	return plan.Argv(), nil

@@ -75,7 +75,7 @@ type executeRequest struct {
 func (p *Program) executeTool(name string, with companions, help string, checker *callpolicy.Checker) tool.Tool {
 	entry := with.entry(p, checker)
 	entry.Shape = forAgentBenchmark
-	reading := "There is no shell: quotes work, but pipes, redirections, variables and patterns do not."
+	reading := "Quotes, globs and redirections work as in a shell; variables and other programs do not."
 	if p.shell != nil {
 		entry.Box = p.shell
 		entry.FixedArgs = shellArgs(p.options.Shell)
@@ -83,22 +83,44 @@ func (p *Program) executeTool(name string, with companions, help string, checker
 	}
 	command := cmp.Or(p.options.Script, text.JoinWords(slices.Concat([]string{p.Name()}, p.FixedArgs)))
 	summary := cmp.Or(p.options.Description, "Runs `"+text.Shorten(command, 200)+"` with the given arguments.")
-	t := with.command(name, &entry, p.bindLine)
+	t := with.command(name, &entry, p.bindScript)
+	if p.shell == nil {
+		t.Planner = executePlanner{name: name, entry: &entry, program: p.asStage(entry)}
+	}
 	t.InputSchema = argv.Record[executeRequest]{}.Schema()
 	t.Description = strings.TrimSpace(summary + " " + reading + "\n" + p.describePolicy() + "\n\n" + help)
 	return t
 }
 
-func (p *Program) bindLine(arguments json.RawMessage) (argv.Invocation, error) {
+func (p *Program) bindScript(arguments json.RawMessage) (argv.Invocation, error) {
+	request, err := argv.Record[executeRequest]{}.Bind(arguments)
+	return argv.Invocation{Args: []string{strings.TrimSpace(p.options.Script + " " + request.Args)}}, err
+}
+
+// executePlanner takes a line that starts with its program. It can name no other, since a client
+// approves the tool by that program's name and hints.
+type executePlanner struct {
+	name    string
+	entry   *call.Entry
+	program stageProgram
+}
+
+func (e executePlanner) Plan(arguments json.RawMessage) (plan call.Plan, err error) {
+	plan = call.Plan{Tool: e.name, Entry: e.entry}
 	request, err := argv.Record[executeRequest]{}.Bind(arguments)
 	if err != nil {
-		return argv.Invocation{}, err
+		return plan, call.InvalidArguments(err)
 	}
-	if p.shell != nil {
-		return argv.Invocation{Args: []string{strings.TrimSpace(p.options.Script + " " + request.Args)}}, nil
+	program := e.program
+	program.spellings = nil // the arguments always follow the fixed ones
+	plan.Line, err = stagePrograms{program}.plan(e.name, "'"+program.name+"' "+strings.TrimSpace(request.Args))
+	if err != nil {
+		return plan, err
 	}
-	words, err := text.SplitWords(request.Args)
-	return argv.Invocation{Args: words}, err
+	if stages := slices.Collect(plan.Line.Stages()); len(stages) == 1 && stages[0].Stage.IsPlain() {
+		return call.Plan{Tool: e.name, Entry: e.entry, Args: stages[0].Args, Stdin: stages[0].Stdin}, nil
+	}
+	return plan, nil
 }
 
 // forAgentBenchmark gives every result and refusal, as its text, the JSON that agent-benchmark's assertions read.

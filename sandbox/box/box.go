@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,6 +52,7 @@ type Box struct {
 	outfitter *outfitter
 	// uncached serves while the cache cannot be made.
 	uncached func() (*Box, error)
+	self     func() (*Box, error)
 
 	confinement sandbox.Confinement
 	// programs holds Path, and the programs that it may start in turn.
@@ -152,7 +154,19 @@ func open(bare sandbox.Spec, programs []string, outfitter *outfitter) (*Box, err
 		versions:    slices.Concat(Versions(programs...), outfit.Watched),
 	}
 	b.upgrades = &upgrades{latest: b}
+	b.self = sync.OnceValues(b.openSelf)
 	return b, nil
+}
+
+// Self returns a box that starts the server's own binary, to work with no more authority than a call.
+func (b *Box) Self() (*Box, error) { return b.self() }
+
+func (b *Box) openSelf() (*Box, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return b.Running(self)
 }
 
 // Under returns a box for the same program under a narrower policy, which is made from b.Policy.

@@ -3,6 +3,7 @@
 package linux
 
 import (
+	"cmp"
 	"os"
 	"syscall"
 	"unsafe"
@@ -38,6 +39,7 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 		env, dir = l.furnishPrivate(b)
 		env = env.With(l.plan.networkEnv()...).With(l.AddedEnv...)
 	}
+	dir = cmp.Or(command.Dir, dir)
 	if dir != "" {
 		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)
 	}

@@ -3,6 +3,7 @@
 package unconfined
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -42,7 +43,7 @@ func (s starter) Start(command sandbox.Command) (sandbox.Process, error) {
 	cmd := exec.Command(s.Path, command.Args...)
 	cmd.Args[0] = s.Argv0
 	cmd.Env = s.Env
-	cmd.Dir = s.Policy.Dir
+	cmd.Dir = cmp.Or(command.Dir, s.Policy.Dir)
 	cmd.SysProcAttr = Detached()
 	cmd.Stdout = command.Stdout
 	cmd.Stderr = command.Stderr

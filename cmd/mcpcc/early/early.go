@@ -19,8 +19,8 @@ var (
 )
 
 func init() {
-	// The server's helpers are this binary with one hidden argument. Their packages are too heavy to import.
-	if len(os.Args) == 2 && strings.HasPrefix(os.Args[1], "--internal-") {
+	// The server's helpers are this binary with a hidden first argument. Their packages are too heavy to import.
+	if len(os.Args) >= 2 && strings.HasPrefix(os.Args[1], "--internal-") {
 		return
 	}
 	Bundle = driver.OwnBundle()

@@ -4,20 +4,26 @@ import (
 	"fmt"
 	"strings"
 
+	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // maxLine is far above what fits in an argv, and keeps nested input from exhausting the parser.
 const maxLine = 256 << 10
 
+// ParseShell parses a command line, with its comments.
+func ParseShell(line string) (*syntax.File, error) {
+	if len(line) > maxLine {
+		return nil, fmt.Errorf("it is longer than the limit of %d KiB", maxLine>>10)
+	}
+	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
+}
+
 // SplitWords splits a line as a shell would, but refuses whatever a shell would go on to
 // interpret: operators, redirections, variables and comments. Patterns stay as they are.
 func SplitWords(line string) ([]string, error) {
-	if len(line) > maxLine {
-		return nil, fmt.Errorf("the command line is longer than the limit of %d KiB", maxLine>>10)
-	}
 	// The first word keeps the second from being read as a keyword or an assignment.
-	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader("x "+strings.TrimSpace(line)), "")
+	file, err := ParseShell("x " + strings.TrimSpace(line))
 	if err != nil {
 		return nil, fmt.Errorf("cannot split %.80q into words: %w", line, err)
 	}
@@ -31,39 +37,54 @@ func SplitWords(line string) ([]string, error) {
 		return nil, refusal
 	}
 	words := make([]string, len(call.Args)-1)
-	for i, word := range call.Args[1:] {
-		var text strings.Builder
-		if !unquote(&text, word.Parts, false) {
+	for i, written := range call.Args[1:] {
+		word, isPlain := ReadWord(written)
+		if !isPlain {
 			return nil, refusal
 		}
-		words[i] = text.String()
+		words[i] = word.Text
 	}
 	return words, nil
 }
 
+// Word is a word of a command line, without its quotes.
+type Word struct {
+	Text string
+	// Pattern is set if the word can match files. What was quoted is escaped in it.
+	Pattern string
+}
+
+// ReadWord removes quotes. It fails on a word with a variable or a substitution.
+func ReadWord(written *syntax.Word) (word Word, isPlain bool) {
+	var out unquoter
+	isPlain = out.addParts(written.Parts, false)
+	word.Text = out.text.String()
+	if pattern.HasMeta(out.pattern.String(), 0) {
+		word.Pattern = out.pattern.String()
+	}
+	return word, isPlain
+}
+
+type unquoter struct{ text, pattern strings.Builder }
+
 var doubleQuoteEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, "\\`", "`")
 
-func unquote(out *strings.Builder, parts []syntax.WordPart, inQuotes bool) bool {
+func (u *unquoter) addParts(parts []syntax.WordPart, inQuotes bool) bool {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if inQuotes {
-				out.WriteString(doubleQuoteEscapes.Replace(part.Value))
-				continue
-			}
-			for i := 0; i < len(part.Value); i++ {
-				if part.Value[i] == '\\' && i+1 < len(part.Value) {
-					i++
-				}
-				out.WriteByte(part.Value[i])
+				u.addQuoted(doubleQuoteEscapes.Replace(part.Value))
+			} else {
+				u.addBare(part.Value)
 			}
 		case *syntax.SglQuoted:
-			out.WriteString(part.Value)
+			u.addQuoted(part.Value)
 			if part.Dollar {
 				return false
 			}
 		case *syntax.DblQuoted:
-			if !unquote(out, part.Parts, true) {
+			if !u.addParts(part.Parts, true) {
 				return false
 			}
 		default:
@@ -71,6 +92,24 @@ func unquote(out *strings.Builder, parts []syntax.WordPart, inQuotes bool) bool 
 		}
 	}
 	return true
+}
+
+func (u *unquoter) addQuoted(text string) {
+	u.text.WriteString(text)
+	u.pattern.WriteString(pattern.QuoteMeta(text, 0))
+}
+
+func (u *unquoter) addBare(text string) {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			i++
+			if strings.IndexByte(`*?[]\`, text[i]) >= 0 {
+				u.pattern.WriteByte('\\')
+			}
+		}
+		u.text.WriteByte(text[i])
+		u.pattern.WriteByte(text[i])
+	}
 }
 
 // JoinWords is the reverse of SplitWords, and safe to give to a POSIX shell.
