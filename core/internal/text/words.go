@@ -1,22 +1,39 @@
 package text
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxLine is far above what fits in an argv, and keeps nested input from exhausting the parser.
-const maxLine = 256 << 10
+const (
+	// maxLine is far above what fits in an argv.
+	maxLine = 256 << 10
+	// maxFrames is far above what a line needs that can be served.
+	maxFrames = 2000
+)
+
+// shallow stops the parser, which has no limit on nesting, once its calls go too deep.
+type shallow struct{ io.Reader }
+
+func (s shallow) Read(buffer []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("it is nested too deeply")
+	}
+	return s.Reader.Read(buffer)
+}
 
 // ParseShell parses a command line, with its comments.
 func ParseShell(line string) (*syntax.File, error) {
 	if len(line) > maxLine {
 		return nil, fmt.Errorf("it is longer than the limit of %d KiB", maxLine>>10)
 	}
-	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
+	return syntax.NewParser(syntax.KeepComments(true)).Parse(shallow{strings.NewReader(line)}, "")
 }
 
 // SplitWords splits a line as a shell would, but refuses whatever a shell would go on to
