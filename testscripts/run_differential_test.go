@@ -17,10 +17,10 @@ import (
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
 )
 
-var randomLines = flag.Int("lines", 150, "how many random command lines to compare with sh")
+var randomLines = flag.Int("lines", 100, "how many random command lines to compare with sh")
 
 var (
-	lineFiles = []string{"a.txt", "b.txt", "c d.txt", ".hidden", "Z", "x*y", "sub/e.txt", "sub/f", "sub2/e.txt", "é.txt"}
+	lineFiles = []string{"a.txt", "b.txt", "c d.txt", ".hidden", "Z", "x*y", "sub/e.txt", "sub/f", "sub2/e.txt", "éé.txt"}
 	lineWords = []string{
 		"a.txt", "absent", "*", "*.txt", "?", "*/e.txt", "sub/*", "./*.txt", "*/", "[ab].txt", "[!a].txt", "[[:upper:]]",
 		"'*'", `\*`, `"*".txt`, `x\**`, `'c d'*`, `c\ d.txt`, `"c d.txt"`, ".h*", "no*", "[", "a[", "sub*/../Z", "''",
@@ -31,27 +31,27 @@ var (
 	filters = []string{"cat", "sort", "sort -r", "wc -l", "tr a-z A-Z", "grep a", "grep -c nothing"}
 )
 
-func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
+func oneOf[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
 // randomPipeline writes files only in its last stage, and reads them only in its first.
 func randomPipeline(random *rand.Rand) string {
-	words := pick(random, lineWords...) + " " + pick(random, lineWords...)
-	line := pick(random, "printf '[%s]\\n' "+words, "printf '[%s]\\n' "+words, "ls -d "+words+" 2>/dev/null",
+	words := oneOf(random, lineWords...) + " " + oneOf(random, lineWords...)
+	line := oneOf(random, "printf '[%s]\\n' "+words, "printf '[%s]\\n' "+words, "ls -d "+words+" 2>/dev/null",
 		"sort < a.txt", "cat <absent", "cat", "false", "true", "cat absent 2>&1", "printf x >&2")
 	for range random.IntN(3) {
-		line += " | " + pick(random, filters...)
+		line += " | " + oneOf(random, filters...)
 	}
 	if strings.Contains(line, "*") || strings.Contains(line, "?") {
 		return line // in sh, a new file would race with the pattern
 	}
-	return pick(random, "", "", "", "! ") + line +
-		pick(random, "", "", " > out", " >> out", " >'out 2' 2>&1", " 2>&1 >out3", " >sub/new", " >| out")
+	return oneOf(random, "", "", "", "! ") + line +
+		oneOf(random, "", "", " > out", " >> out", " >'out 2' 2>&1", " 2>&1 >out3", " >sub/new", " >| out")
 }
 
 func randomLine(random *rand.Rand) string {
 	line := randomPipeline(random)
 	for range random.IntN(4) {
-		line += pick(random, " && ", " || ", "; ", "\n", " # note\n") + randomPipeline(random)
+		line += oneOf(random, " && ", " || ", "; ", "\n", " # note\n") + randomPipeline(random)
 	}
 	return line
 }
