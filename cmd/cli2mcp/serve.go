@@ -9,7 +9,6 @@ import (
 
 func serve(in *frontend.Invocation) frontend.Action {
 	return func(ctx context.Context) error {
-		in.Host.MaxList = in.Server.MaxList
 		programs, _, err := in.OpenToolbox(0)
 		if err != nil {
 			return err

@@ -93,6 +93,9 @@ func unquoted(path string) string {
 
 // BriefHint cuts the middle out of a very long hint. Its end says what to do.
 func BriefHint(hint string) string {
+	if len(hint) < maxHintSize/6 { // JSON may spell a byte in six
+		return hint
+	}
 	kept := proc.NewCapture(maxHintSize)
 	_, _ = kept.Write([]byte(hint))
 	limit := fit.Largest(maxHintSize, func(limit int) bool { return fit.Size(kept.Within(limit).Text) <= maxHintSize })

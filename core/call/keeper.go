@@ -26,6 +26,7 @@ type keeper struct {
 	dropsStderr bool
 	// reshaped is set where a result's text may itself be JSON.
 	reshaped bool
+	textOnly bool
 }
 
 func newKeeper(entry *Entry) keeper {
@@ -40,6 +41,7 @@ func newKeeper(entry *Entry) keeper {
 	}
 	k.fitted = isDefault
 	k.reshaped = entry.Shape != nil
+	k.textOnly = entry.TextOnly
 	k.dropsStderr = entry.Stderr == DropStderr
 	k.whole = entry.Spool.NewOutput()
 	k.stdout.Overflow = &k.whole.Stdout
@@ -76,6 +78,9 @@ func (k keeper) sizeWithin(limit int) int {
 }
 
 func (k keeper) inBothForms(text string) int {
+	if k.textOnly {
+		return fit.Size(text)
+	}
 	if k.reshaped {
 		nested, _ := plainjson.Text(text, "")
 		return fit.Size(text, nested)

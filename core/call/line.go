@@ -57,7 +57,8 @@ func (c Checked) runLine(ctx context.Context, watch Watch) Result {
 	}
 	verdict := l.judge(err)
 	verdict.DurationMs = time.Since(started).Milliseconds()
-	return c.plan.Entry.shaped(c.deliver(verdict, l.output))
+	stdout, stderr := l.output.shown()
+	return c.plan.Entry.shaped(c.deliver(verdict, l.output, stdout, stderr))
 }
 
 func (c Checked) longestTimeout() (longest time.Duration) {

@@ -102,6 +102,8 @@ type Entry struct {
 	// Undo, if set, keeps what calls change, for the tool named UndoTool.
 	Undo     *undo.Entry
 	UndoTool string
+	// TextOnly gives results one form, which spares a client that shows both the second copy.
+	TextOnly bool
 	// Shape, if set, rewrites every result and refusal for clients that expect another form.
 	Shape func(Result) Result
 }

@@ -88,21 +88,22 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 }
 
 // deliver adds the output to a verdict.
-func (c Checked) deliver(v verdict, output keeper) Result {
+func (c Checked) deliver(v verdict, output keeper, stdout, stderr proc.Output) Result {
 	var denials []sandbox.Denial
 	for _, findings := range v.findings {
 		denials = append(denials, findings.Denials...)
 	}
 	v.Denied = listDenials(denials)
-	stdout, stderr := output.shown()
 	if c.plan.Entry.Stderr == DropStderr {
 		stderr = proc.Output{}
 	}
 	attachment, outputHints := c.addOutput(v.Report, output, stdout, stderr)
-	v.Hint = strings.Join(slices.Concat(v.hints, outputHints), " ")
+	v.Hint = BriefHint(strings.Join(slices.Concat(v.hints, outputHints), " "))
+	v.Effects = v.Brief()
 	result := Result{
 		Text:       v.text(),
 		Structured: v.Report,
+		TextOnly:   c.plan.Entry.TextOnly,
 		Note:       v.note(v.undoTool),
 		Attachment: attachment,
 		IsError:    v.Failure != "",

@@ -53,7 +53,7 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 		return entry.shaped(Refusal(explainStartFailure(err)))
 	}
 	stdout, stderr := ended.output.shown()
-	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output))
+	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output, stdout, stderr))
 }
 
 // finished is a run that has ended, and its output.

@@ -81,8 +81,20 @@ type Server struct {
 	AuditLog                string
 	MaxConcurrent, MaxTasks int
 	MaxList                 uint64
+	Run                     RunMode
 	HTTP                    HTTP
 }
+
+// RunMode says whether the server has a tool that takes whole command lines. Empty leaves that to the server.
+type RunMode string
+
+// The modes.
+const (
+	RunOff RunMode = "off"
+	RunOn  RunMode = "on"
+	// RunOnly lists none of the programs' own tools. They still answer.
+	RunOnly RunMode = "only"
+)
 
 // HTTP says how to serve over HTTP. With no Address, the server uses stdio.
 type HTTP struct {

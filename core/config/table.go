@@ -107,6 +107,10 @@ func (s *Settings) table() []*Option {
 			place: atTop, ifUnset: humanize.Bytes(DefaultMaxList),
 			Help: "Fit the list of all tools and the instructions in SIZE",
 		}, {
+			Name: "run", Argument: "MODE", value: single(&s.Server.Run, parseRun), commands: ForServe | ForCall,
+			place: atTop, ifUnset: "on with two or more typed entries",
+			Help: "The tool that takes command lines: on, off, or only",
+		}, {
 			Name: "stderr", Argument: "MODE", value: single(&o.Stderr, parseStderr), commands: calling,
 			byDefault: "include",
 			Help:      "Standard error: include it, drop it, or make any of it an error",

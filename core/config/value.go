@@ -191,6 +191,14 @@ func parseStderr(text string) (call.StderrMode, error) {
 	return mode, nil
 }
 
+func parseRun(text string) (RunMode, error) {
+	mode := RunMode(text)
+	if mode != RunOn && mode != RunOff && mode != RunOnly {
+		return "", errors.New("use on, off or only")
+	}
+	return mode, nil
+}
+
 func parseExitCodes(text string) ([]int, error) {
 	var codes []int
 	for item := range strings.SplitSeq(text, ",") {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/task"
 )
@@ -22,19 +23,8 @@ type Host struct {
 	Secrets []string
 	// MaxList bounds the list of tools and the instructions. Zero stands for the default.
 	MaxList uint64
-	Run     RunMode
+	Run     config.RunMode
 }
-
-// RunMode says whether the server has a tool that takes whole command lines.
-type RunMode string
-
-// The modes.
-const (
-	RunOff RunMode = "off"
-	RunOn  RunMode = "on"
-	// RunOnly lists none of the programs' own tools. They still answer.
-	RunOnly RunMode = "only"
-)
 
 // NewHost returns a Host that keeps output and tasks, until Close.
 func NewHost() Host { return Host{Spool: &spool.Spool{}, Tasks: &task.Registry{Slots: 1}} }

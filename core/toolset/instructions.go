@@ -25,7 +25,7 @@ func (t Toolbox) Instructions() string {
 	if help == "" && len(t) == 1 && t[0].hasTypedHelp() {
 		help = t[0].helpName()
 	}
-	if t.host().Run == RunOnly {
+	if t.host().Run == config.RunOnly {
 		return t.inventory(maxBriefInventory) + "\n`" + help + "` has their grants and flags."
 	}
 	lines := []string{t.inventory(maxInventory)}
@@ -33,6 +33,9 @@ func (t Toolbox) Instructions() string {
 		lines = append(lines, "A tool's keys are flags without their dashes, and `args` takes other words; no shell "+
 			"reads them. A flag that is not listed still works as a key, and a program's own flags work in its "+
 			"subcommands' tools. For a subcommand that is not listed, give it in the program's `args`.")
+	}
+	if shared.run != "" {
+		lines = append(lines, "`"+shared.run+"` takes a whole command line, with pipes between these programs.")
 	}
 	if help != "" {
 		lines = append(lines, "`"+help+"` shows any help page, and searches subcommands and flags.")

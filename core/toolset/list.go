@@ -12,16 +12,20 @@ import (
 
 // sharedNames are those of the tools that serve all programs. A lone program has its own in their place.
 type sharedNames struct {
-	help, output string
-	// hasRun is set where a tool takes command lines for all programs.
-	hasRun bool
+	help, output, run string
 }
 
 // host is the same for all programs, but for its log.
 func (t Toolbox) host() Host { return t[0].host }
 
 // hasRun reports whether one tool takes command lines for all programs.
-func (t Toolbox) hasRun() bool { return t.host().Run == RunOn || t.host().Run == RunOnly }
+func (t Toolbox) hasRun() bool {
+	if mode := t.host().Run; mode != "" {
+		return mode != config.RunOff
+	}
+	isUntyped := func(p *Program) bool { return !p.options.Wants(config.TypedTools) }
+	return len(slices.DeleteFunc(slices.Clone(t), isUntyped)) >= 2
+}
 
 // reserveNames returns the names that are settled before any help has been read.
 func (t Toolbox) reserveNames() (ToolNames, sharedNames) {
@@ -35,11 +39,14 @@ func (t Toolbox) reserveNames() (ToolNames, sharedNames) {
 		}
 		return names.claim(name)
 	}
-	shared := sharedNames{hasRun: t.hasRun()}
-	if len(t) == 1 && t.host().Run != RunOnly {
+	var shared sharedNames
+	if t.hasRun() {
+		shared.run = claim("run")
+	}
+	if len(t) == 1 && t.host().Run != config.RunOnly {
 		return names, shared
 	}
-	if shared.hasRun || slices.ContainsFunc(t, (*Program).hasTypedHelp) {
+	if shared.run != "" || slices.ContainsFunc(t, (*Program).hasTypedHelp) {
 		shared.help = claim("help")
 	}
 	if t.host().Spool != nil {
@@ -62,6 +69,9 @@ func (t Toolbox) list(models []*discover.Model) (tools []tool.Tool) {
 		}
 	}
 	var serverWide []tool.Tool
+	if shared.run != "" {
+		serverWide = t.runTools(programs, names, shared)
+	}
 	if shared.help != "" {
 		serverWide = append(serverWide, sharedHelp(shared.help, programs))
 	}
@@ -82,7 +92,7 @@ func (t Toolbox) fit(programs []*served, taken int) {
 	var shares []*share
 	var accounts []*account
 	for _, s := range programs {
-		if t.host().Run == RunOnly {
+		if t.host().Run == config.RunOnly {
 			s.unlist()
 			continue
 		}

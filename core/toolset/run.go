@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
+	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
@@ -23,27 +26,42 @@ type runRequest struct {
 const aboutRun = "Runs a command line of these programs, each in its own sandbox: %s. " +
 	"It takes |, &&, ||, ;, quotes, globs, <, >, >>, 2>&1 and <<EOF, but no variables, $() or cd."
 
-// runTool takes command lines. Of entry it uses what shapes and keeps a result.
-func runTool(name string, entry call.Entry, programs stagePrograms) tool.Tool {
-	t := tool.Tool{
-		Name:        name,
-		Description: fmt.Sprintf(aboutRun, programs.names()),
-		InputSchema: argv.Record[runRequest]{}.Schema(),
-		ReadOnly:    true,
-		Planner:     runPlanner{name: name, entry: &entry, programs: programs},
+// runTools returns the tool that takes command lines and, if any program has tasks, those that follow its own.
+func (t Toolbox) runTools(served []*served, names ToolNames, shared sharedNames) []tool.Tool {
+	entry := &call.Entry{Recorder: t.host().Recorder(), Spool: t.host().Spool, OutputTool: shared.output, TextOnly: true}
+	run := tool.Tool{Name: shared.run, InputSchema: argv.Record[runRequest]{}.Schema(), ReadOnly: true}
+	var programs stagePrograms
+	for _, s := range served {
+		programs = append(programs, s.program.asStage(*s.entry))
+		entry.MaxStdout = max(entry.MaxStdout, s.entry.MaxStdout)
+		entry.MaxStderr = max(entry.MaxStderr, s.entry.MaxStderr)
+		entry.OutputTool = cmp.Or(entry.OutputTool, s.entry.OutputTool)
+		run.ReadOnly = run.ReadOnly && s.entry.Box.Policy.ReadOnly()
+		run.OpenWorld = run.OpenWorld || s.entry.Box.Policy.OpenWorld()
 	}
-	entry.Shape = textOnly
-	for _, program := range programs {
-		t.ReadOnly = t.ReadOnly && program.entry.Box.Policy.ReadOnly()
-		t.OpenWorld = t.OpenWorld || program.entry.Box.Policy.OpenWorld()
+	run.Description = fmt.Sprintf(aboutRun, programs.names())
+	run.Planner = runPlanner{name: run.Name, entry: entry, programs: programs}
+	if !t.HasTasks() || t.host().Tasks == nil {
+		return []tool.Tool{run}
 	}
-	return t
+	run.Tasks = t.runGroup(task.NamesFrom(func(verb string) string { return names.claim(run.Name + "_" + verb) }))
+	run.Tasks.TextLimit = entry.MaxStdout
+	return slices.Concat([]tool.Tool{run, tool.TaskStarter(run, run.Tasks)}, tool.TaskTools(run.Tasks))
 }
 
-// textOnly spares a client that shows both forms the second copy.
-func textOnly(result call.Result) call.Result {
-	result.TextOnly = true
-	return result
+// runGroup gives a line the most time that any program has. Each stage is still held to its own.
+func (t Toolbox) runGroup(names task.Names) *task.Group {
+	group := &task.Group{Registry: t.host().Tasks, Names: names, Follower: task.Streams{}, DetachAfter: math.MaxInt64}
+	for _, p := range t {
+		asTask := p.entry.Timeout
+		if p.HasTasks() {
+			asTask = p.options.TaskTimeout
+			group.DetachAfter = min(group.DetachAfter, p.options.DetachAfter)
+		}
+		group.Timeout = max(group.Timeout, asTask)
+		group.PlainTimeout = max(group.PlainTimeout, cmp.Or(p.options.Timeout, asTask))
+	}
+	return group
 }
 
 type runPlanner struct {

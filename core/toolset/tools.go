@@ -60,7 +60,7 @@ func (p *Program) serve(model discover.Model, names ToolNames, shared sharedName
 	if !isTyped {
 		base = strings.TrimSuffix(executeName, "_execute")
 	}
-	if p.hasHelp() && (isTyped || shared.hasRun) {
+	if p.hasHelp() && (isTyped || shared.run != "") {
 		helpName = names.claim(p.helpName())
 	}
 	if isTyped {

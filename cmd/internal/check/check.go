@@ -41,6 +41,7 @@ func checkFile(ctx context.Context, path, junitPath string, host toolset.Host) e
 	if err != nil {
 		return err
 	}
+	host.Run = file.Server.Run
 	programs, err := toolset.OpenFile(file, host)
 	if err != nil {
 		return err

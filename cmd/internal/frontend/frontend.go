@@ -134,11 +134,14 @@ func (in *Invocation) Settle() error {
 			return err
 		}
 		in.File = file
+		in.Server.Run = file.Server.Run
 		if in.serves { // a call from the shell does not write to the server's logs
 			in.Server = file.Server
 		}
 	}
 	in.Settings = in.WithDefaults()
+	in.Host.Run = in.Server.Run
+	in.Host.MaxList = in.Server.MaxList
 	if !in.serves {
 		return nil
 	}
