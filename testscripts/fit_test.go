@@ -133,7 +133,8 @@ func TestTaskRepliesFitClients(t *testing.T) {
 		checkFits(t, client, "the last wait for "+script, 30_000)
 		callTool(client, "sh_status", byID+`}`)
 		checkFits(t, client, "the status of "+script, 30_000)
-		for cursor, more := 0, true; more; {
+		cursor := 0
+		for more := true; more; {
 			var progress struct {
 				Events []json.RawMessage
 				Missed int

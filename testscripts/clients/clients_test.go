@@ -3,10 +3,12 @@
 package clients
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/plainjson"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
@@ -35,12 +37,25 @@ func onEachClient(t *testing.T, test func(*testing.T, *session)) {
 	}
 }
 
-// direct talks to the session's server with no client between. It leaves the cache warm, so that
-// the client's first list is the whole one.
+// direct talks to the session's server with no client between.
 func (s *session) direct() *wire.Client {
 	bare := must(wire.Start(s.command(server, s.serverArgs...)))
 	s.t.Cleanup(func() { _ = bare.Close() })
 	return bare
+}
+
+// settledTools waits until the server has read all the help. That is then in its cache, so a client gets this list.
+func settledTools(bare *wire.Client) (names []string) {
+	for {
+		list := must(bare.Request("tools/list", "{}"))
+		if !bytes.Contains(bare.LastLine, []byte("cli2mcp/provisional")) {
+			for _, tool := range list.Tools {
+				names = append(names, tool.Name)
+			}
+			return names
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // holds reports whether the model heard some text, as it is or inside JSON.
@@ -54,9 +69,9 @@ func TestToolsAndInstructionsArriveAndCallsComplete(t *testing.T) {
 		bare := s.direct()
 		var greeting struct{ Result struct{ Instructions string } }
 		must(0, json.Unmarshal(bare.LastLine, &greeting))
-		tools := must(bare.Request("tools/list", "{}")).Tools
+		tools := settledTools(bare)
 		calls := []toolCall{
-			{"git_log", `{"oneline":true,"max-count":1}`},
+			{"git_log", `{"oneline":true,"max-count":"1"}`},
 			{"run", `{"command":"git log --oneline | rg apples"}`},
 		}
 		prefix := "mcp_" + serverName + "_"
@@ -73,8 +88,8 @@ func TestToolsAndInstructionsArriveAndCallsComplete(t *testing.T) {
 		}
 		shown := opening + strings.Join(results[2:], "")
 		for _, tool := range tools {
-			if !strings.Contains(shown, prefix+tool.Name+"\n") {
-				t.Errorf("the model was not shown %s", tool.Name)
+			if !strings.Contains(shown, prefix+tool+"\n") {
+				t.Errorf("the model was not shown %s", tool)
 			}
 		}
 		instructions := greeting.Result.Instructions
