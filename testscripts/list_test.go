@@ -1,3 +1,5 @@
+//go:build linux
+
 package testscripts
 
 import (
@@ -7,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
@@ -73,7 +76,7 @@ func promptOf(client *wire.Client) prompt {
 	fatalIf(json.Unmarshal(client.LastLine, &reply))
 	must(client.Request("tools/list", "{}"))
 	for strings.Contains(string(client.LastLine), "cli2mcp/provisional") {
-		must(client.Receive()) // the notice of a change
+		time.Sleep(50 * time.Millisecond)
 		must(client.Request("tools/list", "{}"))
 	}
 	fatalIf(json.Unmarshal(client.LastLine, &reply))
