@@ -101,7 +101,7 @@ func TestListFitsItsBudgetAndIsSharedFairly(t *testing.T) {
 			program, _, _ := strings.Cut(name, "_")
 			shares[program] += len(tool.InputSchema) + len(tool.Description)
 			isClosed := strings.Contains(string(tool.InputSchema), "additionalProperties")
-			if isTyped := strings.Contains(string(tool.InputSchema), `"stdin"`); isTyped && isClosed {
+			if isTyped := strings.Contains(string(tool.InputSchema), `"args"`); isTyped && isClosed {
 				t.Errorf("%v: %s is cut but closed", c, name)
 			}
 			if len(tool.InputSchema) > 5000 {
