@@ -45,7 +45,12 @@ func callCommand(in *frontend.Invocation) frontend.Action {
 		if *dryRun {
 			return printArgv(chosen, arguments)
 		}
-		result := chosen.Call(ctx, tool.Request{Arguments: arguments})
+		request := tool.Request{Arguments: arguments, Asking: call.Asking{CanAsk: true}}
+		result := chosen.Call(ctx, request)
+		if result.Question != nil {
+			request.Answer = askOnTerminal(ctx, *result.Question)
+			result = chosen.Call(ctx, request)
+		}
 		if result.Explanation != "" {
 			defer fmt.Printf("\n%s\n", result.Explanation)
 		}

@@ -39,6 +39,8 @@ type Entry struct {
 	StdinBytes, StdoutBytes, StderrBytes int64
 	Changed                              []string
 	UndoID                               string
+	// Approval is the answer, where a person was to be asked.
+	Approval string
 	// Dir is set where the call chose its directory.
 	Dir string
 	// Line is the same for all stages of one command line, and Stage numbers them from 1.
@@ -132,6 +134,9 @@ func (e Entry) effects() (fields []any) {
 // request returns the fields that both lines of a call have.
 func (e Entry) request(id string) []any {
 	fields := []any{"id", id, "tool", cutText(e.Tool, maxText), "argv", e.Argv, "policy", e.Policy}
+	if e.Approval != "" {
+		fields = append(fields, "approval", e.Approval)
+	}
 	if e.Dir != "" {
 		fields = append(fields, "cwd", e.Dir)
 	}

@@ -30,32 +30,18 @@ func mustCheck(t *testing.T, plan Plan) Checked {
 	return checked
 }
 
-func TestAPlanCanHaveLessThanItsEntry(t *testing.T) {
-	entry := shell(t)
-	file := filepath.Join(entry.Box.Policy.Dir, "file")
-	plan := Plan{Entry: entry, Args: []string{"echo new >file"}, Policy: new(entry.Box.Policy.WithoutWrites())}
-	result := mustCheck(t, plan).Run(t.Context(), Watch{})
-	if _, err := os.Stat(file); err == nil || !result.Denied {
-		t.Errorf("without writes: %+v", result)
-	}
-	plan.Policy = nil
-	result = mustCheck(t, plan).Run(t.Context(), Watch{})
-	if _, err := os.Stat(file); err != nil || result.IsError {
-		t.Errorf("under the entry's policy: %+v", result)
-	}
-}
-
-func TestAPlanCannotHaveMoreThanItsEntry(t *testing.T) {
-	entry := shell(t)
-	other := shell(t).Box.Policy
-	for name, plan := range map[string]Plan{
-		"another's grants":    {Entry: entry, Policy: &other},
-		"no sandbox":          {Entry: entry, Policy: &sandbox.Policy{Off: true}},
-		"another's directory": {Entry: entry, Dir: other.Dir},
+func TestASandboxCanOnlyBeNarrowed(t *testing.T) {
+	own := shell(t).Box
+	for name, policy := range map[string]sandbox.Policy{
+		"another's grants": shell(t).Box.Policy,
+		"no sandbox":       {Off: true},
 	} {
-		if _, err := Check(plan); err == nil {
-			t.Error("a Plan got", name)
+		if _, err := own.Under(policy); err == nil {
+			t.Error("a call got", name)
 		}
+	}
+	if _, err := own.Under(own.Policy.WithoutWrites()); err != nil {
+		t.Error(err)
 	}
 }
 

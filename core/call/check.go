@@ -15,6 +15,8 @@ type Checked struct {
 	plan Plan
 	// box is the entry's, or a narrower one.
 	box *box.Box
+	// asks is set where it needs a person's approval.
+	asks, approved bool
 	// line holds the stages of the Plan's Line.
 	line cmdline.Line[Checked]
 	// complaints names the folders that a stage's patterns could not list.
@@ -61,11 +63,16 @@ func checkOne(plan Plan) (Checked, error) {
 	if err := checkCallPolicy(plan); err != nil {
 		return Checked{}, err
 	}
-	if plan.Policy == nil {
-		return Checked{plan: plan, box: plan.Entry.Box}, nil
+	confined, err := sandboxOf(plan)
+	if err != nil {
+		return Checked{}, err
 	}
-	narrowed, err := plan.Entry.Box.Under(*plan.Policy)
-	return Checked{plan: plan, box: narrowed}, err
+	checked := Checked{plan: plan, box: confined}
+	checked.asks = checked.needsApproval()
+	if checked.asks && plan.Stage.hasPatterns() {
+		return Checked{}, errPatternInQuestion
+	}
+	return checked, nil
 }
 
 func checkCallPolicy(plan Plan) error {

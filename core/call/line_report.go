@@ -28,6 +28,7 @@ func (l *lineRun) judge(stopped error) verdict {
 		if len(said) > 0 && len(whole.hints) < maxStageHints {
 			whole.hints = append(whole.hints, "In "+stage.name()+": "+strings.Join(said, " "))
 		}
+		whole.unwritten = append(whole.unwritten, stage.unwritten...)
 		whole.findings = append(whole.findings, stage.findings...)
 		if stage.UndoID != "" {
 			whole.UndoID = stage.UndoID

@@ -55,6 +55,9 @@ func (c Checked) expand(ctx context.Context) (Checked, error) {
 	if err := checkCallPolicy(c.plan); err != nil {
 		return c, c.plan.refusedFor(err)
 	}
+	if c.needsApproval() {
+		return c, c.plan.refusedFor(errPatternInQuestion)
+	}
 	return c, nil
 }
 

@@ -1,9 +1,9 @@
 // Package call takes a Plan through its stages:
 //
-//	Plan ─► check ─► record ─► run ─► report ─► Result
+//	Plan ─► check ─► ask ─► record ─► run ─► report ─► Result
 //
-// Each stage has a file of that name. Check comes before a call may become a task, so its refusals
-// are answered at once; only the Checked that it returns can run. Checked.Run is the rest, in order.
+// Each stage has a file of that name. Check and Ask come before a call may become a task, so their refusals
+// are answered at once; only the Checked that they return can run. Checked.Run is the rest, in order.
 // Nothing else writes the audit log, or starts a process for a client.
 package call
 
@@ -19,7 +19,6 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/undo"
-	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
@@ -34,8 +33,8 @@ type Plan struct {
 	Stdin *string
 	// Dir, if set, replaces the entry's directory. It is resolved, and the call must be able to read it.
 	Dir string
-	// Policy, if set, replaces the entry's, and may not allow more.
-	Policy *sandbox.Policy
+	// ReadOnly has it run without the writable grants, whatever its Args are.
+	ReadOnly bool
 	// Probe, if set, fetches help in place of a run. It may try other spellings than Args, so
 	// its Planner applies the call policy.
 	Probe Probe
@@ -59,12 +58,14 @@ type Stage struct {
 }
 
 // IsPlain reports whether the stage has neither a pattern nor a redirection.
-func (s Stage) IsPlain() bool { return len(s.Redirections) == 0 && strings.Join(s.Patterns, "") == "" }
+func (s Stage) IsPlain() bool { return len(s.Redirections) == 0 && !s.hasPatterns() }
+
+func (s Stage) hasPatterns() bool { return strings.Join(s.Patterns, "") != "" }
 
 func (p Plan) input() io.Reader {
 	switch {
 	case p.StdinFrom != nil:
-		return p.StdinFrom
+		return io.NewSectionReader(p.StdinFrom, 0, p.StdinFrom.Size())
 	case p.Stdin != nil:
 		return strings.NewReader(*p.Stdin)
 	}
@@ -82,7 +83,9 @@ func (p Plan) Argv() []string {
 // Entry is what stays the same from one call of a tool to the next. It does not change once a Plan has it.
 type Entry struct {
 	Recorder
-	Box       *box.Box
+	Box *box.Box
+	// Reading returns Box without its writable grants. It is nil where there are none to take away.
+	Reading   func() (*box.Box, error)
 	FixedArgs []string
 	// CallPolicy, if set, says what may be asked for.
 	CallPolicy *callpolicy.Checker

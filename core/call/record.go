@@ -59,7 +59,10 @@ func recordRefusal(plan Plan, cause error) {
 	if plan.Entry.Box != nil {
 		line.Policy = describePolicy(plan, plan.Entry.Box.Policy.Flags())
 	}
-	if errors.Is(cause, callpolicy.ErrRefused) {
+	if refusal, wasAsked := errors.AsType[unapproved](cause); wasAsked {
+		line.Approval = string(refusal.verdict)
+	}
+	if errors.Is(cause, callpolicy.ErrRefused) && plan.Entry.Box != nil {
 		line.Argv = plan.Argv()
 	}
 	if errors.As(cause, new(invalidArguments)) {
@@ -89,6 +92,9 @@ type record struct {
 func (c Checked) begin(lineID string) (*record, error) {
 	r := &record{Recorder: c.plan.Entry.Recorder}
 	r.line = audit.Entry{Tool: c.plan.Tool, Argv: c.plan.Argv(), Dir: c.plan.Dir, Line: lineID, Stage: c.plan.Stage.Number}
+	if c.approved {
+		r.line.Approval = string(Accepted)
+	}
 	for _, redirection := range c.plan.Stage.Redirections {
 		r.line.Redirections = append(r.line.Redirections, redirection.String())
 	}

@@ -43,7 +43,9 @@ type verdict struct {
 	*Report
 	hints    []string
 	findings []denial.Findings
-	undoTool string
+	// unwritten holds what a read-only subcommand tried to write.
+	unwritten []sandbox.Denial
+	undoTool  string
 }
 
 // judge is the one place that says what became of a run, in its result and in its record.
@@ -60,7 +62,12 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 		Stderr:   stderr,
 		FromFile: c.plan.Entry.FromFile,
 	})
+	unwritten, readingHint := c.explainReading(&findings)
 	v := verdict{hints: findings.Hints(), findings: []denial.Findings{findings}, undoTool: c.plan.Entry.UndoTool}
+	if readingHint != "" {
+		v.hints = append(v.hints, readingHint)
+		v.unwritten = unwritten
+	}
 	v.Report = &Report{
 		Failure:    c.failure(ended, findings.Limit),
 		ExitCode:   outcome.Code,
@@ -89,7 +96,7 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 
 // deliver adds the output to a verdict.
 func (c Checked) deliver(v verdict, output keeper, stdout, stderr proc.Output) Result {
-	var denials []sandbox.Denial
+	denials := slices.Clone(v.unwritten)
 	for _, findings := range v.findings {
 		denials = append(denials, findings.Denials...)
 	}
@@ -107,6 +114,7 @@ func (c Checked) deliver(v verdict, output keeper, stdout, stderr proc.Output) R
 		Note:       v.note(v.undoTool),
 		Attachment: attachment,
 		IsError:    v.Failure != "",
+		Denied:     len(v.unwritten) > 0,
 	}
 	var explanations []string
 	for _, findings := range v.findings {

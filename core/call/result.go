@@ -24,6 +24,8 @@ type Result struct {
 	Denied bool
 	// Explanation says what a call lacked, where the sandbox watched it.
 	Explanation string
+	// Question, if set, stands for the whole result. Nothing has run; call again with the Answer.
+	Question *Question
 	// Later, which only an immediate tool may set, stands for the whole result.
 	Later *Later
 }

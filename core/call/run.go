@@ -34,6 +34,9 @@ type Watch struct {
 // Run records the call, runs it and reports on it. It returns when all its processes are gone.
 // It never fails: whatever goes wrong is a Result for the caller to read.
 func (c Checked) Run(ctx context.Context, watch Watch) Result {
+	if c.firstToAsk() != nil {
+		return Refuse(c.plan, c.refusedAs(Unanswered))
+	}
 	if c.line != nil {
 		return c.runLine(ctx, watch)
 	}

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
@@ -9,8 +10,24 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/undo"
 )
 
+const undoQuestion = "Allow %s to put back the files that a call changed? This shows them:\n\n" +
+	"    cli2mcp undo --diff %s\n"
+
 // Undo answers the entry's undo tool.
-func Undo(entry *Entry, id string) Result {
+func Undo(entry *Entry, id string, asking Asking) Result {
+	if entry.CallPolicy != nil && entry.CallPolicy.AskWrites {
+		question := Question{Text: fmt.Sprintf(undoQuestion, entry.UndoTool, undisguised(fmt.Sprintf("%.40s", id)))}
+		question.Digest = sha256.Sum256([]byte(question.Text))
+		verdict := asking.settle(question)
+		if verdict == "" {
+			return Result{Question: &question}
+		}
+		if verdict != Accepted {
+			refusal := unapproved{verdict}
+			entry.refused(audit.Entry{Tool: entry.UndoTool, Reason: refusal.Error(), Approval: string(verdict)})
+			return Refusal(refusal)
+		}
+	}
 	outcome, err := entry.RecordUndo(entry.UndoTool, id, func() (undo.Outcome, error) { return entry.Undo.Undo(id) })
 	effects := Effects{Changed: outcome.Changed, Denied: listDenials(outcome.Denials)}
 	result := Result{IsError: err != nil, Denied: len(effects.Denied) > 0}

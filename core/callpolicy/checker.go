@@ -3,6 +3,7 @@ package callpolicy
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/spec"
 )
@@ -16,6 +17,9 @@ type Checker struct {
 	allowed, denied [][]string
 	// misplaced holds the model's options that can only stand before a subcommand, and may not.
 	misplaced map[*spec.Option]bool
+	// anyMayPrecede lets any flag with a value stand before a subcommand.
+	anyMayPrecede bool
+	reads         func() *Checker
 	// Learn, if set, returns a model that has every page on which the verdict on an argv depends.
 	Learn func(args []string) *spec.Command
 }
@@ -30,6 +34,7 @@ func (p Policy) For(root *spec.Command) *Checker {
 		c.denied = append(c.denied, c.rules(entry, byAnyName)...)
 	}
 	c.findMisplaced(root, nil)
+	c.reads = sync.OnceValue(c.reading)
 	return c
 }
 
@@ -135,7 +140,7 @@ func among(entries []string, option *spec.Option) bool {
 // and not by a glob. A group's own switch can select its default action, as in `git stash -p list`.
 func (c *Checker) mayPrecede(path []string, option *spec.Option, hasValue bool) bool {
 	if hasValue {
-		return among(slices.DeleteFunc(slices.Clone(c.AllowFlags), isGlob), option)
+		return c.anyMayPrecede || among(slices.DeleteFunc(slices.Clone(c.AllowFlags), isGlob), option)
 	}
 	hasNoDefaultAction := len(path) == 0 && !showsDefault(c.root)
 	return hasNoDefaultAction || option.Inherited || slices.Contains(option.Names, "--help")

@@ -10,7 +10,7 @@ import (
 // flag checks a word that starts with a dash, and takes its values.
 func (s *scan) flag(word string) error {
 	subcommandMayFollow := s.command != nil && len(s.command.Subcommands) > 0 && !s.hasOperand
-	if !s.coversFlags() && !s.beforeSubcommand() && !subcommandMayFollow {
+	if !s.coversFlags() && !s.beforeSubcommand() && !subcommandMayFollow && len(s.DenyArgs) == 0 {
 		return nil
 	}
 	name, _, attached := strings.Cut(word, "=")

@@ -73,6 +73,8 @@ func (c *Checker) Unmatched() (unmatched []string) {
 	}
 	subcommands("--allow", c.Allow, byName)
 	subcommands("--deny", c.Deny, byAnyName)
+	subcommands("--ask", c.Ask, byAnyName)
+	flags("--ask-flag", c.AskFlags)
 	flags("--allow-flag", c.AllowFlags)
 	flags("--deny-flag", c.DenyFlags)
 	return unmatched

@@ -7,6 +7,7 @@ package callpolicy
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,10 +20,21 @@ import (
 type Policy struct {
 	Allow, Deny           []string
 	AllowFlags, DenyFlags []string
+	// DenyArgs refuses the operands that match.
+	DenyArgs []*regexp.Regexp
+	// Ask and AskFlags need a person's approval, and with AskWrites so does all that is not read-only.
+	Ask, AskFlags []string
+	AskWrites     bool
+	// Reads lists the read-only subcommands.
+	Reads []string
 }
 
-// IsZero reports whether the policy allows everything.
-func (p Policy) IsZero() bool { return len(p.Allow)+len(p.Deny) == 0 && !p.coversFlags() }
+// IsZero reports whether the policy allows everything, unasked.
+func (p Policy) IsZero() bool { return !p.refuses() && len(p.Ask)+len(p.AskFlags) == 0 && !p.AskWrites }
+
+func (p Policy) refuses() bool {
+	return len(p.Allow)+len(p.Deny)+len(p.DenyArgs) > 0 || p.coversFlags()
+}
 
 func (p Policy) coversFlags() bool { return p.listsFlags() || len(p.DenyFlags) > 0 }
 
@@ -33,18 +45,19 @@ func (p Policy) listsFlags() bool {
 
 // Validate reports an entry that could never match, and so would silently do nothing.
 func (p Policy) Validate() error {
-	for _, entry := range slices.Concat(p.Allow, p.Deny) {
+	for _, entry := range slices.Concat(p.Allow, p.Deny, p.Ask, p.Reads) {
 		words := strings.Fields(entry)
 		if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !spec.IsSubcommandName(word) }) {
-			return fmt.Errorf("--allow and --deny take subcommands, not %q; for a flag use --allow-flag or --deny-flag", entry)
+			return fmt.Errorf("--allow, --deny, --ask and --reads take subcommands, not %q; "+
+				"for a flag use --allow-flag, --deny-flag or --ask-flag", entry)
 		}
 	}
-	for _, entry := range slices.Concat(p.AllowFlags, p.DenyFlags) {
+	for _, entry := range slices.Concat(p.AllowFlags, p.DenyFlags, p.AskFlags) {
 		if strings.Trim(entry, "-") == "" || strings.ContainsAny(entry, "= \t") {
-			return fmt.Errorf("--allow-flag and --deny-flag take a flag without a value, not %q", entry)
+			return fmt.Errorf("--allow-flag, --deny-flag and --ask-flag take a flag without a value, not %q", entry)
 		}
 	}
-	for _, entry := range slices.Concat(p.Allow, p.Deny, p.AllowFlags, p.DenyFlags) {
+	for _, entry := range slices.Concat(p.Allow, p.Deny, p.Ask, p.Reads, p.AllowFlags, p.DenyFlags, p.AskFlags) {
 		if slices.ContainsFunc(strings.Fields(entry), isBrokenGlob) {
 			return fmt.Errorf("the call policy's entry %q is not a valid glob", entry)
 		}
@@ -64,6 +77,14 @@ func (p Policy) String() string {
 	add("--deny", p.Deny)
 	add("--allow-flag", p.AllowFlags)
 	add("--deny-flag", p.DenyFlags)
+	for _, pattern := range p.DenyArgs {
+		add("--deny-arg", []string{pattern.String()})
+	}
+	add("--ask", p.Ask)
+	add("--ask-flag", p.AskFlags)
+	if p.AskWrites {
+		parts = append(parts, "--ask-writes")
+	}
 	return strings.Join(parts, " ")
 }
 

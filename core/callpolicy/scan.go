@@ -26,7 +26,7 @@ type scan struct {
 
 // Check returns an error unless the policy allows an argv, given without the fixed arguments.
 func (c *Checker) Check(args []string) error {
-	if c.IsZero() {
+	if !c.refuses() {
 		return nil
 	}
 	c = c.Knowing(args)
@@ -120,6 +120,11 @@ func (s *scan) operand(word string) error {
 		return refusal("the flag %s", word) // one that starts with +
 	}
 	sub := s.command.Subcommand(word)
+	for _, pattern := range s.DenyArgs {
+		if (s.hasOperand || sub == nil) && pattern.MatchString(word) {
+			return refusal("the argument %.80q, which matches %s", word, pattern)
+		}
+	}
 	if s.hasOperand || sub == nil && !s.decidesBelow(s.path) {
 		s.hasOperand = true
 		return nil

@@ -80,6 +80,21 @@ func (s *Settings) table() []*Option {
 		}, {
 			Name: "deny-flag", Argument: "FLAGS", value: commaList(&o.Calls.DenyFlags), commands: calling,
 			Help: "Refuse these FLAGS, in every spelling",
+		}, {
+			Name: "deny-arg", Argument: "REGEX", value: repeated(&o.Calls.DenyArgs, parsePattern), commands: calling,
+			Help: "Refuse an operand that matches REGEX",
+		}, {
+			Name: "reads", Argument: "SUBCOMMANDS", value: commaList(&o.Calls.Reads), commands: calling,
+			Help: "Run these SUBCOMMANDS, like the profile's read-only ones, without the writable grants",
+		}, {
+			Name: "ask", Argument: "SUBCOMMANDS", value: commaList(&o.Calls.Ask), commands: calling,
+			Help: "Ask a person before running these SUBCOMMANDS",
+		}, {
+			Name: "ask-flag", Argument: "FLAGS", value: commaList(&o.Calls.AskFlags), commands: calling,
+			Help: "Ask a person before passing these FLAGS",
+		}, {
+			Name: "ask-writes", value: toggle(&o.Calls.AskWrites), commands: calling,
+			Help: "Ask a person before every call that is not read-only",
 		}}),
 		topic("Tools and results", []*Option{{
 			Name: "name", Argument: "NAME", value: word(&o.Name), commands: discovering, ifUnset: "the program's",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -189,6 +190,11 @@ func parseStderr(text string) (call.StderrMode, error) {
 		return "", errors.New("use include, drop or error")
 	}
 	return mode, nil
+}
+
+func parsePattern(text string) ([]*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(text)
+	return []*regexp.Regexp{pattern}, err
 }
 
 func parseRun(text string) (RunMode, error) {

@@ -92,6 +92,9 @@ func (f *Findings) isNamed(path string) bool {
 	return f.spellings[path] != "" || strings.Contains(f.run.complaints(), filepath.Base(path))
 }
 
+// Explained says that the caller has accounted for the program's complaint.
+func (f *Findings) Explained() { f.complained = false }
+
 // Watched reports whether the sandbox saw all that the run asked for, which Explanation needs.
 func (f *Findings) Watched() bool { return f.run.Box.Explain }
 

@@ -67,7 +67,8 @@ func (m Model) For(args []string) *spec.Command {
 		for _, n := range reached {
 			if !spec.IsSubcommandName(word) {
 				if next[n] { // a flag may hide which word is the subcommand
-					t.survey(hurried(), func() []*node { return t.namedBy(callpolicy.Policy{Deny: t.Calls.Deny}, n) })
+					guarded := callpolicy.Policy{Deny: slices.Concat(t.Calls.Deny, t.Calls.Ask)}
+					t.survey(hurried(), func() []*node { return t.namedBy(guarded, n) })
 				}
 				continue
 			}
@@ -127,7 +128,9 @@ func (p Program) reportUnmatched(m Model) {
 		return
 	}
 	if !isWhole {
-		p.Calls = callpolicy.Policy{Allow: exactNames(p.Calls.Allow), Deny: exactNames(p.Calls.Deny)}
+		p.Calls = callpolicy.Policy{
+			Allow: exactNames(p.Calls.Allow), Deny: exactNames(p.Calls.Deny), Ask: exactNames(p.Calls.Ask),
+		}
 	}
 	p.ReportUnmatched(t.known())
 }
@@ -139,7 +142,7 @@ func (t *tree) searchUnmatched() (isWhole bool) {
 		if !hasUnmatched() {
 			return nil
 		}
-		return slices.Collect(t.along(slices.Concat(t.Calls.Allow, t.Calls.Deny)))
+		return slices.Collect(t.along(slices.Concat(t.Calls.Allow, t.Calls.Deny, t.Calls.Ask)))
 	})
 	t.readAhead(hurried(), func() bool {
 		return hasUnmatched() && countUnread(slices.Collect(t.inOrder())) <= maxSearched

@@ -148,7 +148,7 @@ func (t *tree) helpOf(n *node) *helpSource {
 func (t *tree) settle(n *node, page *record, final bool) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	n.page = page.withoutDoubtful(t.Calls.DenyFlags)
+	n.page = page.withoutDoubtful(slices.Concat(t.Calls.DenyFlags, t.Calls.AskFlags))
 	n.isRead = final
 	n.unproven = n.unproven && !namesSubcommand(page.Command.Usage, t.Name(), n.listed.Name)
 	n.forget()

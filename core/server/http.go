@@ -8,6 +8,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,8 +23,18 @@ const (
 	maxNotifications = 16
 )
 
-// endpoint serves /mcp. It keeps nothing between requests, so any replica can serve any call.
-// Its session ids only say whose request a cancellation means.
+// formsMark ends the session id of a client that can be asked. To forge it only brings a question.
+const formsMark = "-forms"
+
+func newSessionID(showsForms bool) string {
+	if showsForms {
+		return rand.Text() + formsMark
+	}
+	return rand.Text()
+}
+
+// endpoint serves /mcp. It keeps no sessions, so any replica can serve any call. Its session
+// ids only say whose request a cancellation or an answer means.
 type endpoint struct {
 	server *Server
 	unsent *unsent
@@ -65,7 +76,8 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	from := &peer{
 		ctx: r.Context(), listening: e.listening, unsent: e.unsent,
 		header: r.Header, session: r.Header.Get(mcp.HeaderSessionID),
-		shookHands: func() { w.Header().Set(mcp.HeaderSessionID, rand.Text()) },
+		shookHands: func(showsForms bool) { w.Header().Set(mcp.HeaderSessionID, newSessionID(showsForms)) },
+		showsForms: func() bool { return strings.HasSuffix(r.Header.Get(mcp.HeaderSessionID), formsMark) },
 		notify: func(data []byte) {
 			select {
 			case notifications <- data:

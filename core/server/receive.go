@@ -26,13 +26,17 @@ type peer struct {
 	// notify sends a notification ahead of any later reply, and shookHands tells of an initialize request.
 	// Neither may block.
 	notify     func(data []byte)
-	shookHands func()
+	shookHands func(showsForms bool)
+	// showsForms reports whether the handshake said that the client can be asked.
+	showsForms func() bool
 }
 
 // answer is the end of a request's work. It holds a small reply, or else the means to make a large one.
 type answer struct {
 	small reply
 	large func() reply
+	// question, if set, must be answered first.
+	question *call.Question
 }
 
 // exchange is a request that is being served.
@@ -81,6 +85,9 @@ func (s *Server) route(from *peer, r *request, problem *fault, deliver func(repl
 		if r.method == mcp.MethodNotificationCancelled {
 			s.inFlight.cancel(requestKey{from.session, string(r.params.requestID)})
 		}
+		if r.isResponse {
+			s.takeResponse(from, r)
+		}
 		deliver(reply{})
 		return
 	}
@@ -93,7 +100,7 @@ func (s *Server) route(from *peer, r *request, problem *fault, deliver func(repl
 		return
 	}
 	if r.method == mcp.MethodInitialize {
-		from.shookHands()
+		from.shookHands(showsForms(r.params.capabilities))
 	}
 	deliver(s.askLibrary(from.ctx, r))
 }

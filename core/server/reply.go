@@ -29,8 +29,10 @@ type response struct {
 	Error   *fault          `json:"error,omitempty"`
 }
 
+// notification is, with an ID, a request of the server's.
 type notification struct {
 	JSONRPC string `json:"jsonrpc"`
+	ID      string `json:"id,omitempty"`
 	Method  string `json:"method"`
 	Params  any    `json:"params,omitempty"`
 }

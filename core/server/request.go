@@ -20,15 +20,17 @@ type request struct {
 	id         jsontext.Value
 	method     mcp.MCPMethod
 	isResponse bool
-	params     params
+	// result is a response's.
+	result jsontext.Value
+	params params
 	// version is the protocol version that the request states, as those of 2026-07-28 and later do.
-	version         string
-	hasCapabilities bool
-	progressToken   jsontext.Value
+	version                     string
+	capabilities, progressToken jsontext.Value
 }
 
 type params struct {
 	name, otherName, arguments, task, taskID, requestID, cursor, notifications, meta jsontext.Value
+	requestState, inputResponses, capabilities                                       jsontext.Value
 }
 
 // lenient leaves it to later steps to say what is wrong with a call's arguments.
@@ -61,17 +63,17 @@ func isID(value jsontext.Value) bool {
 }
 
 func (r *request) read(dialect Dialect) error {
-	var jsonrpc, method, parameters, result, failure jsontext.Value
+	var jsonrpc, method, parameters, failure jsontext.Value
 	err := readObject(r.message, []member{
 		{"jsonrpc", &jsonrpc}, {"id", &r.id}, {"method", &method}, {"params", &parameters},
-		{"result", &result}, {"error", &failure},
+		{"result", &r.result}, {"error", &failure},
 	})
 	if err != nil {
 		return err
 	}
 	spelled := textOf(method)
 	r.method = mcp.MCPMethod(cmp.Or(dialect.Methods[spelled], spelled))
-	r.isResponse = method == nil && (result != nil || failure != nil)
+	r.isResponse = method == nil && (r.result != nil || failure != nil)
 	if textOf(jsonrpc) != mcp.JSONRPC_VERSION {
 		return errors.New(`"jsonrpc" must be "2.0"`)
 	}
@@ -100,6 +102,7 @@ func (r *request) readParams(parameters jsontext.Value, dialect Dialect) error {
 		{"name", &p.name}, {"arguments", &p.arguments}, {"task", &p.task},
 		{"taskId", &p.taskID}, {"requestId", &p.requestID}, {"cursor", &p.cursor},
 		{"notifications", &p.notifications}, {"_meta", &p.meta},
+		{"requestState", &p.requestState}, {"inputResponses", &p.inputResponses}, {"capabilities", &p.capabilities},
 	}
 	if dialect.NameKey != "" {
 		wanted = append(wanted, member{dialect.NameKey, &p.otherName})
@@ -114,13 +117,12 @@ func (r *request) readMeta() error {
 	if r.params.meta.Kind() != '{' {
 		return errors.New(`"_meta" must be an object`)
 	}
-	var version, capabilities, token jsontext.Value
+	var version, token jsontext.Value
 	err := readObject(r.params.meta, []member{
-		{mcp.MetaKeyProtocolVersion, &version}, {mcp.MetaKeyClientCapabilities, &capabilities},
+		{mcp.MetaKeyProtocolVersion, &version}, {mcp.MetaKeyClientCapabilities, &r.capabilities},
 		{"progressToken", &token},
 	})
 	r.version = fmt.Sprintf("%.100s", textOf(version))
-	r.hasCapabilities = capabilities.Kind() == '{'
 	if isID(token) {
 		r.progressToken = token
 	}

@@ -16,6 +16,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/cli2mcp/cli2mcp/core/approval"
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/task"
@@ -59,6 +60,9 @@ type Server struct {
 	inFlight        inFlight
 	// These count what limits.go bounds.
 	requestBytes, batchBytes, waits *semaphore.Weighted
+
+	notary    approval.Notary
+	questions sync.Map // of requestKey to chan call.Verdict, for those that wait
 
 	tools     atomic.Pointer[[]tool.Tool]
 	ready     chan struct{}

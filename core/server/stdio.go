@@ -37,11 +37,15 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out *os.File) err
 	defer stop()
 	listening, stopListening := context.WithCancel(ctx)
 	defer stopListening()
-	var shookHands atomic.Bool
+	var shookHands, hasForms atomic.Bool
 	c := &connection{server: s, outbox: newOutbox()}
 	c.peer = peer{
 		ctx: ctx, listening: listening, session: "stdio", unsent: c.outbox.unsent, notify: c.outbox.put,
-		shookHands: func() { shookHands.Store(true) },
+		showsForms: hasForms.Load,
+		shookHands: func(showsForms bool) {
+			shookHands.Store(true)
+			hasForms.Store(showsForms)
+		},
 	}
 	stopWatching := s.watchTools(func() {
 		if shookHands.Load() { // other clients subscribe

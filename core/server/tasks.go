@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -92,15 +91,15 @@ func (s *Server) taskResult(r *request) reply {
 	return r.succeed(result)
 }
 
-func (s *Server) startTask(r *request, called *tool.Tool) reply {
+func (s *Server) startTask(r *request, called *tool.Tool, asked tool.Request) answer {
 	if !called.CanBeTask() {
-		return r.fail(mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")
+		return answer{small: r.fail(mcp.METHOD_NOT_FOUND, "This tool cannot be called as a task")}
 	}
-	started, refusal := called.Start(json.RawMessage(r.params.arguments))
+	started, instead := called.Start(asked)
 	if started == nil {
-		return r.fail(mcp.INVALID_PARAMS, refusal.Text)
+		return answer{small: r.fail(mcp.INVALID_PARAMS, instead.Text), question: instead.Question}
 	}
-	return r.succeed(struct {
+	return answer{small: r.succeed(struct {
 		Task protocolTask `json:"task"`
-	}{protocolTaskOf(started.Summary())})
+	}{protocolTaskOf(started.Summary())})}
 }

@@ -69,30 +69,50 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 		s.recorder.TurnAway(x.toolName(), "unknown tool")
 		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}
 	}
-	if x.params.task.Kind() == '{' && s.config.Tasks != nil {
-		return answer{small: s.startTask(x.request, found)}
+	request := tool.Request{
+		Arguments: json.RawMessage(x.params.arguments), Arrived: x.arrived,
+		Asking: call.Asking{CanAsk: x.canAsk(), Answer: s.answerIn(x.request)},
 	}
-	if !found.Immediate {
+	first := s.dispatch(ctx, x, found, request)
+	if first.question == nil {
+		return first
+	}
+	if x.slot != nil {
+		x.slot.Leave()
+	}
+	if x.isModern() {
+		return answer{small: s.inputRequired(x.request, *first.question)}
+	}
+	request.Answer = s.ask(ctx, x, *first.question)
+	return s.dispatch(ctx, x, found, request)
+}
+
+func (s *Server) dispatch(ctx context.Context, x *exchange, called *tool.Tool, request tool.Request) answer {
+	defer x.arrival.Leave()
+	if x.params.task.Kind() == '{' && s.config.Tasks != nil {
+		return s.startTask(x.request, called, request)
+	}
+	willNotRun := request.Answer != nil && request.Answer.Verdict != call.Accepted && called.Planner != nil
+	if !called.Immediate && !willNotRun {
 		x.slot = s.slots.Join()
 		x.arrival.Leave()
-		return s.runInSlot(ctx, x, found)
+		return s.runInSlot(ctx, x, called, request)
 	}
-	result := found.Call(ctx, tool.Request{Arguments: json.RawMessage(x.params.arguments)})
+	result := called.Call(ctx, request)
 	x.arrival.Leave()
 	if later := result.Later; later != nil {
 		return x.after(ctx, later.Wait, func() reply { return s.replyWith(x.request, later.Make()) })
 	}
-	return answer{small: s.replyWith(x.request, result)}
+	return answer{small: s.replyWith(x.request, result), question: result.Question}
 }
 
-func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool) answer {
+func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool, request tool.Request) answer {
 	if !x.slot.Admitted() {
 		s.recorder.Debug("call waits for a slot", called.Name)
 	}
 	if err := x.slot.Wait(ctx); err != nil {
 		return answer{small: s.refuse(x.request, err)}
 	}
-	request := tool.Request{Arguments: json.RawMessage(x.params.arguments), Arrived: x.arrived}
 	if x.progressToken != nil {
 		output := &lastLine{}
 		stop := reportProgress(ctx, x, output)
@@ -100,7 +120,7 @@ func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool) 
 		request.Progress = output
 	}
 	result := called.Call(ctx, request)
-	return answer{large: func() reply { return s.replyWith(x.request, result) }}
+	return answer{large: func() reply { return s.replyWith(x.request, result) }, question: result.Question}
 }
 
 // refuseForSize answers a request for which those in hand leave no room.

@@ -21,7 +21,7 @@ func checkVersion(r *request, header http.Header) *fault {
 	switch {
 	case !r.isModern():
 		return nil
-	case !r.hasCapabilities:
+	case r.capabilities.Kind() != '{':
 		return missingMeta(mcp.MetaKeyClientCapabilities)
 	case !mcp.IsValidProtocolVersion(r.version):
 		return unsupportedVersion(r.version)

@@ -21,15 +21,24 @@ func Command(name string, entry *call.Entry, bind Binder) Tool {
 	}
 }
 
+// ReadingCommand is Command for a read-only subcommand, whose calls never have the writable grants.
+func ReadingCommand(name string, entry *call.Entry, bind Binder) Tool {
+	t := Command(name, entry, bind)
+	t.ReadOnly = !entry.Box.Policy.Off && entry.Box.Policy.WithoutWrites().ReadOnly()
+	t.Planner = command{name: name, entry: entry, bind: bind, readOnly: true}
+	return t
+}
+
 type command struct {
-	name  string
-	entry *call.Entry
-	bind  Binder
+	readOnly bool
+	name     string
+	entry    *call.Entry
+	bind     Binder
 }
 
 func (c command) Plan(arguments json.RawMessage) (call.Plan, error) {
 	bound, err := c.bind(arguments)
-	plan := call.Plan{Tool: c.name, Entry: c.entry, Args: bound.Args, Stdin: bound.Stdin}
+	plan := call.Plan{Tool: c.name, Entry: c.entry, Args: bound.Args, Stdin: bound.Stdin, ReadOnly: c.readOnly}
 	if err != nil {
 		return plan, call.InvalidArguments(err)
 	}

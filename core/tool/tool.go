@@ -57,23 +57,24 @@ type Request struct {
 	Arrived time.Time
 	// Progress, if set, gets a copy of the output, from two goroutines.
 	Progress io.Writer
+	call.Asking
 }
 
 // Call never fails: whatever goes wrong is a Result for the caller to read.
 func (t *Tool) Call(ctx context.Context, request Request) call.Result {
 	if t.Planner == nil {
-		return t.builtIn.answer(ctx, request.Arguments)
+		return t.builtIn.answer(ctx, request)
 	}
 	if t.Immediate {
-		started, refusal := t.Start(request.Arguments)
+		started, refusal := t.Start(request)
 		if started == nil {
 			return refusal
 		}
 		return task.Reply(started.Snapshot().View())
 	}
-	plan, checked, err := t.prepare(request.Arguments)
-	if err != nil {
-		return call.Refuse(plan, err)
+	checked, instead := t.admit(request)
+	if instead != nil {
+		return *instead
 	}
 	if t.Tasks == nil {
 		return checked.Run(ctx, call.Watch{Progress: request.Progress})
@@ -85,15 +86,15 @@ func (t *Tool) Call(ctx context.Context, request Request) call.Result {
 // CanBeTask reports whether a client may ask for a call as the protocol's own task.
 func (t *Tool) CanBeTask() bool { return t.Tasks != nil && !t.Immediate }
 
-// Start queues a call of a tool that has Tasks. Without a task, the result says why.
-func (t *Tool) Start(arguments json.RawMessage) (*task.Task, call.Result) {
-	plan, checked, err := t.prepare(arguments)
-	if err != nil {
-		return nil, call.Refuse(plan, err)
+// Start queues a call of a tool that has Tasks. Without a task, the result is a refusal or a Question.
+func (t *Tool) Start(request Request) (*task.Task, call.Result) {
+	checked, instead := t.admit(request)
+	if instead != nil {
+		return nil, *instead
 	}
-	started, err := t.Tasks.Start(checked, Weight(arguments))
+	started, err := t.Tasks.Start(checked, Weight(request.Arguments))
 	if err != nil {
-		return nil, call.Refuse(plan, err)
+		return nil, call.Refuse(checked.Plan(), err)
 	}
 	return started, call.Result{}
 }
@@ -114,7 +115,22 @@ func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
 	return plan.Argv(), nil
 }
 
-// prepare holds the stages that come before a call may become a task.
+// admit holds the stages that come before a call may become a task. If it may not run, instead is its result.
+func (t *Tool) admit(request Request) (_ call.Checked, instead *call.Result) {
+	plan, checked, err := t.prepare(request.Arguments)
+	if err != nil {
+		return checked, new(call.Refuse(plan, err))
+	}
+	checked, question, err := checked.Ask(request.Asking)
+	switch {
+	case err != nil:
+		return checked, new(call.Refuse(plan, err))
+	case question != nil:
+		return checked, &call.Result{Question: question}
+	}
+	return checked, nil
+}
+
 func (t *Tool) prepare(arguments json.RawMessage) (call.Plan, call.Checked, error) {
 	plan, err := t.Planner.Plan(arguments)
 	if err != nil {
@@ -154,18 +170,18 @@ func Search(tools []Tool, name string) *Tool {
 
 // answerer is a tool that runs no program.
 type answerer interface {
-	answer(ctx context.Context, arguments json.RawMessage) call.Result
+	answer(ctx context.Context, request Request) call.Result
 }
 
 // answerFunc takes its arguments as the fields of T, as argv.Record describes.
 type answerFunc[T any] func(context.Context, T) call.Result
 
-func (f answerFunc[T]) answer(ctx context.Context, arguments json.RawMessage) call.Result {
-	request, err := argv.Record[T]{}.Bind(arguments)
+func (f answerFunc[T]) answer(ctx context.Context, request Request) call.Result {
+	bound, err := argv.Record[T]{}.Bind(request.Arguments)
 	if err != nil {
 		return call.Refusal(err)
 	}
-	return f(ctx, request)
+	return f(ctx, bound)
 }
 
 // BuiltIn returns a tool that the server answers itself, with the fields of T as its keys.

@@ -6,6 +6,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -33,6 +34,7 @@ func (p *Program) companions(base string, names ToolNames) (c companions) {
 	}
 	if p.entry.Undo != nil {
 		entry := p.entry
+		entry.CallPolicy = p.options.Calls.For(&spec.Command{})
 		entry.UndoTool = name("undo", "call")
 		c.undo = new(tool.UndoTool(&entry))
 	}

@@ -41,7 +41,7 @@ func settleTools(o *config.Options) error {
 	if o.Shell == "" {
 		return nil
 	}
-	if !o.Calls.IsZero() {
+	if !o.Calls.IsZero() || len(o.Calls.Reads) > 0 {
 		return errors.New("a call policy cannot hold where a shell reads the arguments: " +
 			"leave out the shell, or the policy")
 	}

@@ -98,6 +98,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 	p.entry = call.Entry{
 		Recorder:  host.Recorder(),
 		Box:       sandboxed,
+		Reading:   reading(sandboxed),
 		FixedArgs: options.FixedArgs,
 		Timeout:   cmp.Or(options.Timeout, config.DefaultTimeout),
 		MaxStdout: kept,

@@ -48,7 +48,7 @@ type served struct {
 // final, since hints and descriptions quote it. The budget then fills in what is listed.
 func (p *Program) serve(model discover.Model, names ToolNames, shared sharedNames) *served {
 	root := p.withAllowed(&model.Command)
-	checker := p.options.Calls.For(root)
+	checker := p.callPolicy(root).For(root)
 	checker.Learn = func(args []string) *spec.Command { return p.withAllowed(model.For(args)) }
 	s := &served{program: p, model: model}
 	isTyped := p.options.Wants(config.TypedTools) || !p.options.Wants(config.ExecuteTools)
@@ -103,7 +103,7 @@ func (s *served) bindCandidates(with companions) {
 	fixed := p.fixed(s.model)
 	for _, e := range s.candidates {
 		e.fixed = fixed
-		e.Tool = with.command(e.Name, s.entry, p.binder(s.model, e.path(), fixed))
+		e.Tool = s.subcommand(e.Name, e.path(), fixed, with)
 		e.Unlisted = true
 	}
 	if len(s.candidates) == 0 {
@@ -114,8 +114,19 @@ func (s *served) bindCandidates(with companions) {
 		if path == nil {
 			return nil
 		}
-		return new(with.command(name, s.entry, p.binder(s.model, path, fixed)))
+		return new(s.subcommand(name, path, fixed, with))
 	}
+}
+
+// subcommand returns the tool for a path, which may be empty.
+func (s *served) subcommand(name string, path []string, fixed argv.Fixed, with companions) tool.Tool {
+	bind := s.program.binder(s.model, path, fixed)
+	if !s.entry.CallPolicy.IsRead(path) {
+		return with.command(name, s.entry, bind)
+	}
+	t := tool.ReadingCommand(name, s.entry, bind)
+	t.Tasks = with.tasks
+	return t
 }
 
 // tools returns all that answer, listed or not.
