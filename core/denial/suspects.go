@@ -36,7 +36,7 @@ func exists(path, dir string) bool {
 // repeats reports whether a line has an argument as a word of its own.
 func repeats(line, arg string) bool {
 	before, after, found := strings.Cut(line, arg)
-	startsWord := before == "" || strings.TrimRight(before, edges) != before
+	startsWord := before == "" || strings.TrimRight(before, edges+"=") != before
 	endsWord := strings.TrimLeft(after, pathEnds) != after
 	return found && startsWord && endsWord
 }
