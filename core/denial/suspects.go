@@ -24,8 +24,8 @@ var sourcePosition = regexp.MustCompile(`:\d+(:\d+)?$`)
 // isLikelyPath tells a name from any other word of an error, such as 'EACCES', which would pass
 // for a new file in the working directory.
 func isLikelyPath(name, dir string, args []string) bool {
-	return strings.ContainsAny(name, "/.") || exists(name, dir) ||
-		slices.ContainsFunc(args, func(arg string) bool { return repeats(arg+" ", name) })
+	names := func(arg string) bool { return repeats(arg+" ", name) || strings.HasSuffix(arg, "="+name) }
+	return strings.ContainsAny(name, "/.") || exists(name, dir) || slices.ContainsFunc(args, names)
 }
 
 func exists(path, dir string) bool {
@@ -36,7 +36,7 @@ func exists(path, dir string) bool {
 // repeats reports whether a line has an argument as a word of its own.
 func repeats(line, arg string) bool {
 	before, after, found := strings.Cut(line, arg)
-	startsWord := before == "" || strings.TrimRight(before, edges+"=") != before
+	startsWord := before == "" || strings.TrimRight(before, edges) != before
 	endsWord := strings.TrimLeft(after, pathEnds) != after
 	return found && startsWord && endsWord
 }
