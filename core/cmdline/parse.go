@@ -15,11 +15,19 @@ import (
 // maxStages bounds the sandboxes that one call, in one slot, can start.
 const maxStages = 64
 
+// returnStandIn takes the place of a carriage return, which sh keeps and the parser would drop. It is no character.
+const returnStandIn = "\uFDD0"
+
+var withReturns = strings.NewReplacer(returnStandIn, "\r")
+
 // Parse reads a line, in which ~ stands for home. An error names the stage, and says what to write instead.
 func Parse(source, home string) (Line[Stage], error) {
-	file, err := text.ParseShell(source)
+	if strings.ContainsAny(source, "\x00"+returnStandIn) {
+		return nil, errors.New("a command line cannot hold NUL or U+FDD0; send such text in stdin")
+	}
+	file, err := text.ParseShell(strings.ReplaceAll(source, "\r", returnStandIn))
 	if err != nil {
-		return nil, fmt.Errorf("the command line cannot be read: %w", err)
+		return nil, fmt.Errorf("the command line cannot be read: %w%s", err, adviceFor(err))
 	}
 	if err := checkComments(file); err != nil {
 		return nil, err
@@ -34,6 +42,13 @@ func Parse(source, home string) (Line[Stage], error) {
 		return nil, errors.New("the command line is empty")
 	}
 	return r.line, nil
+}
+
+func adviceFor(err error) string {
+	if _, isSyntax := errors.AsType[syntax.ParseError](err); !isSyntax {
+		return ""
+	}
+	return "; close each quote and here-document, and put text with ( ) < > | & or ; in single quotes"
 }
 
 // checkComments refuses one such as #12, which was likely meant as an argument and would vanish.
@@ -56,8 +71,8 @@ type reader struct {
 // addList adds the pipelines that && and || join, which sh takes from left to right.
 func (r *reader) addList(statement *syntax.Stmt, when Condition) error {
 	if statement.Background || statement.Disown {
-		return fmt.Errorf("stage %d: & cannot leave a program running after the call; use ; or &&, or start a task",
-			r.stages+1)
+		return fmt.Errorf("stage %d: & cannot leave a program running after the call; use ; or &&, or start a task. "+
+			"If it is part of an argument, such as a URL, put that in quotes", r.stages+1)
 	}
 	joined, isJoined := statement.Cmd.(*syntax.BinaryCmd)
 	if !isJoined || joined.Op != syntax.AndStmt && joined.Op != syntax.OrStmt {
@@ -141,13 +156,15 @@ func (r *reader) readStage(statement *syntax.Stmt) (stage Stage, err error) {
 }
 
 var errExpansion = errors.New("there are no variables or substitutions; " +
-	"write the value itself, or put text with $ or ` in single quotes")
+	"write the value itself, or put text with $ or ` in single quotes, which may hold several lines")
 
 func (r *reader) readWord(written *syntax.Word) (text.Word, error) {
 	word, isPlain := text.ReadWord(written)
 	if !isPlain {
 		return word, errExpansion
 	}
+	word.Text = withReturns.Replace(word.Text)
+	word.Pattern = withReturns.Replace(word.Pattern)
 	if hasBraceList(*written) {
 		return word, fmt.Errorf("braces do not make several words of %.80s; write each out, or quote it", word.Text)
 	}

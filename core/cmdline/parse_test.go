@@ -29,7 +29,7 @@ func quoted(words []string) string {
 }
 
 func TestQuotedWordsStayText(t *testing.T) {
-	word := rapid.StringOf(rapid.RuneFrom([]rune("ab é\n\t|&;<>()$`\\\"'*?[]#~={},!-")))
+	word := rapid.StringOf(rapid.RuneFrom([]rune("ab é\r\n\t|&;<>()$`\\\"'*?[]#~={},!-")))
 	rapid.Check(t, func(t *rapid.T) {
 		commands := rapid.SliceOfN(rapid.SliceOfN(word, 1, 4), 1, 4).Draw(t, "commands")
 		source := quoted(commands[0])
@@ -58,7 +58,8 @@ func TestWhatOnlyAShellCanDoIsRefused(t *testing.T) {
 		"", "# note", "a $b", `a "$b"`, "a $(b)", "a `b`", "a <(b)", "a $((1))", "a $'b'", "a @(b)", "A=1 b", "a &", "a & b",
 		"a && b &", "(a)", "{ a; }", "a | (b)", "if a; then b; fi", "for a in b; do c; done", "a() { b; }", "[[ a ]]",
 		"export a", "time a", "> a", "a 3> b", "a >&-", "a >& b", "a <> b", "a {b}>c", "a <<E\n$b\nE", "a <b <<<c", "a {b,c}",
-		"a {1..3}", "a ~b", "a #1", "a 'b", strings.Repeat("a|", maxStages) + "a", strings.Repeat("$(", 100_000),
+		"a {1..3}", "a ~b", "a #1", "a 'b", "a 'b\x00'",
+		strings.Repeat("a|", maxStages) + "a", strings.Repeat("$(", 100_000),
 	} {
 		if line, err := Parse(source, "/home"); err == nil {
 			t.Errorf("%.40q gave %+v", source, line)
@@ -72,6 +73,7 @@ func TestHereDocuments(t *testing.T) {
 		"a <<'E'\n$y \\$\nE":       "$y \\$\n",
 		"a <<\\E\n$y \\$\nE":       "$y \\$\n",
 		"a <<-E\n\tx\n\t\ty\n\tE":  "x\ny\n",
+		"a <<E\nx\r\ny\r\nE":       "x\r\ny\r\n",
 		"a <<E\nE":                 "",
 		"a <<< 'x  y' | b <<<else": "x  y\n",
 	} {

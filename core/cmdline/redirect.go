@@ -79,7 +79,7 @@ func hereDocument(redirect *syntax.Redirect) (string, error) {
 		}
 		body.WriteString(literal.Value)
 	}
-	whole := body.String()
+	whole := withReturns.Replace(body.String())
 	if end := redirect.Word.Lit(); end != "" && !strings.Contains(end, `\`) { // the delimiter is not quoted
 		whole = hereEscapes.Replace(whole)
 	}

@@ -113,7 +113,8 @@ func (e executePlanner) Plan(arguments json.RawMessage) (plan call.Plan, err err
 	}
 	program := e.program
 	program.spellings = nil // the arguments always follow the fixed ones
-	plan.Line, err = stagePrograms{program}.plan(e.name, "'"+program.name+"' "+strings.TrimSpace(request.Args))
+	source := "'" + program.name + "' " + strings.TrimSpace(request.Args)
+	plan.Line, _, err = stagePrograms{program}.plan(e.name, source, "")
 	if err != nil {
 		return plan, err
 	}

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
 	"github.com/cli2mcp/cli2mcp/core/call"
-	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
@@ -76,36 +74,17 @@ func (r runPlanner) Plan(arguments json.RawMessage) (plan call.Plan, err error) 
 	if err != nil {
 		return plan, call.InvalidArguments(err)
 	}
-	plan.Line, err = r.programs.plan(r.name, request.Command)
+	plan.Line, plan.Dir, err = r.programs.plan(r.name, request.Command, request.Cwd)
 	if err != nil {
 		return plan, err
-	}
-	if request.Cwd != "" {
-		plan.Dir, err = resolveCwd(request.Cwd, plan)
 	}
 	if request.Stdin != "" {
 		plan.Stdin = &request.Stdin
 	}
-	if err == nil && request.StdinFrom != "" {
+	if request.StdinFrom != "" {
 		err = r.takeInput(&plan, request.StdinFrom)
 	}
 	return plan, err
-}
-
-// resolveCwd takes a relative directory from that of the first stage which has one.
-func resolveCwd(cwd string, plan call.Plan) (string, error) {
-	base := ""
-	for stage := range plan.Line.Stages() {
-		policy := stage.Entry.Box.Policy
-		if policy.Off {
-			policy.Dir, _ = filepath.Abs(policy.Dir)
-		}
-		base = cmp.Or(base, policy.Dir)
-	}
-	if base == "" && !filepath.IsAbs(cwd) {
-		return "", errors.New(`these programs have no directory of their own, so "cwd" must be an absolute path`)
-	}
-	return paths.Resolve(paths.From(base, cwd)), nil
 }
 
 func (r runPlanner) takeInput(plan *call.Plan, id string) error {
