@@ -10,6 +10,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/changes"
 	"github.com/cli2mcp/cli2mcp/core/internal/fit"
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/mask"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/core/undo"
@@ -141,10 +142,11 @@ func listDenials(all []sandbox.Denial) (listed []Denial) {
 type witness struct {
 	changes.Tracker
 	journal *undo.Journal
+	mask    *mask.Set
 }
 
 func (c Checked) newWitness(argv []string) *witness {
-	w := &witness{}
+	w := &witness{mask: c.plan.Entry.Mask}
 	if entry := c.plan.Entry; entry.Undo != nil {
 		w.journal = entry.Undo.Begin(argv, c.box.Policy, entry.Audit.Path())
 		w.Next = w.journal
@@ -154,9 +156,11 @@ func (c Checked) newWitness(argv []string) *witness {
 
 // end comes once the run's processes are gone.
 func (w *witness) end(policy sandbox.Policy) (changes.List, undo.Kept) {
-	changed := w.List(policy)
+	changed := maskChanges(w.mask, w.List(policy))
 	if w.journal == nil {
 		return changed, undo.Kept{}
 	}
-	return changed, w.journal.End(changed)
+	kept := w.journal.End(changed)
+	kept.Warning = w.mask.String(kept.Warning)
+	return changed, kept
 }

@@ -41,7 +41,7 @@ func (l *lineRun) judge(stopped error) verdict {
 		whole.hints = append(whole.hints, "To undo the line, call "+strings.Join(undoHints, ", then ")+".")
 		whole.UndoID = ""
 	}
-	whole.Changed = l.changes.List(l.joinedPolicy())
+	whole.Changed = maskChanges(l.plan.Entry.Mask, l.changes.List(l.joinedPolicy()))
 	return whole
 }
 
@@ -81,7 +81,7 @@ func (l *lineRun) describeStop(cause error) string {
 	case errors.Is(cause, context.Canceled):
 		return "it was cancelled"
 	}
-	return cause.Error()
+	return l.plan.Entry.Mask.String(cause.Error())
 }
 
 // joinedPolicy serves to word the changes of all stages, from the line's directory.

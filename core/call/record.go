@@ -9,6 +9,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/mask"
 )
 
 // Recorder writes the audit log, and tells the story of each call at debug level. Neither ever holds
@@ -16,6 +17,8 @@ import (
 type Recorder struct {
 	Audit *audit.Log
 	Log   hclog.Logger
+	// Mask applies to all that a call shows or leaves on record.
+	Mask *mask.Set
 }
 
 // Debug adds a line to the story of a call.
@@ -33,6 +36,7 @@ func (r Recorder) TurnAway(tool, reason string) {
 }
 
 func (r Recorder) refused(line audit.Entry) {
+	line = r.masked(line)
 	line.Outcome = audit.Refused
 	r.Debug("call refused", line.Tool, "reason", line.Reason)
 	r.Audit.Record(line)
@@ -46,7 +50,7 @@ func InvalidArguments(cause error) error { return invalidArguments{cause} }
 // Refuse records and answers a Plan that will not run. The Plan needs only its Tool and its Entry.
 func Refuse(plan Plan, cause error) Result {
 	recordRefusal(plan, cause)
-	result := Refusal(cause)
+	result := plan.Entry.refusal(cause)
 	result.Denied = errors.Is(cause, callpolicy.ErrRefused)
 	return plan.Entry.shaped(result)
 }
@@ -104,6 +108,7 @@ func (c Checked) begin(lineID string) (*record, error) {
 	if c.plan.Stdin != nil {
 		r.line.StdinBytes = int64(len(*c.plan.Stdin))
 	}
+	r.line = r.masked(r.line)
 	var err error
 	r.started, err = r.Audit.Begin(r.line)
 	if err != nil {

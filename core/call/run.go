@@ -52,8 +52,8 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 	ended, err := c.run(ctx, watch)
 	if err != nil {
 		record.line.Outcome = audit.Refused
-		record.line.Reason = err.Error()
-		return entry.shaped(Refusal(explainStartFailure(err)))
+		record.line.Reason = entry.Mask.String(err.Error())
+		return entry.shaped(entry.refusal(explainStartFailure(err)))
 	}
 	stdout, stderr := ended.output.shown()
 	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output, stdout, stderr))
@@ -93,6 +93,7 @@ func (c Checked) run(ctx context.Context, watch Watch) (finished, error) {
 	if entry.Stderr == DropStderr {
 		job.Stderr = output.stderr // it is still read for denials
 	}
+	flush := entry.maskStreams(&job)
 	if c.complaints != "" {
 		_, _ = io.WriteString(job.Stderr, c.complaints)
 	}
@@ -105,12 +106,14 @@ func (c Checked) run(ctx context.Context, watch Watch) (finished, error) {
 		starter = self
 		job.Args = inside.RedirectArgs(redirections, c.box.Path, slices.Concat([]string{c.box.Argv0}, job.Args))
 	}
-	writes := c.newWitness(argv)
+	writes := c.newWitness(entry.Mask.Strings(argv))
 	job.Witness = writes
 	if watch.witness != nil {
 		job.Witness = bothWitnesses{watch.witness, writes}
 	}
 	outcome, err := proc.Run(ctx, starter, job)
+	flush()
+	outcome.Denials = maskDenials(entry.Mask, outcome.Denials)
 	ended := finished{timeout: job.Timeout, outcome: outcome, okExit: entry.OKExit, output: output}
 	ended.changed, ended.kept = writes.end(c.box.Policy)
 	return ended, err
@@ -129,10 +132,10 @@ func (c Checked) probe(ctx context.Context, record *record) Result {
 	record.line.StdoutBytes = int64(len(help))
 	if err != nil {
 		record.line.Outcome = audit.Failed
-		return Result{Text: err.Error(), IsError: true}
+		return Result{Text: record.Mask.String(err.Error()), IsError: true}
 	}
 	record.line.Outcome = audit.OK
-	return Result{Text: help}
+	return Result{Text: record.Mask.String(help)}
 }
 
 func toAll(writers ...io.Writer) io.Writer {

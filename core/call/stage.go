@@ -59,7 +59,7 @@ func (s *stageRun) end(last *stageRun) (stageEnd, error) {
 	}
 	if s.err != nil && s.record != nil {
 		s.record.line.Outcome = audit.Refused
-		s.record.line.Reason = s.err.Error()
+		s.record.line.Reason = s.record.Mask.String(s.err.Error())
 	}
 	if s.err != nil {
 		return stageEnd{}, cmdline.InStage(s.plan.Stage.Number, s.plan.Stage.Program, explainStartFailure(s.err))

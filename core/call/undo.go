@@ -29,13 +29,14 @@ func Undo(entry *Entry, id string, asking Asking) Result {
 		}
 	}
 	outcome, err := entry.RecordUndo(entry.UndoTool, id, func() (undo.Outcome, error) { return entry.Undo.Undo(id) })
-	effects := Effects{Changed: outcome.Changed, Denied: listDenials(outcome.Denials)}
+	effects := Effects{Changed: outcome.Changed, Denied: listDenials(maskDenials(entry.Mask, outcome.Denials))}
 	result := Result{IsError: err != nil, Denied: len(effects.Denied) > 0}
 	if err != nil {
 		result.Text = "The call was not undone: " + err.Error()
 	} else {
 		result.Text = strings.TrimSpace(fmt.Sprintf("Undid %s. %s\n%s", id, effects.note(""), outcome.Warning))
 	}
+	result.Text = entry.Mask.String(result.Text)
 	// Some clients show only this.
 	result.Structured = struct {
 		Text string `json:"text"`
@@ -58,7 +59,7 @@ func (r Recorder) RecordUndo(tool, id string, act func() (undo.Outcome, error)) 
 	if err != nil {
 		line.Outcome = audit.Failed
 		line.ExitCode = 1
-		line.Reason = err.Error()
+		line.Reason = r.Mask.String(err.Error())
 	}
 	started.End(line)
 	return outcome, err

@@ -34,6 +34,8 @@ type File struct {
 	root *yamltree.Node
 	// values holds the variables that have been expanded.
 	values map[string]string
+	// fromEnvironment holds those that the environment gave.
+	fromEnvironment map[string]string
 	// expanded counts the bytes that variables have added.
 	expanded int
 }
@@ -60,6 +62,7 @@ func Load(path string, commandLine Settings) (*File, error) {
 func parse(path string, content []byte, commandLine Settings) (*File, error) {
 	f := &File{Path: path}
 	f.values = map[string]string{"TEST_DIR": f.dir(), "TEMP_DIR": os.TempDir(), "RUN_ID": uuid.NewString()}
+	f.fromEnvironment = map[string]string{}
 	root, err := yamltree.Parse(content)
 	if err != nil {
 		return nil, f.Locate(err)

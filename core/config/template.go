@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -57,6 +58,19 @@ func (f *File) expandWithin(text string, within []string) (string, error) {
 	}
 }
 
+// Variables returns, as KEY=VALUE pairs, the entries' variables and every {{NAME}} that the file uses.
+func (f *File) Variables() (pairs []string) {
+	for _, entry := range f.Entries {
+		pairs = append(pairs, entry.Env...)
+	}
+	for _, values := range []map[string]string{f.fromEnvironment, f.values} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			pairs = append(pairs, name+"="+values[name])
+		}
+	}
+	return pairs
+}
+
 func (f *File) lookUp(name string, within []string) (string, error) {
 	if value, known := f.values[name]; known {
 		return value, nil
@@ -68,6 +82,7 @@ func (f *File) lookUp(name string, within []string) (string, error) {
 		if value == "" {
 			return "", fmt.Errorf("{{%s}} is not set: define it under variables, or in the environment", name)
 		}
+		f.fromEnvironment[name] = value
 		return value, nil
 	}
 	if len(within) == maxNesting {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
+	"github.com/cli2mcp/cli2mcp/core/mask"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -15,6 +16,7 @@ import (
 // HelpCommand is one way to get a page of help.
 type HelpCommand struct {
 	box  *box.Box
+	mask *mask.Set
 	args []string
 	// path names the subcommand that the page is about.
 	path []string
@@ -23,7 +25,7 @@ type HelpCommand struct {
 }
 
 func (c HelpCommand) String() string {
-	return strings.Join(append([]string{NameOf(c.box.Path)}, c.args...), " ")
+	return c.mask.String(strings.Join(append([]string{NameOf(c.box.Path)}, c.args...), " "))
 }
 
 // SetHelpCommands replaces the usual ways to ask for help. A line is a whole command, or only the
@@ -40,7 +42,7 @@ func (p *Program) SetHelpCommands(lines []string) error {
 				words = words[len(p.FixedArgs):]
 			}
 		} else if other, err := p.Probes.Running(words[0]); err == nil && words[0] != "help" {
-			p.helpCommands = append(p.helpCommands, HelpCommand{box: other, args: words[1:], limit: MaxHelp})
+			p.helpCommands = append(p.helpCommands, HelpCommand{box: other, mask: p.Mask, args: words[1:], limit: MaxHelp})
 			continue
 		}
 		command := p.asking(words...)
@@ -65,7 +67,7 @@ func subject(words []string) []string {
 
 // asking returns the command that runs the program with some arguments after its fixed ones.
 func (p Program) asking(args ...string) HelpCommand {
-	command := HelpCommand{box: p.Probes, args: slices.Concat(p.FixedArgs, args), limit: MaxHelp}
+	command := HelpCommand{box: p.Probes, mask: p.Mask, args: slices.Concat(p.FixedArgs, args), limit: MaxHelp}
 	if len(subject(args)) > 0 {
 		command.limit = maxSubcommandHelp
 	}

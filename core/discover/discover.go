@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
+	"github.com/cli2mcp/cli2mcp/core/mask"
 	"github.com/cli2mcp/cli2mcp/core/profile"
 	"github.com/cli2mcp/cli2mcp/core/spec"
 	"github.com/cli2mcp/cli2mcp/plugins"
@@ -45,6 +46,8 @@ type Program struct {
 	CacheDir string
 	Refresh  bool
 	Log      hclog.Logger
+	// Mask applies to what probes print, and so to the model and the cache.
+	Mask *mask.Set
 
 	helpCommands []HelpCommand
 }

@@ -55,7 +55,8 @@ func (c HelpCommand) run(ctx context.Context, timeout time.Duration) (page, erro
 	if len(stderr.data) > 0 {
 		text += "\n" + Clean(stderr.data)
 	}
-	return page{text: strings.TrimLeft(text, "\n"), exitCode: outcome.Code, took: time.Since(started)}, nil
+	text = c.mask.String(strings.TrimLeft(text, "\n"))
+	return page{text: text, exitCode: outcome.Code, took: time.Since(started)}, nil
 }
 
 // runAfter is run for another way to ask, after one that printed previous. The same error for both may

@@ -112,7 +112,7 @@ func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
 	if plan.Probe != nil || plan.Line != nil {
 		return nil, noArgv
 	}
-	return plan.Argv(), nil
+	return plan.Entry.Mask.Strings(plan.Argv()), nil
 }
 
 // admit holds the stages that come before a call may become a task. If it may not run, instead is its result.

@@ -82,6 +82,7 @@ func (p *Program) executeTool(name string, with companions, help string, checker
 		reading = "They are read by " + p.options.Shell + "."
 	}
 	command := cmp.Or(p.options.Script, text.JoinWords(slices.Concat([]string{p.Name()}, p.FixedArgs)))
+	command = p.Mask.String(command)
 	summary := cmp.Or(p.options.Description, "Runs `"+text.Shorten(command, 200)+"` with the given arguments.")
 	t := with.command(name, &entry, p.bindScript)
 	if p.shell == nil {

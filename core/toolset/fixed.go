@@ -21,6 +21,7 @@ func (p *Program) fixed(served discover.Model) argv.Fixed {
 		program := discover.Program{
 			Probes:      p.Probes,
 			TopHelpOnly: true,
+			Mask:        p.Mask,
 			Plugins:     p.Plugins,
 			CacheDir:    p.CacheDir,
 			Refresh:     p.Refresh,

@@ -9,6 +9,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
+	"github.com/cli2mcp/cli2mcp/core/mask"
 	"github.com/cli2mcp/cli2mcp/core/task"
 )
 
@@ -17,6 +18,7 @@ import (
 type Host struct {
 	Log   hclog.Logger
 	Audit *audit.Log
+	Mask  *mask.Set
 	Spool *spool.Spool
 	Tasks *task.Registry
 	// Secrets lists files that no call may read.
@@ -27,7 +29,9 @@ type Host struct {
 }
 
 // NewHost returns a Host that keeps output and tasks, until Close.
-func NewHost() Host { return Host{Spool: &spool.Spool{}, Tasks: &task.Registry{Slots: 1}} }
+func NewHost() Host {
+	return Host{Mask: &mask.Set{}, Spool: &spool.Spool{}, Tasks: &task.Registry{Slots: 1}}
+}
 
 // Close ends the tasks of a Host from NewHost, and drops its kept output.
 func (h Host) Close() {
@@ -36,4 +40,6 @@ func (h Host) Close() {
 }
 
 // Recorder records calls in the Host's logs.
-func (h Host) Recorder() call.Recorder { return call.Recorder{Audit: h.Audit, Log: h.Log} }
+func (h Host) Recorder() call.Recorder {
+	return call.Recorder{Audit: h.Audit, Log: h.Log, Mask: h.Mask}
+}

@@ -40,12 +40,16 @@ func Open(options config.Options, host Host) (*Program, error) {
 	if err := settleTools(&options); err != nil {
 		return nil, err
 	}
+	for _, name := range host.Mask.Add(options.Env...) {
+		host.Log.Warn("a value is too short or plain to be masked", "variable", name)
+	}
 	p := &Program{options: options, host: host}
 	p.Program = discover.Program{
 		FixedArgs: options.FixedArgs,
 		Calls:     options.Calls,
 		Refresh:   options.Refresh,
 		Log:       host.Log,
+		Mask:      host.Mask,
 		KeepHelp:  options.Wants(config.ExecuteTools),
 	}
 	if options.NoDiscovery && len(options.HelpCommands) == 0 {
@@ -88,7 +92,7 @@ func Open(options config.Options, host Host) (*Program, error) {
 		return nil, err
 	}
 	var confined bool
-	p.Probes, confined = sandboxed.ForProbes()
+	p.Probes, confined = sandboxed.ForProbes(host.Mask)
 	p.Plugins = append(p.Plugins, plugins.BuiltinHelp.CompiledWhenItPays(trusted.cacheDir))
 	p.CacheDir = trusted.cacheDir
 	p.Listed = options.MaxTools

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/mask"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/advice"
@@ -191,9 +192,11 @@ func (b *Box) Under(policy sandbox.Policy) (*Box, error) {
 var plainHelp = []string{"LC_ALL=C.UTF-8", "LANGUAGE=en", "COLUMNS=200", "NO_COLOR=1"}
 
 // ForProbes returns a box for help probes: it reads what b's rules grant, writes nothing, and has no
-// network, profile or cache. Under `off`, on a machine that can confine nothing, confined is false.
-func (b *Box) ForProbes() (probes *Box, confined bool) {
+// network, secret, profile or cache. Under `off`, on a machine that can confine nothing, confined is false.
+func (b *Box) ForProbes(secrets *mask.Set) (probes *Box, confined bool) {
 	plain := b.bare
+	plain.AddedEnv = secrets.Withhold(plain.AddedEnv)
+	plain.Env = secrets.Withhold(plain.Env)
 	plain.Env = plain.Env.Without(sandbox.SettingsFolders...).With(plainHelp...)
 	plain.Explain = false
 	plain.ThrowAwayHome = true

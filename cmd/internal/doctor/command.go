@@ -38,7 +38,9 @@ func report(ctx context.Context, in *frontend.Invocation) error {
 	if err != nil {
 		return err
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	masked, flush := in.Host.Mask.Stream(os.Stdout)
+	defer flush()
+	out := tabwriter.NewWriter(masked, 0, 0, 2, ' ', 0)
 	defer out.Flush()
 	printGrants(out, program)
 	open := len(program.Gaps) > 0

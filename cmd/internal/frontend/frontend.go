@@ -121,9 +121,20 @@ func (c Command) Cobra() *cobra.Command {
 			fmt.Println(command.Root().Name(), Version)
 			return nil
 		}
-		return in.run(command.Root().Name(), action)
+		return in.masked(in.run(command.Root().Name(), action))
 	}
 	return command
+}
+
+// masked returns an error whose text holds no secret.
+func (in *Invocation) masked(err error) error {
+	if err == nil {
+		return nil
+	}
+	if text := in.Host.Mask.String(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
 }
 
 // Settle completes the parsed options from the config file, the defaults and the environment.
@@ -134,6 +145,7 @@ func (in *Invocation) Settle() error {
 			return err
 		}
 		in.File = file
+		in.Host.Mask.Add(file.Variables()...) // opening an entry warns of those that are too plain
 		in.Server.Run = file.Server.Run
 		if in.serves { // a call from the shell does not write to the server's logs
 			in.Server = file.Server
@@ -154,7 +166,8 @@ func (in *Invocation) run(program string, action Action) error {
 	if err := in.Settle(); err != nil {
 		return err
 	}
-	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: program, Level: in.Server.LogLevel})
+	masked := in.Host.Mask.Messages(os.Stderr)
+	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: program, Level: in.Server.LogLevel, Output: masked})
 	auditLog, err := audit.Open(in.Server.AuditLog, in.Host.Log)
 	if err != nil {
 		return err

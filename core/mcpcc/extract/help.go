@@ -95,7 +95,7 @@ func confinedHelp(ctx context.Context, path, flag string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	probes, confined := sandboxed.ForProbes()
+	probes, confined := sandboxed.ForProbes(nil)
 	if !confined {
 		return "", errors.New("this machine cannot confine it")
 	}
