@@ -50,6 +50,7 @@ func Check(plan Plan) (Checked, error) {
 	}
 	line, err := cmdline.Map(plan.Line, func(_ int, stage Plan) (Checked, error) {
 		stage.Dir = plan.Dir
+		stage.Caller = plan.Caller
 		checked, err := checkOne(stage)
 		if err != nil {
 			return checked, stage.refusedFor(err)

@@ -27,6 +27,8 @@ type Plan struct {
 	// Tool is the name under which the call is recorded.
 	Tool  string
 	Entry *Entry
+	// Caller is set by the tool, not by its Planner.
+	Caller Caller
 	// Args follow the entry's fixed arguments.
 	Args []string
 	// Stdin is the text to send. Without it, the program reads the null device, or the stage before it.

@@ -40,7 +40,7 @@ func (c Checked) question() (Question, error) {
 			"put long text in a file"
 		return Question{}, fmt.Errorf(tooLong, maxQuestion>>10)
 	}
-	fmt.Fprintf(digest, "%q %q", c.plan.Tool, w.String())
+	fmt.Fprintf(digest, "%q %q %q", c.plan.Caller.User, c.plan.Tool, w.String())
 	return Question{Text: w.String(), Digest: [sha256.Size]byte(digest.Sum(nil))}, nil
 }
 

@@ -20,6 +20,7 @@ type peer struct {
 	ctx, listening context.Context
 	// header is nil on stdio.
 	header http.Header
+	caller call.Caller
 	// session says whose request a cancellation means. Without one, it means none.
 	session string
 	unsent  *unsent

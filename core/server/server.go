@@ -123,14 +123,15 @@ func (s *Server) awaitTools(ctx context.Context) error {
 	}
 }
 
-// find returns the tool of that name, or nil. The tools must have arrived.
-func (s *Server) find(name string) *tool.Tool {
+// find returns a caller's tool of that name, or nil. The tools must have arrived. Before it waits for
+// a page of help, it calls mayWait.
+func (s *Server) find(_ call.Caller, name string, mayWait func()) *tool.Tool {
 	tools := *s.tools.Load()
-	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name })
-	if i < 0 {
-		return nil
+	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name }); i >= 0 {
+		return &tools[i]
 	}
-	return &tools[i]
+	mayWait()
+	return tool.Search(tools, name)
 }
 
 // askLibrary answers a request that needs no tools and never waits.

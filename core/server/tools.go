@@ -60,17 +60,13 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 		return answer{small: s.refuse(x.request, err)}
 	}
 	s.recorder.Debug("call arrived", fmt.Sprintf("%.200s", x.toolName()), "argumentBytes", len(x.params.arguments))
-	found := s.find(x.toolName())
-	if found == nil {
-		x.arrival.Leave() // the search may wait for a page of help
-		found = tool.Search(*s.tools.Load(), x.toolName())
-	}
+	found := s.find(x.from.caller, x.toolName(), x.arrival.Leave)
 	if found == nil {
 		s.recorder.TurnAway(x.toolName(), "unknown tool")
 		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}
 	}
 	request := tool.Request{
-		Arguments: json.RawMessage(x.params.arguments), Arrived: x.arrived,
+		Arguments: json.RawMessage(x.params.arguments), Caller: x.from.caller, Arrived: x.arrived,
 		Asking: call.Asking{CanAsk: x.canAsk(), Answer: s.answerIn(x.request)},
 	}
 	first := s.dispatch(ctx, x, found, request)

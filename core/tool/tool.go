@@ -53,6 +53,7 @@ type Planner interface {
 // Request is one call of a tool.
 type Request struct {
 	Arguments json.RawMessage
+	Caller    call.Caller
 	// Arrived is when the client sent it; zero means now.
 	Arrived time.Time
 	// Progress, if set, gets a copy of the output, from two goroutines.
@@ -105,7 +106,7 @@ func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
 	if t.Planner == nil {
 		return nil, noArgv
 	}
-	plan, _, err := t.prepare(arguments)
+	plan, _, err := t.prepare(Request{Arguments: arguments})
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (t *Tool) Argv(arguments json.RawMessage) ([]string, error) {
 
 // admit holds the stages that come before a call may become a task. If it may not run, instead is its result.
 func (t *Tool) admit(request Request) (_ call.Checked, instead *call.Result) {
-	plan, checked, err := t.prepare(request.Arguments)
+	plan, checked, err := t.prepare(request)
 	if err != nil {
 		return checked, new(call.Refuse(plan, err))
 	}
@@ -131,8 +132,9 @@ func (t *Tool) admit(request Request) (_ call.Checked, instead *call.Result) {
 	return checked, nil
 }
 
-func (t *Tool) prepare(arguments json.RawMessage) (call.Plan, call.Checked, error) {
-	plan, err := t.Planner.Plan(arguments)
+func (t *Tool) prepare(request Request) (call.Plan, call.Checked, error) {
+	plan, err := t.Planner.Plan(request.Arguments)
+	plan.Caller = request.Caller
 	if err != nil {
 		return plan, call.Checked{}, err
 	}
