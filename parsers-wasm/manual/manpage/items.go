@@ -9,6 +9,8 @@ type item struct {
 	head block
 	// body is the first paragraph that describes it. It has no lines if there is none.
 	body block
+	// choices are the words that are listed right below body.
+	choices []string
 	// parent is the term of the item that holds this one, if any does.
 	parent string
 	// under is the subheading above the item. It has no lines if there is none.
@@ -50,6 +52,7 @@ func (d *document) items(s section) []item {
 		found.stacked = b.kind != prose && next.kind == b.kind && next.indent == b.indent
 		if next.kind == prose && next.indent >= b.indent {
 			found.body = next
+			found.choices = bulletedWords(s.blocks[min(i+2, len(s.blocks)):])
 		}
 		if len(open) > 0 {
 			found.parent = open[len(open)-1].term
@@ -63,6 +66,24 @@ func (d *document) items(s section) []item {
 		}
 	}
 	return items
+}
+
+// bulletedWords returns the list that blocks start with, if each of its items is one word.
+func bulletedWords(blocks []block) (words []string) {
+	if len(blocks) > 0 && strings.HasSuffix(blocks[0].lines[0], " values:") {
+		blocks = blocks[1:]
+	}
+	for _, b := range blocks {
+		if b.kind != prose || !isBulleted(b.lines[0]) {
+			break
+		}
+		word := cutBullet(b.lines[0])
+		if len(b.lines) > 1 || !isName(strings.ReplaceAll(word, ".", "")) {
+			return nil
+		}
+		words = append(words, word)
+	}
+	return words
 }
 
 // termOf returns the term that a block is, or "" if it is none. Besides the lists of the macro

@@ -61,6 +61,9 @@ func (d *document) writeOptions(page *strings.Builder, s section, isSubcommand b
 		if startsFlag(description) {
 			description = "Note: " + description // so that it is not taken for the next entry
 		}
+		if len(it.choices) > 1 && strings.HasSuffix(it.term, "(string)") {
+			description += " [possible values: " + strings.Join(it.choices, ", ") + "]"
+		}
 		for _, spellings := range groupSpellings(splitSpellings(it.term)) {
 			page.WriteString("  " + strings.Join(spellings, ", ") + "\n          " + description + "\n\n")
 		}

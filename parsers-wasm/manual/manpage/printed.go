@@ -11,7 +11,7 @@ type printedLine struct {
 // readPrinted cuts a formatted manual into blocks, by their margins and the blank lines between them.
 func readPrinted(page string) *document {
 	d := &document{render: joinPrinted}
-	lines := splitPrinted(page)
+	lines := unwrapTerms(splitPrinted(page))
 	texts := make([]string, len(lines))
 	for i, l := range lines {
 		texts[i] = l.text
@@ -90,7 +90,7 @@ func cutTerm(lines []printedLine) (term, rest string) {
 		return "", ""
 	}
 	if end := typeRemarkEnd(first.text); end > 0 {
-		return first.text[:end], trimLeft(first.text[end:])
+		return asSwitchIfNegated(first.text[:end]), trimLeft(first.text[end:])
 	}
 	// A short term shares its line with the description, which starts at the next margin.
 	const margin = 7
@@ -115,15 +115,20 @@ func cutTerm(lines []printedLine) (term, rest string) {
 func typeRemarkEnd(line string) int {
 	flags, rest, _ := strings.Cut(line, "(")
 	kind, _, closed := strings.Cut(rest, ")")
-	if !closed || !isName(kind) || !isLower(kind[0]) {
+	if !closed || !isName(kind) || !isLower(kind[0]) || !holdsOnlyFlags(flags) {
 		return 0
 	}
-	for word := range strings.FieldsSeq(flags) {
-		if word != "|" && !startsFlag(word) {
-			return 0
-		}
-	}
 	return len(flags) + len("(") + len(kind) + len(")")
+}
+
+// asSwitchIfNegated corrects the type in a term like "--vent | --no-vent (structure)", which takes no value.
+func asSwitchIfNegated(term string) string {
+	flags, _, _ := strings.Cut(term, "(")
+	flag, other, _ := strings.Cut(flags, "|")
+	if strings.TrimSpace(other) == "--no-"+strings.Trim(flag, "- ") {
+		return flags + "(boolean)"
+	}
+	return term
 }
 
 // joinPrinted mends the words that the formatter broke at the ends of lines.
