@@ -81,6 +81,28 @@ func TestDefaultResultFitsClientsAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestChangesAndDenialsLeaveRoomForOutput(t *testing.T) {
+	project := t.TempDir()
+	client := startShell(t, machine{}, "--tasks", "--cwd", project)
+	script := `long=$(` + printRepeated(`\001\042`, 120) + `)
+		for i in $(seq 38); do echo >"$i$long"; echo >"/etc/$i$long"; done; seq 99999; seq 99999 >&2; exit 1`
+	result := must(client.Request("tools/call", shell(script)))
+	checkFits(t, client, "a call", 30_000)
+	for _, part := range []string{`"changed":`, `{"path":".","change":"modified"}`, `"denied":`, "what was cut"} {
+		if !strings.Contains(string(client.LastLine), part) {
+			t.Errorf("the result lacks %s", part)
+		}
+	}
+	if !strings.HasSuffix(result.StructuredContent.Stdout, "\n99998\n99999\n") {
+		t.Errorf("%.300q", result.StructuredContent.Stdout)
+	}
+	byID := `{"task_id":"` + startTask(client, script) + `"`
+	callTool(client, "sh_wait", byID+`,"from_seq":1000000000}`)
+	checkFits(t, client, "its task", 30_000)
+	callTool(client, "sh_wait", byID+`}`)
+	checkFits(t, client, "its events", 30_000)
+}
+
 func TestStreamsShareAResult(t *testing.T) {
 	client := startShell(t, machine{})
 	line := printRepeated("x", 15_000)

@@ -57,8 +57,7 @@ func (c Checked) runLine(ctx context.Context, watch Watch) Result {
 	}
 	verdict := l.judge(err)
 	verdict.DurationMs = time.Since(started).Milliseconds()
-	stdout, stderr := l.output.shown()
-	return c.plan.Entry.shaped(c.deliver(verdict, l.output, stdout, stderr))
+	return c.plan.Entry.shaped(c.deliver(verdict, l.output))
 }
 
 func (c Checked) longestTimeout() (longest time.Duration) {

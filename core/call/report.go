@@ -95,18 +95,15 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 }
 
 // deliver adds the output to a verdict.
-func (c Checked) deliver(v verdict, output keeper, stdout, stderr proc.Output) Result {
+func (c Checked) deliver(v verdict, output keeper) Result {
 	denials := slices.Clone(v.unwritten)
 	for _, findings := range v.findings {
 		denials = append(denials, findings.Denials...)
 	}
 	v.Denied = listDenials(denials)
-	if c.plan.Entry.Stderr == DropStderr {
-		stderr = proc.Output{}
-	}
+	stdout, stderr := c.fitted(&v, output)
 	attachment, outputHints := c.addOutput(v.Report, output, stdout, stderr)
-	v.Hint = BriefHint(strings.Join(slices.Concat(v.hints, outputHints), " "))
-	v.Effects = v.Brief()
+	v.Hint = strings.Join(slices.Concat(v.hints, outputHints), " ")
 	result := Result{
 		Text:       v.text(),
 		Structured: v.Report,

@@ -56,7 +56,7 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 		return entry.shaped(entry.refusal(explainStartFailure(err)))
 	}
 	stdout, stderr := ended.output.shown()
-	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output, stdout, stderr))
+	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output))
 }
 
 // finished is a run that has ended, and its output.
