@@ -97,11 +97,14 @@ func (t *Table) addNegations(spelled map[string]bool) {
 	}
 }
 
-// addOtherSpellings lets a call use any long name of a flag as its key, though the schema lists one.
+// addOtherSpellings lets a call use any name of a flag as its key, though the schema lists one. A letter
+// that was listed thus still works once a manual has given the long name. A parent's letter is left
+// out, since the command may have one of its own that no page shows.
 func (t *Table) addOtherSpellings() {
 	for _, p := range t.properties {
+		isOwn := p.level == len(t.chain)-1
 		for _, name := range p.option.Names {
-			if key := keyOf(name); !isShort(name) && !t.taken(key) {
+			if key := keyOf(name); (isOwn || !isShort(name)) && !t.taken(key) {
 				t.byKey[key] = p
 			}
 		}
