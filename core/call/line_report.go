@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/denial"
 	"github.com/cli2mcp/cli2mcp/core/proc"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
-// maxStageHints bounds what a result says of single stages.
+// maxStageHints bounds what a result says of single stages. Bare failures do not crowd out denials.
 const maxStageHints = 8
 
 // judge says what became of a line. Its status is sh's, and its hints tell of what sh would pass over in silence.
@@ -20,12 +21,15 @@ func (l *lineRun) judge(stopped error) verdict {
 	whole := verdict{Report: &Report{ExitCode: l.status}}
 	decisive := l.decide(whole.Report, stopped)
 	var undoHints []string
+	advised := 0
 	for i, stage := range l.ended {
 		said := stage.hints
 		if stage.Failure != "" && i != decisive {
 			said = slices.Concat([]string{stage.Failure + "."}, said)
 		}
-		if len(said) > 0 && len(whole.hints) < maxStageHints {
+		advised += min(len(stage.hints), 1)
+		hasRoom := len(whole.hints) < maxStageHints || len(stage.hints) > 0 && advised <= maxStageHints
+		if len(said) > 0 && hasRoom {
 			whole.hints = append(whole.hints, "In "+stage.name()+": "+strings.Join(said, " "))
 		}
 		whole.unwritten = append(whole.unwritten, stage.unwritten...)
@@ -36,6 +40,7 @@ func (l *lineRun) judge(stopped error) verdict {
 			whole.undoTool = stage.plan.Entry.UndoTool
 		}
 	}
+	whole.findings = preferDenied(whole.findings)
 	if len(undoHints) > 1 {
 		slices.Reverse(undoHints)
 		whole.hints = append(whole.hints, "To undo the line, call "+strings.Join(undoHints, ", then ")+".")
@@ -43,6 +48,15 @@ func (l *lineRun) judge(stopped error) verdict {
 	}
 	whole.Changed = maskChanges(l.plan.Entry.Mask, l.changes.List(l.joinedPolicy()))
 	return whole
+}
+
+// preferDenied keeps an explanation from saying of one stage that nothing was lacking, beside what another lacked.
+func preferDenied(all []denial.Findings) []denial.Findings {
+	metNothing := func(findings denial.Findings) bool { return !findings.Denied() && len(findings.Denials) == 0 }
+	if denied := slices.DeleteFunc(slices.Clone(all), metNothing); len(denied) > 0 {
+		return denied
+	}
+	return all
 }
 
 // decide fills in how the line ended, and returns the index of the stage that says so, or -1.

@@ -55,7 +55,7 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 	seen.Policy.Dir = c.Dir() // the program's words name paths from there
 	findings := denial.Examine(denial.Run{
 		Box:      &seen,
-		Args:     record.line.Argv[1:],
+		Args:     slices.Concat(record.line.Argv[1:], c.plan.Stage.files()),
 		Exit:     outcome.Exit,
 		Failed:   ended.failed(),
 		Stdout:   stdout,

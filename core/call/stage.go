@@ -8,6 +8,7 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/cmdline"
+	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
 )
 
 // brokenPipe is the exit code of a stage whose reader needed no more.
@@ -23,6 +24,16 @@ func (r refusedStage) Unwrap() error { return r.error }
 
 func (p Plan) refusedFor(cause error) error {
 	return refusedStage{cmdline.InStage(p.Stage.Number, p.Stage.Program, cause), p}
+}
+
+// files returns those that the stage's redirections name.
+func (s Stage) files() (files []string) {
+	for _, redirection := range s.Redirections {
+		if redirection.How != inside.Copy {
+			files = append(files, redirection.Target)
+		}
+	}
+	return files
 }
 
 // stageRun is one stage of a pipeline.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -165,10 +166,14 @@ func (s stagePrograms) names() string {
 	return text.Shorten(strings.Join(names, ", "), 600)
 }
 
+var subcommandWord = regexp.MustCompile(`^[a-z][a-z-]{0,19}$`)
+
 // label is the name, and what it stands for where a shell would take it for the bare program.
+// It shows only a subcommand, since other fixed arguments may be credentials.
 func (s stageProgram) label() string {
-	if len(s.entry.FixedArgs) == 0 || !slices.Contains(s.spellings, s.name) {
+	fixed := s.entry.FixedArgs
+	if len(fixed) == 0 || !subcommandWord.MatchString(fixed[0]) || !slices.Contains(s.spellings, s.name) {
 		return s.name
 	}
-	return fmt.Sprintf("%s (runs `%s`)", s.name, text.Shorten(s.name+" "+text.JoinWords(s.entry.FixedArgs), 60))
+	return fmt.Sprintf("%s (runs `%s %s`)", s.name, s.name, s.entry.Mask.String(fixed[0]))
 }
