@@ -49,6 +49,9 @@ func (p Policy) String() string {
 		parts = append(parts, "is denied "+listed(denied))
 	}
 	parts = append(parts, p.describeConnections())
+	if len(p.Credentials) > 0 {
+		parts = append(parts, p.describeCredentials())
+	}
 	if p.Dir != "" {
 		parts = append(parts, "runs in "+p.Dir)
 	}
@@ -57,8 +60,11 @@ func (p Policy) String() string {
 
 func (p Policy) describeConnections() string {
 	var targets []string
+	for _, rule := range p.Connections() {
+		targets = append(targets, rule.String())
+	}
 	for _, rule := range p.Rules {
-		if rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen && rule.Port != 0 {
+		if rule.Kind == Socket || rule.Kind == Listen && rule.Port != 0 {
 			targets = append(targets, rule.String())
 		}
 	}
@@ -69,6 +75,15 @@ func (p Policy) describeConnections() string {
 		return "connects only under the rules " + listed(targets)
 	}
 	return "no network (needs --sandbox net)"
+}
+
+// describeCredentials tells a model what to write where a program wants the secret in an argument.
+func (p Policy) describeCredentials() string {
+	var uses []string
+	for _, c := range p.Credentials {
+		uses = append(uses, fmt.Sprintf("%s in the %s header for %s", StandIn(c.Name), c.Header, c.Target.Host))
+	}
+	return "logs in with " + listed(uses)
 }
 
 // listed stays short, because clients cut a description at about 2 KB.

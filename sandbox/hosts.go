@@ -15,6 +15,7 @@ const (
 	digits        = "0123456789"
 	labelLetters  = "abcdefghijklmnopqrstuvwxyz-_" + digits
 	maxHostLength = 253
+	httpsPort     = 443
 )
 
 // parseNet reads what follows "net:": a port, a host, or both.
@@ -89,9 +90,9 @@ func (r Rule) namesLocal() bool {
 	return r.Host == "localhost" || err == nil && IsLocal(address)
 }
 
-// AllowsHost reports whether a rule allows all that a Net rule does.
+// AllowsHost reports whether a rule or a credential allows all that a Net rule does.
 func (p Policy) AllowsHost(target Rule) bool {
-	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.coversHost(target) })
+	return slices.ContainsFunc(p.Connections(), func(rule Rule) bool { return rule.coversHost(target) })
 }
 
 // Reach says which kinds of network rule are in force. With All, the others do not matter.
@@ -107,9 +108,11 @@ func (p Policy) Reach() (reach Reach) {
 			return Reach{All: true}
 		case rule.Kind == Net && rule.Host == "":
 			reach.Ports = true
-		case rule.Kind == Net:
+		case rule.GrantsNetwork():
 			reach.Hosts = true
 		}
 	}
+	// Beside a port rule, a credential leaves name resolution to the programs that need it.
+	reach.Hosts = reach.Hosts || len(p.Credentials) > 0 && !reach.Ports
 	return reach
 }

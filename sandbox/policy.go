@@ -15,6 +15,8 @@ type Policy struct {
 	Rules []Rule
 	// FromProfile holds those of Rules that a profile added.
 	FromProfile []Rule
+	// Credentials are the secrets that the proxy adds to requests. Each also grants its host.
+	Credentials []Credential
 	// Dir is where calls run. Empty means an empty folder that they cannot write.
 	Dir string
 	// Notice says which rule to add, where the likely intent was not granted.
@@ -131,13 +133,17 @@ func (p Policy) Untouched(dir string) bool {
 }
 
 // OpenWorld reports whether a call can reach anything but files.
-func (p Policy) OpenWorld() bool {
+func (p Policy) OpenWorld() bool { return p.HasNetwork() || p.changesWorld() }
+
+// changesWorld reports whether a call can do more than read what is not a file.
+func (p Policy) changesWorld() bool {
+	sends := slices.ContainsFunc(p.Connections(), func(rule Rule) bool { return rule.Kind == Net })
 	publishes := slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == Listen && rule.Port != 0 })
-	return p.Off || p.Has(Net) || p.Has(Socket) || publishes
+	return p.Off || sends || p.Has(Socket) || publishes
 }
 
 // ReadOnly reports whether a call can change nothing outside its private folders.
-func (p Policy) ReadOnly() bool { return !p.OpenWorld() && !p.Has(ReadWrite) && !p.Has(Raw) }
+func (p Policy) ReadOnly() bool { return !p.changesWorld() && !p.Has(ReadWrite) && !p.Has(Raw) }
 
 // WithoutWrites returns p with each writable grant made read-only. Of `off` it keeps reading every
 // file, and the network.
@@ -156,10 +162,11 @@ func (p Policy) WithoutWrites() Policy {
 	return p
 }
 
-// WithoutConnections returns p without its network and socket rules.
+// WithoutConnections returns p without its network and socket rules, and its credentials.
 func (p Policy) WithoutConnections() Policy {
+	p.Credentials = nil
 	p.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool {
-		return rule.Kind == Net || rule.Kind == Socket || rule.Kind == Listen
+		return rule.GrantsNetwork() || rule.Kind == Socket || rule.Kind == Listen
 	})
 	return p
 }
@@ -169,10 +176,16 @@ func (p Policy) Covers(other Policy) bool {
 	if p.Off || other.Off {
 		return p.Off
 	}
-	for _, rule := range slices.Concat(p.Rules, other.Rules) {
+	for _, credential := range other.Credentials {
+		if !slices.Contains(p.Credentials, credential) {
+			return false
+		}
+	}
+	held := slices.Concat(p.Rules, p.Connections())
+	for _, rule := range slices.Concat(p.Rules, other.Rules, other.Connections()) {
 		switch {
 		case !rule.GrantsPath() && rule.Kind != Deny:
-			if !slices.ContainsFunc(p.Rules, func(own Rule) bool { return own.Covers(rule) }) {
+			if !slices.ContainsFunc(held, func(own Rule) bool { return own.Covers(rule) }) {
 				return false
 			}
 		// Access changes only at a rule's path, so it is enough to compare it there.

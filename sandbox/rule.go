@@ -20,6 +20,7 @@ const (
 	Deny      Kind = "deny"
 	Socket    Kind = "unix"
 	Net       Kind = "net"
+	Get       Kind = "get"
 	Listen    Kind = "listen"
 	Off       Kind = "off"
 )
@@ -30,7 +31,8 @@ type Rule struct {
 	Path string
 	// From is the folder that a deny rule with a relative Path was written in, if not the current one.
 	From string
-	// Host and Port narrow a Net rule, and Port publishes a Listen rule. Host is a lower-case name, *.name, or an address.
+	// Host and Port narrow a Net or a Get rule, and Port publishes a Listen rule.
+	// Host is a lower-case name, *.name, or an address.
 	Host string
 	Port uint16
 }
@@ -54,6 +56,13 @@ func ParseRule(text string) (Rule, error) {
 				"net:*.example.com:443 or net:[::1]:8080", text)
 		}
 		return rule, nil
+	case kind == Get:
+		rule, ok := parseNet(rest)
+		if !ok || rule.Host == "" {
+			return Rule{}, fmt.Errorf("sandbox rule %q: write get:example.com, get:*.example.com:443 or get:[::1]:8080", text)
+		}
+		rule.Kind = Get
+		return rule, nil
 	case kind == ReadOnly || kind == ReadWrite || kind == Raw || kind == Deny || kind == Socket:
 		if rest == "" {
 			return Rule{}, fmt.Errorf("sandbox rule %q needs a path, as in %s:/data", text, word)
@@ -61,7 +70,7 @@ func ParseRule(text string) (Rule, error) {
 		return Rule{Kind: kind, Path: rest}, nil
 	}
 	return Rule{}, fmt.Errorf("unknown sandbox rule %q: use ro:PATH, rw:PATH, raw:PATH, deny:PATH, "+
-		"unix:PATH, net, net:PORT, net:HOST, listen, listen:PORT or off", text)
+		"unix:PATH, net, net:PORT, net:HOST, get:HOST, listen, listen:PORT or off", text)
 }
 
 // String is the rule as ParseRule reads it.
@@ -85,10 +94,16 @@ func (r Rule) GrantsPath() bool { return r.Kind == ReadOnly || r.GrantsWriting()
 // GrantsWriting reports whether the rule lets files be changed, through the gate or past it.
 func (r Rule) GrantsWriting() bool { return r.Kind == ReadWrite || r.Kind == Raw }
 
+// GrantsNetwork reports whether the rule lets calls reach a host.
+func (r Rule) GrantsNetwork() bool { return r.Kind == Net || r.Kind == Get }
+
 // Covers reports whether a rule allows all that another does.
 func (r Rule) Covers(other Rule) bool {
 	if r.GrantsPath() && other.GrantsPath() {
 		return paths.Within(other.Path, r.Path) && (r.Kind == Raw || r.Kind == other.Kind || other.Kind == ReadOnly)
+	}
+	if other.Kind == Get {
+		return r.asNet().coversHost(other.asNet())
 	}
 	return r == other || r.coversHost(other)
 }

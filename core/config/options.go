@@ -53,6 +53,7 @@ type Options struct {
 	OKExit          []int
 	MaxOutput       uint64
 	Rules           []sandbox.Rule
+	Secrets         []sandbox.Credential
 	Profiles        []string
 	Limits          sandbox.Limits
 	Calls           callpolicy.Policy

@@ -23,13 +23,17 @@ func (s *Settings) table() []*Option {
 	return slices.Concat(
 		topic("Sandbox", []*Option{{
 			Name: "sandbox", Argument: "RULE", value: rules(&o.Rules), commands: confining,
-			Help: "Add a RULE: ro:PATH, rw:PATH, raw:PATH, deny:GLOB, unix:PATH, net[:HOST|:PORT], listen[:PORT] or off",
+			Help: "Add a RULE: ro:PATH, rw:PATH, raw:PATH, deny:GLOB, unix:PATH, net[:HOST|:PORT], get:HOST, " +
+				"listen[:PORT] or off",
 		}, {
 			Name: "cwd", Argument: "DIR", value: path(&o.Dir), commands: calling,
 			Help: "Run calls in DIR, which is writable unless a rule says otherwise",
 		}, {
 			Name: "env", Argument: "KEY=VALUE", value: variables(&o.Env, &o.PassedOn), commands: confining,
 			Help: "Set KEY=VALUE for calls, or pass on the server's own KEY",
+		}, {
+			Name: "secret", Argument: "NAME@HOST", value: repeated(&o.Secrets, parseSecret), commands: confining,
+			Help: "Send the server's variable NAME to HOST[:PORT][/Header]; calls hold only a stand-in",
 		}, {
 			Name: "profile", Argument: "NAME", value: commaList(&o.Profiles), commands: confining,
 			ifUnset: "the program's own",

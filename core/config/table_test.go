@@ -43,7 +43,7 @@ func TestDefaultsFillOnlyWhatNoToolMayDecide(t *testing.T) {
 
 // sampleFor returns a value that the option takes, and that is not its default.
 func sampleFor(t *testing.T, name string) string {
-	for _, sample := range []string{"7", "true", "ro:/a", "drop", "warn", "only", "A=b"} {
+	for _, sample := range []string{"7", "true", "ro:/a", "drop", "warn", "only", "A=b", "A@b"} {
 		option := findKey(new(Settings).table(), name)
 		if option.value.set(sample) == nil && !option.value.isZero() {
 			return sample

@@ -122,6 +122,11 @@ func rules(field *[]sandbox.Rule) value {
 	return v
 }
 
+func parseSecret(text string) ([]sandbox.Credential, error) {
+	credential, err := sandbox.ParseCredential(text)
+	return []sandbox.Credential{credential}, err
+}
+
 func variables(pairs, passedOn *[]string) value {
 	v := repeated(pairs, func(text string) ([]string, error) {
 		key, _, hasValue := strings.Cut(text, "=")

@@ -78,7 +78,8 @@ const traceLines = 12
 // guessNetwork adds the first listener or connection that a failed run complains of, unless the sandbox saw one.
 func (f *Findings) guessNetwork() {
 	saw := slices.ContainsFunc(f.Denials, func(denial sandbox.Denial) bool {
-		return denial.Rule.Kind == sandbox.Net || denial.Rule.Kind == sandbox.Listen
+		return denial.Rule.GrantsNetwork() || denial.Rule.Kind == sandbox.Listen ||
+			denial.Access == sandbox.Connect && denial.Reason != ""
 	})
 	if saw {
 		return
@@ -128,7 +129,8 @@ func (f *Findings) addConnection(target endpoint) {
 			return
 		}
 	}
-	if target.host != "" {
+	named, _ := sandbox.HostRule(target.host, target.port)
+	if target.host != "" && !f.run.Box.Policy.Inspects(named) {
 		f.addRules(target, f.advisor.ForHost(target.host, target.port))
 	}
 }

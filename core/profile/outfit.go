@@ -157,7 +157,7 @@ func (o *outfitting) addStores(profile *Profile) (fetches bool) {
 		o.read(store)
 		writable = writable || o.site.Policy.Writes(paths.Resolve(store))
 	}
-	return !writable && o.site.Policy.Has(sandbox.Net)
+	return !writable && o.site.Policy.HasNetwork()
 }
 
 // link makes a link in a kept cache. Calls write there, so no link of theirs is followed out of it.

@@ -113,6 +113,11 @@ func briefGrants(policy sandbox.Policy, dir string) string {
 			connections = append(connections, rule.String())
 		}
 	}
+	for _, rule := range policy.Connections() {
+		if !slices.Contains(policy.Rules, rule) {
+			connections = append(connections, rule.String())
+		}
+	}
 	add("may use", connections)
 	if len(connections) == 0 {
 		parts = append(parts, "no network")

@@ -43,6 +43,12 @@ func Open(options config.Options, host Host) (*Program, error) {
 	for _, name := range host.Mask.Add(options.Env...) {
 		host.Log.Warn("a value is too short or plain to be masked", "variable", name)
 	}
+	if err := box.Withhold(options.Secrets); err != nil {
+		return nil, err
+	}
+	options.Env = box.Conceal(options.Env)
+	options.FixedArgs = box.Conceal(options.FixedArgs)
+	options.HelpCommands = box.Conceal(options.HelpCommands)
 	p := &Program{options: options, host: host}
 	p.Program = discover.Program{
 		FixedArgs: options.FixedArgs,
@@ -64,17 +70,18 @@ func Open(options config.Options, host Host) (*Program, error) {
 	}
 	trusted.files = append(trusted.files, options.Trusted...)
 	sandboxed, err := newBox(box.Config{
-		Program:  options.Command,
-		Rules:    options.Rules,
-		Dir:      options.Dir,
-		Env:      options.Env,
-		Shields:  trusted.shields(host),
-		Scratch:  options.Scratch,
-		Writable: options.Writable,
-		Limits:   options.Limits,
-		Explain:  options.Explain,
-		Profile:  p.Profiles.ForBox(),
-		Caching:  caching(options),
+		Program:     options.Command,
+		Rules:       options.Rules,
+		Credentials: options.Secrets,
+		Dir:         options.Dir,
+		Env:         options.Env,
+		Shields:     trusted.shields(host),
+		Scratch:     options.Scratch,
+		Writable:    options.Writable,
+		Limits:      options.Limits,
+		Explain:     options.Explain,
+		Profile:     p.Profiles.ForBox(),
+		Caching:     caching(options),
 	}, options.Undo)
 	if err == nil && options.Shell != "" {
 		p.shell, err = sandboxed.Running(options.Shell)

@@ -31,6 +31,11 @@ type Toolbox []*Program
 
 // OpenFile reports a program that is not installed and goes on without it. Any other fault stops it.
 func OpenFile(f *config.File, host Host) (Toolbox, error) {
+	for _, entry := range f.Entries { // before any is opened, so that none gets another's secret
+		if err := box.Withhold(entry.Secrets); err != nil {
+			return nil, f.Locate(yamltree.Errorf(entry.Line, "%s: %w", entry.Label, err))
+		}
+	}
 	entries, paths := installed(f, host)
 	if len(entries) == 0 {
 		return nil, fmt.Errorf("%s: none of its programs is installed", f.Path)

@@ -33,7 +33,7 @@ func (a Advisor) WithoutProxy(host string, port uint16) (rule sandbox.Rule, obso
 	if reach.All || reach.Ports && !reach.Hosts {
 		return sandbox.Rule{}, nil, false
 	}
-	keepsHosts := false
+	keepsHosts := a.Policy.Has(sandbox.Get)
 	for _, own := range a.Policy.Rules {
 		if own.Kind != sandbox.Net || own.Host == "" {
 			continue

@@ -3,6 +3,7 @@
 package box
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type Config struct {
 	// Program is a path, or a name to find in PATH.
 	Program string
 	Rules   []sandbox.Rule
+	// Credentials need no values: New withholds those.
+	Credentials []sandbox.Credential
 	// Dir is the working directory that the user named, if any.
 	Dir string
 	// Env holds KEY=VALUE pairs to add.
@@ -78,11 +81,15 @@ func Shadows(program string, env []string) []string {
 // New checks a configuration against this machine. It fails rather than enforce less than was written.
 func New(config Config) (*Box, error) {
 	go backend() // examining the kernel takes a millisecond, and so does the rest
+	config, err := withSecrets(config)
+	if err != nil {
+		return nil, err
+	}
 	policy, err := resolve(config)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLinks(policy, config); err != nil {
+	if err := cmp.Or(checkLinks(policy, config), checkSecretFiles(policy)); err != nil {
 		return nil, err
 	}
 	policy.Installed = namedFiles(policy, config.Env)

@@ -40,6 +40,10 @@ func (r *resolver) read(config Config) error {
 	if r.Off && len(others) > 0 {
 		return fmt.Errorf("--sandbox off would leave %s unenforced: give one or the other", sandbox.Flags(others))
 	}
+	r.Credentials = config.Credentials
+	if r.Off && len(r.Credentials) > 0 {
+		return fmt.Errorf("--sandbox off would leave --secret %s unenforced: give one or the other", r.Credentials[0])
+	}
 	// A relative denial starts at the calls' directory, which the other rules may decide.
 	for _, rule := range others {
 		if isRelativeDenial(rule) {
@@ -50,7 +54,7 @@ func (r *resolver) read(config Config) error {
 		}
 	}
 	if config.Dir == "" {
-		r.chooseDir(slices.ContainsFunc(slices.Concat(others, config.Profile.Rules), isNetwork))
+		r.chooseDir(r.HasNetwork() || slices.ContainsFunc(config.Profile.Rules, sandbox.Rule.GrantsNetwork))
 	} else if err := r.useDir(config.Dir); err != nil {
 		return fmt.Errorf("--cwd %s: %w", config.Dir, err)
 	}
@@ -180,8 +184,6 @@ func (r *resolver) useDir(dir string) error {
 	}
 	return r.add(sandbox.Rule{Kind: sandbox.ReadWrite, Path: dir})
 }
-
-func isNetwork(rule sandbox.Rule) bool { return rule.Kind == sandbox.Net }
 
 // chooseDir grants the server's directory only to calls that cannot send it anywhere.
 func (r *resolver) chooseDir(hasNetwork bool) {

@@ -19,6 +19,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/installed"
+	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
 
 // Machine implements sandbox.Backend.
@@ -50,6 +51,8 @@ type confinement struct {
 	traits        sandbox.Traits
 	secrets       installed.SecretFinder
 	alwaysGranted func() []string
+	// roots returns what calls must trust where the proxy ends TLS.
+	roots func() ([]byte, error)
 }
 
 // Confine implements sandbox.Backend.
@@ -61,6 +64,7 @@ func (k Kernel) Confine(spec sandbox.Spec) (sandbox.Confinement, error) {
 	spec.Policy = plan.policy
 	c := &confinement{Spec: spec, plan: plan, tempParent: installed.TempParent(spec.Policy)}
 	c.alwaysGranted = sync.OnceValue(func() []string { return resolvedBase(spec.Policy) })
+	c.roots = sync.OnceValues(func() ([]byte, error) { return proxy.Roots(spec.Policy, spec.Env) })
 	c.traits = c.describe()
 	if spec.Policy.Off {
 		return c, nil

@@ -39,6 +39,13 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 		env, dir = l.furnishPrivate(b)
 		env = env.With(l.plan.networkEnv()...).With(l.AddedEnv...)
 	}
+	if l.Policy.EndsTLS() {
+		trust, err := l.furnishRoots(b)
+		if err != nil {
+			return nil, err
+		}
+		env = env.With(trust...)
+	}
 	dir = cmp.Or(command.Dir, dir)
 	if dir != "" {
 		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)

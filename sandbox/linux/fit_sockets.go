@@ -19,13 +19,13 @@ func (p *plan) fitSockets() error {
 		return err
 	}
 	f := &p.filter
-	usesNetwork := policy.Has(sandbox.Net) || policy.Has(sandbox.Listen)
+	usesNetwork := policy.HasNetwork() || policy.Has(sandbox.Listen)
 	// Where the broker runs anyway, it also tells what was refused.
 	wanted := usesNetwork || f.Trace || policy.Has(sandbox.ReadWrite) || policy.Has(sandbox.Socket) && p.ABI < abiUnixPaths
 	brokered := p.brokers && wanted
 	p.dns = net.All || net.Ports && !net.Hosts
 	sendsUDP := net.All || p.dns && p.ABI >= abiUDP
-	f.TCP = policy.Has(sandbox.Net) || brokered
+	f.TCP = policy.HasNetwork() || brokered
 	f.UDP = sendsUDP || brokered && p.ABI >= abiUDP
 	f.AnyAddress = net.All && !brokered
 	if p.ABI >= abiUnixPaths {
@@ -43,7 +43,7 @@ func (p *plan) fitSockets() error {
 	if usesNetwork && p.ABI >= abiUDP {
 		f.Send = seccomp.Brokered
 	}
-	p.proxy = (policy.Has(sandbox.Net) || f.Trace) && !sendsUDP
+	p.proxy = (policy.Has(sandbox.Net) || f.Trace) && !sendsUDP || policy.EndsTLS()
 	if slices.Contains(policy.Rules, sandbox.Rule{Kind: sandbox.Listen}) && !broker.CanSign() {
 		p.gaps = append(p.gaps, "this kernel has no TCP_MD5SIG, so the machine's other programs can reach a call's listeners")
 	}
@@ -51,6 +51,9 @@ func (p *plan) fitSockets() error {
 }
 
 func (p *plan) checkSocketRules() error {
+	if p.policy.EndsTLS() && !p.brokers {
+		return fmt.Errorf("--secret and get: cannot be enforced here: %s", p.NoBroker)
+	}
 	net := p.policy.Reach()
 	needsBroker := net.Hosts || net.Ports && p.ABI < abiTCP || p.policy.Has(sandbox.Socket) && p.ABI < abiUnixPaths
 	if p.brokers || !needsBroker {

@@ -49,8 +49,8 @@ type resolver func(ctx context.Context, network, host string) ([]netip.Addr, err
 func addressesFor(
 	ctx context.Context, p sandbox.Policy, lookUp resolver, host string, port uint16,
 ) (usable []netip.AddrPort, missing sandbox.Rule, err error) {
-	target, ok := sandbox.HostRule(host, port)
-	if !ok || port == 0 || strings.HasPrefix(host, "*") {
+	target, ok := exactHost(host, port)
+	if !ok {
 		return nil, sandbox.Rule{}, fmt.Errorf("%.100q is not a host", host)
 	}
 	if !p.AllowsHost(target) {
@@ -71,18 +71,38 @@ func addressesFor(
 // Exit is the proxy's way out: straight to a host, or through the server's own proxy.
 type Exit struct {
 	policy   sandbox.Policy
-	denied   func(sandbox.Rule)
+	lacks    func(sandbox.Rule)
+	denied   func(sandbox.Denial)
 	lookUp   resolver
 	upstream func(*url.URL) (*url.URL, error)
 }
 
-// Dialer returns the way out under a policy. It tells denied of each rule that a request lacked.
-func Dialer(p sandbox.Policy, denied func(sandbox.Rule)) Exit {
-	return Exit{policy: p, denied: denied, lookUp: net.DefaultResolver.LookupNetIP, upstream: serversProxy()}
+// Dialer returns the way out under a policy. It tells lacks of each host that no rule grants, and denied
+// of whatever else it refuses.
+func Dialer(p sandbox.Policy, lacks func(sandbox.Rule), denied func(sandbox.Denial)) Exit {
+	return Exit{policy: p, lacks: lacks, denied: denied, lookUp: net.DefaultResolver.LookupNetIP, upstream: serversProxy()}
+}
+
+// forGets returns the way out for requests that only read, for which a Get rule is enough.
+func (e Exit) forGets() Exit {
+	e.policy = e.policy.ForGets()
+	e.lacks = func(missing sandbox.Rule) {
+		missing.Kind = sandbox.Get
+		e.denied(sandbox.Denial{Access: sandbox.Connect, Target: addressText(missing), Rule: missing})
+	}
+	return e
+}
+
+// deny notes why a host that is granted was refused, and the rule that would help, if any.
+func (e Exit) deny(target, rule sandbox.Rule, reason string) error {
+	e.denied(sandbox.Denial{
+		Access: sandbox.Connect, Target: addressText(target), Rule: rule, Reason: sandbox.Reason(reason),
+	})
+	return ErrDenied
 }
 
 func (e Exit) refuse(missing sandbox.Rule) error {
-	e.denied(missing)
+	e.lacks(missing)
 	return fmt.Errorf("%w: it needs %s", ErrDenied, sandbox.Flags([]sandbox.Rule{missing}))
 }
 
@@ -91,6 +111,26 @@ func splitAddress(address string) (host string, port uint16, err error) {
 	number, badPort := strconv.ParseUint(portText, 10, 16)
 	return host, uint16(number), errors.Join(err, badPort)
 }
+
+// exactHost returns the rule for one port of one host.
+func exactHost(host string, port uint16) (sandbox.Rule, bool) {
+	target, ok := sandbox.HostRule(host, port)
+	return target, ok && port != 0 && !strings.HasPrefix(host, "*")
+}
+
+func targetOf(address string) (sandbox.Rule, bool) {
+	host, port, err := splitAddress(address)
+	if err != nil {
+		return sandbox.Rule{}, false
+	}
+	return exactHost(host, port)
+}
+
+func addressText(target sandbox.Rule) string {
+	return net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port)))
+}
+
+type dialer func(ctx context.Context, address string) (net.Conn, error)
 
 // direct connects to one of a host's allowed addresses.
 func (e Exit) direct(ctx context.Context, address string) (conn net.Conn, err error) {

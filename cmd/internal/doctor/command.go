@@ -78,6 +78,9 @@ func printGrants(out io.Writer, program *toolset.Program) {
 	for _, rule := range confined.Policy.With() {
 		fmt.Fprintf(out, "\t%s\n", frontend.Printable(rule.String()))
 	}
+	for _, credential := range confined.Policy.Credentials {
+		fmt.Fprintf(out, "\t--secret %s (calls hold %s)\n", credential, sandbox.StandIn(credential.Name))
+	}
 	for _, path := range confined.Policy.Installed {
 		if !slices.Contains(confined.Outfit.Reads, path) {
 			fmt.Fprintf(out, "\tro:%s (part of the program)\n", frontend.Printable(path))

@@ -17,6 +17,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // serverLine is a serving command line, being rewritten to mean the same from any directory.
@@ -62,6 +63,11 @@ func readServerLine(host toolset.Host, commands []frontend.Command, args []strin
 		return nil, err
 	}
 	line.entry.Variables = line.Options.PassedOn
+	for _, credential := range line.Options.Secrets {
+		if source := box.SourceOf(credential); !slices.Contains(line.entry.Variables, source) {
+			line.entry.Variables = append(line.entry.Variables, source)
+		}
+	}
 	line.entry.Command, err = ownPath()
 	return line, err
 }

@@ -50,7 +50,7 @@ func (b *Broker) bindAbstract(socket int, raw []byte) error {
 func (b *Broker) bindPort(socket int, address netip.AddrPort, raw []byte) error {
 	tcp := isStream(socket)
 	// A client may choose where it sends from.
-	isClient := b.Policy.Has(sandbox.Net) && address.Port() == 0 || !tcp && b.Policy.Reach().All
+	isClient := b.Policy.HasNetwork() && address.Port() == 0 || !tcp && b.Policy.Reach().All
 	if !isClient {
 		if err := b.mayListen(address); err != nil {
 			return err

@@ -5,6 +5,7 @@ package broker
 import (
 	"errors"
 	"net"
+	"net/netip"
 	"strconv"
 	"time"
 
@@ -17,8 +18,22 @@ import (
 // maxProxied bounds one call's open connections to the proxy.
 const maxProxied = 256
 
+// goesToProxy reports whether a TCP connection is the proxy's to serve. One to the call's own listener is not.
+func (b *Broker) goesToProxy(to netip.AddrPort) bool {
+	if !b.Proxy || to == proxy.Address {
+		return b.Proxy
+	}
+	b.own.Lock()
+	defer b.own.Unlock()
+	if !b.Policy.Diverts(to) {
+		return false
+	}
+	_, isOwn := b.own.find(func(own ownSocket) bool { return own.answersAt(to, true) })
+	return !isOwn || !to.Addr().IsLoopback()
+}
+
 // connectToProxy joins the call's socket to the server through a port that is open for just that moment.
-func (b *Broker) connectToProxy(socket, family int) error {
+func (b *Broker) connectToProxy(socket, family int, meant netip.AddrPort) error {
 	if _, err := unix.Getpeername(socket); err == nil { // connect would report success once more, and reach no one
 		return unix.EISCONN
 	}
@@ -46,7 +61,7 @@ func (b *Broker) connectToProxy(socket, family int) error {
 		return unix.ECONNREFUSED
 	}
 	go func() {
-		proxy.Serve(b.ctx, conn, proxy.Dialer(b.Policy, b.lacksHost))
+		proxy.Serve(b.ctx, conn, meant, proxy.Dialer(b.Policy, b.lacksHost, b.deny))
 		<-b.proxied
 	}()
 	return outcome

@@ -12,7 +12,6 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/notify"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
-	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
 
 // Each connect that waits holds a thread, so they are bounded for one call and for the server.
@@ -124,8 +123,8 @@ func (b *Broker) connectTo(r *notify.Request, socket, family int, raw []byte) er
 		return unix.EPERM // an abstract name belongs to no file, so no rule can grant it
 	case !isPort || !isInet(family):
 		return unix.EAFNOSUPPORT
-	case address == proxy.Address && b.Proxy && isStream(socket):
-		return b.connectToProxy(socket, family)
+	case isStream(socket) && b.goesToProxy(address):
+		return b.connectToProxy(socket, family, address)
 	}
 	signed, err := b.prepareToReach(socket, family, address)
 	if err != nil {

@@ -1,0 +1,150 @@
+package scrub
+
+import (
+	"bufio"
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// maxGathered is the size up to which a body of known length is read whole, so that its new length can be stated.
+const maxGathered = 64 << 10
+
+// UnreadableError says why a reply was withheld.
+type UnreadableError string
+
+func (e UnreadableError) Error() string { return string(e) + " cannot be scrubbed of the secret" }
+
+// RoundTrip changes a request so that the reply can be scrubbed, and returns that scrubbed.
+func (s *Scrubber) RoundTrip(transport http.RoundTripper, request *http.Request) (*http.Response, error) {
+	for _, name := range []string{"Range", "If-Range", "Request-Range"} { // a slice of a value would not be known
+		request.Header.Del(name)
+	}
+	accepted := "identity"
+	if strings.Contains(request.Header.Get("Accept-Encoding"), "gzip") {
+		accepted = "gzip"
+	}
+	request.Header.Set("Accept-Encoding", accepted)
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	body := response.Body
+	if err := s.reply(response); err != nil {
+		body.Close()
+		return nil, err
+	}
+	return response, nil
+}
+
+func (s *Scrubber) reply(response *http.Response) error {
+	if response.StatusCode == http.StatusPartialContent || response.StatusCode == http.StatusSwitchingProtocols {
+		return UnreadableError("a reply with status " + strconv.Itoa(response.StatusCode))
+	}
+	encoding := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
+	response.Header.Del("Accept-Ranges")
+	s.header(response.Header)
+	s.header(response.Trailer)
+	if response.Body == http.NoBody {
+		return nil
+	}
+	body := &reader{scrubber: s, response: response, Closer: response.Body, source: response.Body}
+	if encoding != "" && encoding != "identity" {
+		var err error
+		body.source, err = decode(response.Body, encoding)
+		if err != nil {
+			return err
+		}
+		response.Header.Del("Content-Encoding")
+		response.Header.Del("Content-Length")
+		response.ContentLength = -1
+	}
+	response.Body = body
+	body.sameLength = response.ContentLength > maxGathered
+	if response.ContentLength < 0 || body.sameLength {
+		return nil
+	}
+	whole, err := io.ReadAll(body)
+	body.ready = whole
+	response.ContentLength = int64(len(whole))
+	response.Header.Set("Content-Length", strconv.Itoa(len(whole)))
+	return err
+}
+
+func decode(body io.Reader, encoding string) (io.Reader, error) {
+	switch encoding {
+	case "gzip", "x-gzip":
+		return gzip.NewReader(body)
+	case "deflate": // which hosts send both with and without zlib's header
+		buffered := bufio.NewReader(body)
+		head, _ := buffered.Peek(2)
+		if _, err := zlib.NewReader(bytes.NewReader(head)); errors.Is(err, zlib.ErrHeader) {
+			return flate.NewReader(buffered), nil
+		}
+		return zlib.NewReader(buffered)
+	}
+	return nil, UnreadableError("a reply in an encoding other than gzip or deflate")
+}
+
+// header scrubs each value, and drops a field whose name holds a secret.
+func (s *Scrubber) header(header http.Header) {
+	for name, values := range header {
+		for i, value := range values {
+			values[i] = s.text(value)
+		}
+		for _, form := range s.forms {
+			if strings.Contains(strings.ToLower(name), strings.ToLower(string(form.text))) {
+				delete(header, name)
+			}
+		}
+	}
+}
+
+// reader scrubs a body as it arrives. It holds back only what may be the start of a secret, and if the body
+// breaks off, that is never passed on.
+type reader struct {
+	io.Closer
+	scrubber   *Scrubber
+	response   *http.Response
+	source     io.Reader
+	sameLength bool
+
+	// ready has been scrubbed, and held has not.
+	ready, held []byte
+	err         error
+}
+
+func (r *reader) Read(into []byte) (int, error) {
+	for len(r.ready) == 0 && r.err == nil && len(into) > 0 {
+		r.fill(into)
+	}
+	count := copy(into, r.ready)
+	r.ready = r.ready[count:]
+	if len(r.ready) > 0 {
+		r.ready = bytes.Clone(r.ready) // it may lie in the caller's buffer
+		return count, nil
+	}
+	return count, r.err
+}
+
+// fill reads once, into buffer if that has room.
+func (r *reader) fill(buffer []byte) {
+	if len(buffer) <= len(r.held) {
+		buffer = make([]byte, 2*len(r.held))
+	}
+	start := copy(buffer, r.held)
+	var count int
+	count, r.err = r.source.Read(buffer[start:])
+	clean, rest := r.scrubber.replace(buffer[:start+count], errors.Is(r.err, io.EOF), r.sameLength)
+	r.ready = clean
+	r.held = append(r.held[:0], rest...)
+	if r.err != nil {
+		r.scrubber.header(r.response.Trailer)
+	}
+}
