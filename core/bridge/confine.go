@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,27 +20,6 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
-
-var loginVariables = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
-
-const (
-	endpointVariable = "ANTHROPIC_BASE_URL"
-	loginAdvice      = "Tasks do not share your own Claude login: set ANTHROPIC_API_KEY for the bridge, " +
-		"or CLAUDE_CODE_OAUTH_TOKEN to what `claude setup-token` prints"
-)
-
-func (b *Bridge) variable(key string) (value string) {
-	for _, pair := range b.Options.Env {
-		if rest, ok := strings.CutPrefix(pair, key+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
-
-func (b *Bridge) hasLogin() bool {
-	return slices.ContainsFunc(loginVariables, func(key string) bool { return b.variable(key) != "" })
-}
 
 // prepare settles what every task shares, and tries it once so that a fault stops start-up.
 func (b *Bridge) prepare() error {
@@ -62,25 +40,43 @@ func (b *Bridge) prepare() error {
 	// CLAUDECODE keeps a nested Claude from starting. Without SHLVL, bash takes the socket that Claude
 	// gives it for a remote login, and every command's output starts with a complaint about bash.bashrc.
 	env := []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDECODE=", "SHLVL=1"}
-	for _, key := range append(slices.Clone(loginVariables), endpointVariable) {
-		if value := os.Getenv(key); value != "" {
-			env = append(env, key+"="+value)
-		}
+	b.Options.Env = slices.Concat(env, loginEnv(), b.Options.Env)
+	to, err := b.findAPI()
+	if err != nil {
+		return err
 	}
-	b.Options.Env = append(env, b.Options.Env...)
+	if err := b.addAPIRules(to); err != nil {
+		return err
+	}
+	trial, err := b.try(b.Host)
+	if err != nil {
+		return err
+	}
+	if err := b.holdLogins(to, trial.Sandbox()); err != nil {
+		return err
+	}
 	if !b.hasLogin() {
 		b.Host.Log.Warn(loginAdvice)
 	}
-	if err := b.addAPIRules(); err != nil {
-		return err
-	}
+	_, err = b.try(b.quietHost())
+	return err
+}
+
+// try opens a sandbox like a task's.
+func (b *Bridge) try(host toolset.Host) (*toolset.Program, error) {
 	trial := b.Options
 	trial.Command, _ = os.Executable()
 	if trial.Dir != "" {
 		trial.Dir, _ = realPath(trial.Dir) // as each task's is; the roots bound where it leads
 	}
-	_, err := b.open(trial, filepath.Join(stateDir(), "trial"), b.Host)
-	return err
+	return b.open(trial, filepath.Join(stateDir(), "trial"), host)
+}
+
+// quietHost serves once start-up has warned of any gap.
+func (b *Bridge) quietHost() toolset.Host {
+	quiet := b.Host
+	quiet.Log = hclog.NewNullLogger()
+	return quiet
 }
 
 // distrustTasks notes all that any task can write, and refuses a root that one could have redirected.
@@ -97,29 +93,14 @@ func (b *Bridge) distrustTasks(spelledRoots []string) error {
 }
 
 // addAPIRules leaves the network to the user where a rule of theirs already reaches every host.
-func (b *Bridge) addAPIRules() error {
+func (b *Bridge) addAPIRules(to api) error {
 	if slices.ContainsFunc(b.Options.Rules, func(rule sandbox.Rule) bool {
 		anyHost := rule.Kind == sandbox.Net && rule.Host == ""
 		return rule.Kind == sandbox.Off || anyHost && (rule.Port == 0 || rule.Port == 443)
 	}) {
 		return nil
 	}
-	hosts := []string{"api.anthropic.com:443", "platform.claude.com:443"}
-	if base := b.variable(endpointVariable); base != "" {
-		endpoint, err := url.Parse(base)
-		if err != nil || endpoint.Hostname() == "" {
-			return errors.New(endpointVariable + " is not a URL")
-		}
-		port := cmp.Or(endpoint.Port(), "443")
-		if endpoint.Scheme == "http" {
-			port = cmp.Or(endpoint.Port(), "80")
-		}
-		hosts = []string{"[" + endpoint.Hostname() + "]:" + port}
-		if endpoint.Hostname() == "localhost" {
-			hosts = append(hosts, "127.0.0.1:"+port, "[::1]:"+port)
-		}
-	}
-	for _, host := range hosts {
+	for _, host := range to.hosts {
 		rule, err := sandbox.ParseRule("net:" + host)
 		if err != nil {
 			return fmt.Errorf("%s: %w", endpointVariable, err)
@@ -165,10 +146,8 @@ func (b *Bridge) confine(asked string) (*call.Entry, error) {
 	}
 	options := b.Options
 	options.Dir = dir
-	quiet := b.Host
-	quiet.Log = hclog.NewNullLogger() // start-up has warned of any gap
 	state := fmt.Sprintf("%s-%.8x", argv.Name(filepath.Base(dir)), sha256.Sum256([]byte(dir)))
-	program, err := b.open(options, filepath.Join(stateDir(), state), quiet)
+	program, err := b.open(options, filepath.Join(stateDir(), state), b.quietHost())
 	if err != nil {
 		return nil, err
 	}
