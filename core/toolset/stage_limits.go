@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/cmdline"
 	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
@@ -24,13 +25,13 @@ func (s stageProgram) dir() string {
 // or Makefile of its fixed arguments is another file, and a refused -C is had without the flag.
 func (s stageProgram) checkMove(to string) error {
 	calls := s.options.Calls
-	isSettled := len(s.entry.FixedArgs)+len(calls.AllowFlags)+len(calls.DenyFlags) > 0
+	settled := slices.Concat(s.entry.FixedArgs, calls.AllowFlags, calls.DenyFlags, calls.AskFlags)
 	own := s.dir()
 	isFilter := own == "" && !s.entry.Box.Policy.Reads(to)
-	if to == "" || !isSettled || isFilter || own != "" && to == paths.Resolve(own) {
+	if to == "" || len(settled)+len(calls.DenyArgs) == 0 || isFilter || own != "" && to == paths.Resolve(own) {
 		return nil
 	}
-	return fmt.Errorf(`its entry fixes arguments or limits flags, so it runs only in %s; `+
+	return fmt.Errorf(`its entry fixes or limits its arguments, so it runs only in %s; `+
 		`leave out "cwd", and give paths as arguments`, cmp.Or(own, "an empty folder"))
 }
 
