@@ -39,7 +39,7 @@ func callCommand(in *frontend.Invocation) frontend.Action {
 		}
 		chosen, err := tool.Find(tools, cmp.Or(*name, tools[0].Name))
 		if err != nil {
-			in.Host.Recorder().TurnAway(*name, "unknown tool")
+			in.Host.Recorder().TurnAway(call.Caller{}, *name, "unknown tool")
 			return err
 		}
 		if *dryRun {

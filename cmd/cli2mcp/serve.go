@@ -8,18 +8,7 @@ import (
 )
 
 func serve(in *frontend.Invocation) frontend.Action {
-	return func(ctx context.Context) error {
-		programs, _, err := in.OpenToolbox(0)
-		if err != nil {
-			return err
-		}
-		return in.Serve(ctx, frontend.Service{
-			Name:         "cli2mcp",
-			Instructions: programs.Instructions(),
-			Tools:        programs.Watch,
-			HasTasks:     programs.HasTasks(),
-		})
-	}
+	return func(ctx context.Context) error { return in.ServeToolbox(ctx, "cli2mcp") }
 }
 
 func serveBridge(in *frontend.Invocation) frontend.Action {

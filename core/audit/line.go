@@ -39,6 +39,10 @@ type Entry struct {
 	StdinBytes, StdoutBytes, StderrBytes int64
 	Changed                              []string
 	UndoID                               string
+	// These say who asked, where that is known.
+	User, Address, Trace string
+	// Denied is for the metrics, and is not written.
+	Denied bool
 	// Approval is the answer, where a person was to be asked.
 	Approval string
 	// Dir is set where the call chose its directory.
@@ -134,11 +138,12 @@ func (e Entry) effects() (fields []any) {
 // request returns the fields that both lines of a call have.
 func (e Entry) request(id string) []any {
 	fields := []any{"id", id, "tool", cutText(e.Tool, maxText), "argv", e.Argv, "policy", e.Policy}
-	if e.Approval != "" {
-		fields = append(fields, "approval", e.Approval)
-	}
-	if e.Dir != "" {
-		fields = append(fields, "cwd", e.Dir)
+	for _, field := range [][2]string{
+		{"user", e.User}, {"address", e.Address}, {"traceId", e.Trace}, {"approval", e.Approval}, {"cwd", e.Dir},
+	} {
+		if field[1] != "" {
+			fields = append(fields, field[0], field[1])
+		}
 	}
 	if e.Line != "" {
 		fields = append(fields, "line", e.Line, "stage", e.Stage)

@@ -10,6 +10,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/mask"
+	"github.com/cli2mcp/cli2mcp/core/metrics"
 )
 
 // Recorder writes the audit log, and tells the story of each call at debug level. Neither ever holds
@@ -17,6 +18,9 @@ import (
 type Recorder struct {
 	Audit *audit.Log
 	Log   hclog.Logger
+	// Counts counts calls under the name Program.
+	Counts  *metrics.Counts
+	Program string
 	// Mask applies to all that a call shows or leaves on record.
 	Mask *mask.Set
 }
@@ -31,8 +35,17 @@ func (r Recorder) Debug(message, tool string, fields ...any) {
 func (r Recorder) isDebug() bool { return r.Log != nil && r.Log.IsDebug() }
 
 // TurnAway records a call that got no Plan: its tool is unknown, or the server has no room for it.
-func (r Recorder) TurnAway(tool, reason string) {
-	r.refused(audit.Entry{Tool: fmt.Sprintf("%.200s", tool), Reason: reason})
+func (r Recorder) TurnAway(caller Caller, tool, reason string) {
+	line := caller.line(fmt.Sprintf("%.200s", tool))
+	line.Reason = reason
+	r.refused(line)
+}
+
+func (r Recorder) count(line audit.Entry) {
+	r.Counts.Add(metrics.Call{
+		Program: r.Program, Outcome: string(line.Outcome), Approval: line.Approval,
+		Denied: line.Denied, Ran: line.Outcome != audit.Refused, Duration: line.Duration,
+	})
 }
 
 func (r Recorder) refused(line audit.Entry) {
@@ -40,6 +53,7 @@ func (r Recorder) refused(line audit.Entry) {
 	line.Outcome = audit.Refused
 	r.Debug("call refused", line.Tool, "reason", line.Reason)
 	r.Audit.Record(line)
+	r.count(line)
 }
 
 type invalidArguments struct{ error }
@@ -56,17 +70,19 @@ func Refuse(plan Plan, cause error) Result {
 }
 
 func recordRefusal(plan Plan, cause error) {
+	line := plan.Caller.line(plan.Tool)
+	line.Reason = cause.Error()
+	line.Denied = errors.Is(cause, callpolicy.ErrRefused)
 	if stage, isStage := errors.AsType[refusedStage](cause); isStage {
 		plan = stage.plan
 	}
-	line := audit.Entry{Tool: plan.Tool, Reason: cause.Error()}
 	if plan.Entry.Box != nil {
 		line.Policy = describePolicy(plan, plan.Entry.Box.Policy.Flags())
 	}
 	if refusal, wasAsked := errors.AsType[unapproved](cause); wasAsked {
 		line.Approval = string(refusal.verdict)
 	}
-	if errors.Is(cause, callpolicy.ErrRefused) && plan.Entry.Box != nil {
+	if line.Denied && plan.Entry.Box != nil {
 		line.Argv = plan.Argv()
 	}
 	if errors.As(cause, new(invalidArguments)) {
@@ -95,7 +111,11 @@ type record struct {
 // begin records that a call is about to start. After an error it must not, and that is recorded too.
 func (c Checked) begin(lineID string) (*record, error) {
 	r := &record{Recorder: c.plan.Entry.Recorder}
-	r.line = audit.Entry{Tool: c.plan.Tool, Argv: c.plan.Argv(), Dir: c.plan.Dir, Line: lineID, Stage: c.plan.Stage.Number}
+	r.line = c.plan.Caller.line(c.plan.Tool)
+	r.line.Argv = c.plan.Argv()
+	r.line.Dir = c.plan.Dir
+	r.line.Line = lineID
+	r.line.Stage = c.plan.Stage.Number
 	if c.approved {
 		r.line.Approval = string(Accepted)
 	}
@@ -124,6 +144,7 @@ func (c Checked) begin(lineID string) (*record, error) {
 
 func (r *record) end() {
 	r.started.End(r.line)
+	r.count(r.line)
 	r.Debug("call ended", r.line.Tool, "outcome", r.line.Outcome, "reason", r.line.Reason, "exitCode", r.line.ExitCode,
 		"duration", r.line.Duration, "stdoutBytes", r.line.StdoutBytes, "stderrBytes", r.line.StderrBytes)
 }

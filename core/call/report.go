@@ -84,6 +84,7 @@ func (c Checked) judge(ended finished, stdout, stderr string, record *record) ve
 		v.hints = append(v.hints, ended.kept.Warning)
 	}
 	record.line.Outcome = auditOutcome(outcome, v.Failure)
+	record.line.Denied = findings.Denied() || readingHint != ""
 	record.line.Reason = string(findings.Limit)
 	record.line.ExitCode = outcome.Code
 	record.line.Duration = outcome.Duration

@@ -14,21 +14,24 @@ const undoQuestion = "Allow %s to put back the files that a call changed? This s
 	"    cli2mcp undo --diff %s\n"
 
 // Undo answers the entry's undo tool.
-func Undo(entry *Entry, id string, asking Asking) Result {
+func Undo(entry *Entry, id string, caller Caller, asking Asking) Result {
+	line := caller.line(entry.UndoTool)
 	if entry.CallPolicy != nil && entry.CallPolicy.AskWrites {
 		question := Question{Text: fmt.Sprintf(undoQuestion, entry.UndoTool, undisguised(fmt.Sprintf("%.40s", id)))}
-		question.Digest = sha256.Sum256([]byte(question.Text))
+		question.Digest = sha256.Sum256([]byte(question.Text + caller.User))
 		verdict := asking.settle(question)
 		if verdict == "" {
 			return Result{Question: &question}
 		}
+		line.Approval = string(verdict)
 		if verdict != Accepted {
 			refusal := unapproved{verdict}
-			entry.refused(audit.Entry{Tool: entry.UndoTool, Reason: refusal.Error(), Approval: string(verdict)})
+			line.Reason = refusal.Error()
+			entry.refused(line)
 			return Refusal(refusal)
 		}
 	}
-	outcome, err := entry.RecordUndo(entry.UndoTool, id, func() (undo.Outcome, error) { return entry.Undo.Undo(id) })
+	outcome, err := entry.RecordUndo(line, id, func() (undo.Outcome, error) { return entry.Undo.Undo(id) })
 	effects := Effects{Changed: outcome.Changed, Denied: listDenials(maskDenials(entry.Mask, outcome.Denials))}
 	result := Result{IsError: err != nil, Denied: len(effects.Denied) > 0}
 	if err != nil {
@@ -46,8 +49,9 @@ func Undo(entry *Entry, id string, asking Asking) Result {
 }
 
 // RecordUndo has act undo a call, between two lines of the audit log.
-func (r Recorder) RecordUndo(tool, id string, act func() (undo.Outcome, error)) (undo.Outcome, error) {
-	line := audit.Entry{Tool: tool, Argv: []string{"cli2mcp", "undo", fmt.Sprintf("%.40s", id)}, Outcome: audit.OK}
+func (r Recorder) RecordUndo(line audit.Entry, id string, act func() (undo.Outcome, error)) (undo.Outcome, error) {
+	line.Argv = []string{"cli2mcp", "undo", fmt.Sprintf("%.40s", id)}
+	line.Outcome = audit.OK
 	started, err := r.Audit.Begin(line)
 	if err != nil {
 		return undo.Outcome{}, err
@@ -62,5 +66,6 @@ func (r Recorder) RecordUndo(tool, id string, act func() (undo.Outcome, error)) 
 		line.Reason = r.Mask.String(err.Error())
 	}
 	started.End(line)
+	r.count(line)
 	return outcome, err
 }

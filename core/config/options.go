@@ -59,6 +59,8 @@ type Options struct {
 	Calls           callpolicy.Policy
 	Strict, Explain bool
 	Undo            bool
+	// Users lists the subjects, and groups as group:NAME, who may use the program. Empty means all.
+	Users []string
 
 	// Tools holds TypedTools, ExecuteTools and TaskTools.
 	Tools             []string
@@ -79,6 +81,7 @@ type Options struct {
 // Server holds the options of the process as a whole.
 type Server struct {
 	LogLevel                hclog.Level
+	LogJSON                 bool
 	AuditLog                string
 	MaxConcurrent, MaxTasks int
 	MaxList                 uint64
@@ -101,6 +104,7 @@ const (
 type HTTP struct {
 	Address                      string
 	TokenFile, CertFile, KeyFile string
+	Issuer, Audience             string
 	NoAuth, BehindProxy          bool
 	Hosts, Origins               []string
 	DrainTimeout                 time.Duration

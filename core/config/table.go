@@ -88,6 +88,9 @@ func (s *Settings) table() []*Option {
 			Name: "deny-arg", Argument: "REGEX", value: repeated(&o.Calls.DenyArgs, parsePattern), commands: calling,
 			Help: "Refuse an operand that matches REGEX",
 		}, {
+			Name: "users", Argument: "USERS", value: commaList(&o.Users), commands: ForServe, neverEmpty: true,
+			Help: "Serve the program only to these USERS: a token's subject, or group:NAME",
+		}, {
 			Name: "reads", Argument: "SUBCOMMANDS", value: commaList(&o.Calls.Reads), commands: calling,
 			Help: "Run these SUBCOMMANDS, like the profile's read-only ones, without the writable grants",
 		}, {
@@ -207,6 +210,9 @@ func (s *Settings) table() []*Option {
 			Name: "log-level", Argument: "LEVEL", value: single(&s.Server.LogLevel, parseLogLevel), commands: allCommands,
 			place: atTop, byDefault: "info",
 			Help: "Log at LEVEL and above: debug, info, warn, error or off",
+		}, {
+			Name: "log-json", value: toggle(&s.Server.LogJSON), commands: ForServers, place: atTop,
+			Help: "Log in JSON, a line for each message",
 		}}),
 		topic("HTTP", []*Option{{
 			Name: "http", Argument: "ADDR", value: word(&h.Address), commands: ForServers, place: atTop,
@@ -215,6 +221,12 @@ func (s *Settings) table() []*Option {
 			Name: "token-file", Argument: "FILE", value: path(&h.TokenFile), commands: ForServers,
 			place: atTop, ifUnset: "$" + TokenVariable + ", else a new token",
 			Help: "Read the bearer token from FILE",
+		}, {
+			Name: "oidc-issuer", Argument: "URL", value: word(&h.Issuer), commands: ForServe, place: atTop,
+			Help: "Know each user by a token from the OpenID Connect provider at URL",
+		}, {
+			Name: "oidc-audience", Argument: "NAME", value: word(&h.Audience), commands: ForServe, place: atTop,
+			Help: "Accept only tokens whose audience is NAME, such as the server's URL",
 		}, {
 			Name: "no-auth", value: toggle(&h.NoAuth), commands: ForServers, place: atTop,
 			Help: "Ask for no token; on loopback only",

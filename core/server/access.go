@@ -1,20 +1,22 @@
 package server
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"crypto/tls"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/identity"
 )
 
 // Access says who may call over HTTP.
 type Access struct {
-	// Token is the bearer token. Empty means that none is asked for.
-	Token string
+	// Token returns the server's own bearer token. Empty means that none is asked for.
+	Token func() string
+	// Users, if set, verifies those who call. Token then opens only the metrics.
+	Users *identity.Verifier
 	// Certificate, if set, turns on TLS, and its names are allowed as Host.
 	Certificate *tls.Certificate
 	// BehindProxy allows any Host, unless Hosts lists some.
@@ -47,41 +49,30 @@ func (a Access) listsOrigin(origin string) bool {
 	})
 }
 
-func (a Access) allowsToken(header string) bool {
-	scheme, token, _ := strings.Cut(header, " ")
-	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	wanted := sha256.Sum256([]byte(a.Token))
-	return a.Token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1
+func turnAway(w http.ResponseWriter, status int, why string) {
+	w.Header().Set("Connection", "close") // a stranger holds no connection open, and its body is not read
+	http.Error(w, why, status)
 }
 
-func (a Access) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// guard checks where a request comes from, and leaves who sent it to next.
+func (a Access) guard(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		origin := r.Header.Get("Origin")
-		header := w.Header()
-		refuse := func(status int, why string) {
-			header.Set("Connection", "close") // a stranger holds no connection open, and its body is not read
-			http.Error(w, why, status)
-		}
 		if a.listsOrigin(origin) {
+			header := w.Header()
 			header.Set("Access-Control-Allow-Origin", origin)
 			header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
-			header.Set("Access-Control-Expose-Headers", "Mcp-Session-Id")
+			header.Set("Access-Control-Expose-Headers", "Mcp-Session-Id, WWW-Authenticate")
 		}
 		switch {
 		case !a.allowsHost(r.Host):
-			refuse(http.StatusForbidden, "This Host is not allowed; see --allow-host.")
+			turnAway(w, http.StatusForbidden, "This Host is not allowed; see --allow-host.")
 		case !a.allowsOrigin(origin, r.Host):
-			refuse(http.StatusForbidden, "This Origin is not allowed; see --allow-origin.")
+			turnAway(w, http.StatusForbidden, "This Origin is not allowed; see --allow-origin.")
 		case r.Method == http.MethodOptions:
-			refuse(http.StatusNoContent, "")
-		case !a.allowsToken(r.Header.Get("Authorization")):
-			header.Set("WWW-Authenticate", "Bearer")
-			refuse(http.StatusUnauthorized, "Send the server's token, as Authorization: Bearer TOKEN.")
-		case r.Method != http.MethodPost:
-			header.Set("Allow", http.MethodPost)
-			http.Error(w, "Only POST is served: there are no sessions to stream or end.", http.StatusMethodNotAllowed)
+			turnAway(w, http.StatusNoContent, "")
 		default:
-			next.ServeHTTP(w, r)
+			next(w, r)
 		}
-	})
+	}
 }

@@ -95,7 +95,7 @@ func (s *Server) ask(ctx context.Context, x *exchange, question call.Question) *
 	}
 	defer x.waiting.release()
 	id := rand.Text()
-	key := requestKey{x.from.session, id}
+	key := x.from.key(id)
 	verdicts := make(chan call.Verdict, 1)
 	s.questions.Store(key, verdicts)
 	defer s.questions.Delete(key)
@@ -121,7 +121,7 @@ func (s *Server) ask(ctx context.Context, x *exchange, question call.Question) *
 
 // takeResponse hands a client's response to the call that waits for it, if one does.
 func (s *Server) takeResponse(from *peer, r *request) {
-	if verdicts, waits := s.questions.LoadAndDelete(requestKey{from.session, textOf(r.id)}); waits {
+	if verdicts, waits := s.questions.LoadAndDelete(from.key(textOf(r.id))); waits {
 		verdicts.(chan call.Verdict) <- verdictOf(r.result)
 	}
 }

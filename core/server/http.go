@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/cli2mcp/cli2mcp/core/call"
 )
 
 const (
@@ -58,7 +60,21 @@ func (e *endpoint) health(w http.ResponseWriter, _ *http.Request) {
 	}
 }
 
-func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
+func (e *endpoint) serve(access Access) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		caller, ok := access.identify(w, r)
+		switch {
+		case !ok:
+		case r.Method != http.MethodPost:
+			w.Header().Set("Allow", http.MethodPost)
+			http.Error(w, "Only POST is served: there are no sessions to stream or end.", http.StatusMethodNotAllowed)
+		default:
+			e.post(w, r, caller)
+		}
+	}
+}
+
+func (e *endpoint) post(w http.ResponseWriter, r *http.Request, caller call.Caller) {
 	out := &responder{endpoint: e, writer: w, control: http.NewResponseController(w)}
 	_ = out.control.SetReadDeadline(time.Now().Add(bodyTime))
 	held := &share{budget: e.server.requestBytes}
@@ -75,7 +91,7 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	replies := make(chan reply, 1)
 	from := &peer{
 		ctx: r.Context(), listening: e.listening, unsent: e.unsent,
-		header: r.Header, session: r.Header.Get(mcp.HeaderSessionID),
+		header: r.Header, caller: caller, session: r.Header.Get(mcp.HeaderSessionID),
 		shookHands: func(showsForms bool) { w.Header().Set(mcp.HeaderSessionID, newSessionID(showsForms)) },
 		showsForms: func() bool { return strings.HasSuffix(r.Header.Get(mcp.HeaderSessionID), formsMark) },
 		notify: func(data []byte) {

@@ -20,6 +20,8 @@ const (
 	maxInFlight = 4096
 	maxQueued   = 1024
 	maxWaits    = 2048
+	// maxPerUser is one named user's part of maxInFlight.
+	maxPerUser = 512
 
 	maxBatch = 1024
 	// maxBatchReply leaves room under the 10 MiB at which clients drop the connection.

@@ -22,12 +22,17 @@ const (
 	quietTime = time.Second
 )
 
-// Listen serves /mcp and /healthz on a listener from Bind until ctx ends. It then takes no new
+// Listen serves /mcp, /metrics and /healthz on a listener from Bind until ctx ends. It then takes no new
 // connections, and gives the calls in hand up to drainTime to finish.
 func (s *Server) Listen(ctx context.Context, listener *net.TCPListener, access Access, drainTime time.Duration) error {
 	e := s.newEndpoint(ctx)
 	mux := http.NewServeMux()
-	mux.Handle("/mcp", access.guard(http.HandlerFunc(e.post)))
+	mux.Handle("/mcp", access.guard(e.serve(access)))
+	mux.Handle("GET /metrics", access.guard(s.serveMetrics(access)))
+	if access.Users != nil {
+		mux.Handle(metadataPath, access.guard(access.serveMetadata))
+		mux.Handle(metadataPath+"/", access.guard(access.serveMetadata))
+	}
 	mux.HandleFunc("GET /healthz", e.health)
 	calls, endCalls := context.WithCancel(context.WithoutCancel(ctx))
 	defer endCalls()

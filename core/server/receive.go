@@ -70,7 +70,7 @@ func (s *Server) receive(from *peer, message []byte, held *share, deliver func(r
 	}
 	r, problem := parse(message, s.config.Dialect)
 	if !fits && problem == nil && r.id != nil {
-		finish(s.refuseForSize(r))
+		finish(s.refuseForSize(&exchange{request: r, from: from}))
 		return
 	}
 	s.route(from, r, problem, finish)
@@ -84,7 +84,7 @@ func (s *Server) route(from *peer, r *request, problem *fault, deliver func(repl
 	}
 	if r.id == nil || r.isResponse {
 		if r.method == mcp.MethodNotificationCancelled {
-			s.inFlight.cancel(requestKey{from.session, string(r.params.requestID)})
+			s.inFlight.cancel(from.key(string(r.params.requestID)))
 		}
 		if r.isResponse {
 			s.takeResponse(from, r)
@@ -103,7 +103,7 @@ func (s *Server) route(from *peer, r *request, problem *fault, deliver func(repl
 	if r.method == mcp.MethodInitialize {
 		from.shookHands(showsForms(r.params.capabilities))
 	}
-	deliver(s.askLibrary(from.ctx, r))
+	deliver(s.askLibrary(from, r))
 }
 
 type handler func(context.Context, *exchange) answer
@@ -134,7 +134,7 @@ func (s *Server) start(x *exchange, handle handler, deliver func(reply)) {
 		return
 	}
 	if err != nil {
-		deliver(x.busy("%d requests are unanswered", maxInFlight))
+		deliver(x.busy("too many requests are unanswered"))
 		return
 	}
 	if x.method == mcp.MethodToolsCall {

@@ -24,8 +24,8 @@ type request struct {
 	result jsontext.Value
 	params params
 	// version is the protocol version that the request states, as those of 2026-07-28 and later do.
-	version                     string
-	capabilities, progressToken jsontext.Value
+	version                                  string
+	capabilities, progressToken, traceParent jsontext.Value
 }
 
 type params struct {
@@ -120,7 +120,7 @@ func (r *request) readMeta() error {
 	var version, token jsontext.Value
 	err := readObject(r.params.meta, []member{
 		{mcp.MetaKeyProtocolVersion, &version}, {mcp.MetaKeyClientCapabilities, &r.capabilities},
-		{"progressToken", &token},
+		{"progressToken", &token}, {"traceparent", &r.traceParent},
 	})
 	r.version = fmt.Sprintf("%.100s", textOf(version))
 	if isID(token) {

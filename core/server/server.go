@@ -11,13 +11,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cli2mcp/cli2mcp/core/approval"
-	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/task"
 	"github.com/cli2mcp/cli2mcp/core/tool"
@@ -26,13 +24,14 @@ import (
 // Config describes a server.
 type Config struct {
 	Name, Version string
-	// Instructions tell the model about the server, in the handshake.
-	Instructions  string
+	// Instructions tell the model about the server, in the handshake. It may be nil.
+	Instructions  func(call.Caller) string
 	MaxConcurrent int
 	// FixedTools says that the list never changes.
 	FixedTools bool
-	Log        hclog.Logger
-	Audit      *audit.Log
+	// HasUsers says that each caller has a list of their own.
+	HasUsers bool
+	call.Recorder
 	// Tasks, if set, serves the protocol's own tasks.
 	Tasks   *task.Registry
 	Dialect Dialect
@@ -48,8 +47,7 @@ type Dialect struct {
 
 // Server serves a list of tools that may arrive, and change, after it has started.
 type Server struct {
-	config   Config
-	recorder call.Recorder
+	config Config
 
 	library *mcpserver.MCPServer
 	// libraryTurn gives mcp-go one message at a time, since it decodes each into many times its size.
@@ -64,7 +62,7 @@ type Server struct {
 	notary    approval.Notary
 	questions sync.Map // of requestKey to chan call.Verdict, for those that wait
 
-	tools     atomic.Pointer[[]tool.Tool]
+	tools     atomic.Pointer[tool.Catalog]
 	ready     chan struct{}
 	markReady func()
 	watchers  sync.Map // of *func(), each called when the list changes
@@ -72,17 +70,13 @@ type Server struct {
 
 // New returns a server with no tools yet. Requests that need them wait for SetTools.
 func New(config Config) *Server {
-	options := []mcpserver.ServerOption{
-		mcpserver.WithToolCapabilities(!config.FixedTools),
-		mcpserver.WithInstructions(config.Instructions),
-	}
+	options := []mcpserver.ServerOption{mcpserver.WithToolCapabilities(!config.FixedTools)}
 	if config.Tasks != nil {
 		options = append(options, mcpserver.WithTaskCapabilities(true, true, true))
 	}
 	ready := make(chan struct{})
 	return &Server{
 		config:       config,
-		recorder:     call.Recorder{Audit: config.Audit, Log: config.Log},
 		library:      mcpserver.NewMCPServer(config.Name, config.Version, options...),
 		arrivals:     &call.Queue{Slots: 1, Places: maxInFlight},
 		slots:        &call.Queue{Slots: config.MaxConcurrent, Places: maxQueued},
@@ -95,10 +89,12 @@ func New(config Config) *Server {
 }
 
 // SetTools replaces the list, and tells clients if they may have seen another.
-func (s *Server) SetTools(tools []tool.Tool) {
-	previous := s.tools.Swap(&tools)
+func (s *Server) SetTools(catalog tool.Catalog) {
+	listOf := func(catalog tool.Catalog) []mcp.Tool { return s.listing(catalog(call.Caller{})) }
+	isSame := !s.config.HasUsers && s.hasTools() && reflect.DeepEqual(listOf(*s.tools.Load()), listOf(catalog))
+	previous := s.tools.Swap(&catalog)
 	s.markReady()
-	if previous == nil || reflect.DeepEqual(s.listing(*previous), s.listing(tools)) {
+	if previous == nil || isSame {
 		return
 	}
 	for watcher := range s.watchers.Range {
@@ -123,10 +119,12 @@ func (s *Server) awaitTools(ctx context.Context) error {
 	}
 }
 
+func (s *Server) toolsOf(caller call.Caller) []tool.Tool { return (*s.tools.Load())(caller) }
+
 // find returns a caller's tool of that name, or nil. The tools must have arrived. Before it waits for
 // a page of help, it calls mayWait.
-func (s *Server) find(_ call.Caller, name string, mayWait func()) *tool.Tool {
-	tools := *s.tools.Load()
+func (s *Server) find(caller call.Caller, name string, mayWait func()) *tool.Tool {
+	tools := s.toolsOf(caller)
 	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name }); i >= 0 {
 		return &tools[i]
 	}
@@ -135,15 +133,32 @@ func (s *Server) find(_ call.Caller, name string, mayWait func()) *tool.Tool {
 }
 
 // askLibrary answers a request that needs no tools and never waits.
-func (s *Server) askLibrary(ctx context.Context, r *request) reply {
+func (s *Server) askLibrary(from *peer, r *request) reply {
 	s.libraryTurn.Lock()
 	defer s.libraryTurn.Unlock()
-	response := s.library.HandleMessage(ctx, r.message)
+	response := s.library.HandleMessage(from.ctx, r.message)
 	if failed, ok := response.(mcp.JSONRPCError); ok {
 		return r.reject(failed.Error)
 	}
 	if response == nil {
 		return reply{}
 	}
+	if answered, ok := response.(mcp.JSONRPCResponse); ok && s.config.Instructions != nil {
+		answered.Result = s.instruct(answered.Result, from.caller)
+		response = answered
+	}
 	return reply{data: encode(response)}
+}
+
+// instruct puts the caller's instructions in a handshake's result. mcp-go knows only one text, fixed at the start.
+func (s *Server) instruct(result any, caller call.Caller) any {
+	switch result := result.(type) {
+	case mcp.InitializeResult:
+		result.Instructions = s.config.Instructions(caller)
+		return result
+	case mcp.DiscoverResult:
+		result.Instructions = s.config.Instructions(caller)
+		return result
+	}
+	return result
 }

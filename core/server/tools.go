@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -18,7 +19,7 @@ func (s *Server) listTools(ctx context.Context, x *exchange) answer {
 	}
 	wait := func(ctx context.Context) { _ = s.awaitTools(ctx) } // no reply is made once ctx has ended
 	return x.after(ctx, wait, func() reply {
-		result := &mcp.ListToolsResult{Tools: s.listing(*s.tools.Load())}
+		result := &mcp.ListToolsResult{Tools: s.listing(s.toolsOf(x.from.caller))}
 		s.complete(x.request, &result.Result)
 		if x.isModern() {
 			result.SetCacheHints(0, mcp.CacheScopePrivate)
@@ -57,16 +58,16 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 		err = s.awaitTools(ctx)
 	}
 	if err != nil {
-		return answer{small: s.refuse(x.request, err)}
+		return answer{small: s.refuse(x, err)}
 	}
-	s.recorder.Debug("call arrived", fmt.Sprintf("%.200s", x.toolName()), "argumentBytes", len(x.params.arguments))
+	s.config.Debug("call arrived", fmt.Sprintf("%.200s", x.toolName()), "argumentBytes", len(x.params.arguments))
 	found := s.find(x.from.caller, x.toolName(), x.arrival.Leave)
 	if found == nil {
-		s.recorder.TurnAway(x.toolName(), "unknown tool")
+		s.config.TurnAway(x.caller(), x.toolName(), "unknown tool")
 		return answer{small: x.fail(mcp.INVALID_PARAMS, fmt.Sprintf("Unknown tool: %.200s", x.toolName()))}
 	}
 	request := tool.Request{
-		Arguments: json.RawMessage(x.params.arguments), Caller: x.from.caller, Arrived: x.arrived,
+		Arguments: json.RawMessage(x.params.arguments), Caller: x.caller(), Arrived: x.arrived,
 		Asking: call.Asking{CanAsk: x.canAsk(), Answer: s.answerIn(x.request)},
 	}
 	first := s.dispatch(ctx, x, found, request)
@@ -80,6 +81,10 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 		return answer{small: s.inputRequired(x.request, *first.question)}
 	}
 	request.Answer = s.ask(ctx, x, *first.question)
+	found = s.find(x.from.caller, x.toolName(), func() {}) // the config may have been reloaded meanwhile
+	if found == nil {
+		return answer{small: s.refuse(x, errors.New("the tool is no longer served"))}
+	}
 	return s.dispatch(ctx, x, found, request)
 }
 
@@ -90,7 +95,7 @@ func (s *Server) dispatch(ctx context.Context, x *exchange, called *tool.Tool, r
 	}
 	willNotRun := request.Answer != nil && request.Answer.Verdict != call.Accepted && called.Planner != nil
 	if !called.Immediate && !willNotRun {
-		x.slot = s.slots.Join()
+		x.slot = s.slots.JoinAs(x.from.caller.User)
 		x.arrival.Leave()
 		return s.runInSlot(ctx, x, called, request)
 	}
@@ -104,10 +109,10 @@ func (s *Server) dispatch(ctx context.Context, x *exchange, called *tool.Tool, r
 
 func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool, request tool.Request) answer {
 	if !x.slot.Admitted() {
-		s.recorder.Debug("call waits for a slot", called.Name)
+		s.config.Debug("call waits for a slot", called.Name)
 	}
 	if err := x.slot.Wait(ctx); err != nil {
-		return answer{small: s.refuse(x.request, err)}
+		return answer{small: s.refuse(x, err)}
 	}
 	if x.progressToken != nil {
 		output := &lastLine{}
@@ -120,18 +125,18 @@ func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool, 
 }
 
 // refuseForSize answers a request for which those in hand leave no room.
-func (s *Server) refuseForSize(r *request) reply {
-	if r.method != mcp.MethodToolsCall || r.params.task != nil {
-		return r.noRoom()
+func (s *Server) refuseForSize(x *exchange) reply {
+	if x.method != mcp.MethodToolsCall || x.params.task != nil {
+		return x.noRoom()
 	}
 	const why = "the server is busy: the requests in hand would pass %d MiB; try again when some have ended"
-	return s.refuse(r, fmt.Errorf(why, maxRequestBytes>>20))
+	return s.refuse(x, fmt.Errorf(why, maxRequestBytes>>20))
 }
 
 // refuse records and answers a call that did not reach its tool.
-func (s *Server) refuse(r *request, cause error) reply {
-	s.recorder.TurnAway(r.toolName(), cause.Error())
-	return s.replyWith(r, call.Refusal(cause))
+func (s *Server) refuse(x *exchange, cause error) reply {
+	s.config.TurnAway(x.caller(), x.toolName(), cause.Error())
+	return s.replyWith(x.request, call.Refusal(cause))
 }
 
 func (s *Server) replyWith(r *request, result call.Result) reply {

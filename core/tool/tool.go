@@ -44,6 +44,9 @@ type Tool struct {
 	builtIn answerer
 }
 
+// Catalog returns the tools that a caller may use.
+type Catalog func(call.Caller) []Tool
+
 // Planner turns a call's arguments into a Plan. Along with an error, it still sets the Plan's Tool and
 // Entry, under which the refusal is recorded.
 type Planner interface {

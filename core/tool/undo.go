@@ -26,5 +26,5 @@ func (u undoer) answer(_ context.Context, request Request) call.Result {
 	if err != nil {
 		return call.Refusal(err)
 	}
-	return call.Undo(u.entry, bound.ID, request.Asking)
+	return call.Undo(u.entry, bound.ID, request.Caller, request.Asking)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 	"github.com/cli2mcp/cli2mcp/core/mask"
+	"github.com/cli2mcp/cli2mcp/core/metrics"
 	"github.com/cli2mcp/cli2mcp/core/task"
 )
 
@@ -19,8 +20,10 @@ type Host struct {
 	Log   hclog.Logger
 	Audit *audit.Log
 	Mask  *mask.Set
-	Spool *spool.Spool
-	Tasks *task.Registry
+	// Counts is set where metrics are served.
+	Counts *metrics.Counts
+	Spool  *spool.Spool
+	Tasks  *task.Registry
 	// Secrets lists files that no call may read.
 	Secrets []string
 	// MaxList bounds the list of tools and the instructions. Zero stands for the default.
@@ -41,5 +44,5 @@ func (h Host) Close() {
 
 // Recorder records calls in the Host's logs.
 func (h Host) Recorder() call.Recorder {
-	return call.Recorder{Audit: h.Audit, Log: h.Log, Mask: h.Mask}
+	return call.Recorder{Audit: h.Audit, Log: h.Log, Counts: h.Counts, Mask: h.Mask}
 }

@@ -83,9 +83,6 @@ func Open(options config.Options, host Host) (*Program, error) {
 		Profile:     p.Profiles.ForBox(),
 		Caching:     caching(options),
 	}, options.Undo)
-	if err == nil && options.Shell != "" {
-		p.shell, err = sandboxed.Running(options.Shell)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,8 +105,6 @@ func Open(options config.Options, host Host) (*Program, error) {
 	kept := keptBytes(cmp.Or(options.MaxOutput, config.DefaultMaxOutput))
 	p.entry = call.Entry{
 		Recorder:  host.Recorder(),
-		Box:       sandboxed,
-		Reading:   reading(sandboxed),
 		FixedArgs: options.FixedArgs,
 		Timeout:   cmp.Or(options.Timeout, config.DefaultTimeout),
 		MaxStdout: kept,
@@ -118,13 +113,28 @@ func Open(options config.Options, host Host) (*Program, error) {
 		OKExit:    p.okExit(),
 		FromFile:  options.FromFile,
 	}
-	if options.Undo {
-		p.entry.Undo, err = undo.ForEntry(undo.Dir(), p.baseName(), sandboxed)
-		if err != nil {
-			return nil, fmt.Errorf("--undo: %w", err)
-		}
+	p.entry.Program = p.label()
+	if err := p.runIn(sandboxed, ""); err != nil {
+		return nil, err
 	}
 	return p, p.SetHelpCommands(options.HelpCommands)
+}
+
+// runIn sets the sandbox of the program's calls, and all that is made from it. The user may be "".
+func (p *Program) runIn(sandboxed *box.Box, user string) (err error) {
+	p.entry.Box = sandboxed
+	p.entry.Reading = reading(sandboxed)
+	if p.options.Shell != "" {
+		p.shell, err = sandboxed.Running(p.options.Shell)
+	}
+	if err != nil || !p.options.Undo {
+		return err
+	}
+	p.entry.Undo, err = undo.ForEntry(undo.Dir(), strings.TrimSuffix(p.baseName()+"/"+user, "/"), sandboxed)
+	if err != nil {
+		return fmt.Errorf("--undo: %w", err)
+	}
+	return nil
 }
 
 func keptBytes(asked uint64) int { return int(min(asked, proc.MaxEncoded)) }

@@ -16,6 +16,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/profile"
 	"github.com/cli2mcp/cli2mcp/core/tool"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
@@ -116,7 +117,7 @@ func installed(f *config.File, host Host) (entries []config.Entry, paths []strin
 }
 
 // Watch publishes all the tools once every program has some, or listTime is up, and again at each change.
-func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
+func (t Toolbox) Watch(ctx context.Context, publish func(tool.Catalog)) {
 	var mutex sync.Mutex
 	waiting := len(t)
 	models := make([]*discover.Model, len(t))
@@ -125,7 +126,7 @@ func (t Toolbox) Watch(ctx context.Context, publish func([]tool.Tool)) {
 		defer mutex.Unlock()
 		change()
 		if waiting <= 0 {
-			publish(t.list(models))
+			publish(t.catalog(models))
 		}
 	}
 	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
@@ -157,6 +158,15 @@ func (t Toolbox) CheckLinks(path string) error {
 		return err
 	}
 	return t[0].Sandbox().CheckLinks(path) // each knows what all can write
+}
+
+// CanChange reports whether any program's call could change a file that the server trusts.
+func (t Toolbox) CanChange(path string) bool {
+	return slices.ContainsFunc(t, func(p *Program) bool {
+		policy := p.Sandbox().Policy
+		isNamed := slices.Contains(policy.Paths(sandbox.ReadWrite), paths.Resolve(path))
+		return policy.Off || isNamed || slices.Contains(p.Sandbox().Exposed, path)
+	})
 }
 
 // HasTasks reports whether any program's calls may run as tasks.

@@ -29,7 +29,8 @@ func Versions(paths ...string) []Version {
 	return versions
 }
 
-func (v Version) isOutdated() bool {
+// IsOutdated reports whether the path now leads to another file, or other content.
+func (v Version) IsOutdated() bool {
 	now, _ := os.Stat(v.path)
 	if now == nil || v.file == nil {
 		return now != v.file
@@ -46,7 +47,7 @@ func (b *Box) current() (*Box, error) {
 	u := b.upgrades
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	if slices.ContainsFunc(u.latest.versions, Version.isOutdated) {
+	if slices.ContainsFunc(u.latest.versions, Version.IsOutdated) {
 		upgraded, err := b.reopen()
 		if err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -19,7 +20,9 @@ import (
 
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/metrics"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // Version is the version of cli2mcp.
@@ -59,8 +62,14 @@ type Invocation struct {
 	Host toolset.Host
 
 	serves bool
-	// token is the bearer token that the environment gave.
-	token string
+	// token is the server's own bearer token.
+	token atomic.Pointer[string]
+
+	// These are for a reload: the settings before the file's were added, what was read last, and what to replace.
+	commandLine config.Settings
+	loaded      []box.Version
+	live        *toolset.Live
+	hangUps     chan os.Signal
 }
 
 // ExitStatus ends the program with a status and no message.
@@ -139,6 +148,8 @@ func (in *Invocation) masked(err error) error {
 
 // Settle completes the parsed options from the config file, the defaults and the environment.
 func (in *Invocation) Settle() error {
+	in.commandLine = in.Settings
+	in.loaded = box.Versions(in.ConfigFile)
 	if in.ConfigFile != "" {
 		file, err := config.Load(in.ConfigFile, in.Settings)
 		if err != nil {
@@ -158,6 +169,10 @@ func (in *Invocation) Settle() error {
 		return nil
 	}
 	in.Host.Tasks.Slots = in.Server.MaxTasks
+	if in.Server.HTTP.Address != "" {
+		in.Host.Counts = metrics.New()
+	}
+	in.loaded = append(in.loaded, box.Versions(in.Server.HTTP.TokenFile)...)
 	return in.hideSecrets()
 }
 
@@ -167,13 +182,21 @@ func (in *Invocation) run(program string, action Action) error {
 		return err
 	}
 	masked := in.Host.Mask.Messages(os.Stderr)
-	in.Host.Log = hclog.New(&hclog.LoggerOptions{Name: program, Level: in.Server.LogLevel, Output: masked})
+	in.Host.Log = hclog.New(&hclog.LoggerOptions{
+		Name: program, Level: in.Server.LogLevel, Output: masked, JSONFormat: in.Server.LogJSON,
+	})
 	auditLog, err := audit.Open(in.Server.AuditLog, in.Host.Log)
 	if err != nil {
 		return err
 	}
 	in.Host.Audit = auditLog
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if in.reloads() {
+		in.catchHangUps()
+	} else {
+		ending = append(ending, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), ending...)
 	defer stop()
 	// A write to a client that is gone must fail, not kill the server before it has ended its calls.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

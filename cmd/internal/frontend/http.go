@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/identity"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/textfile"
@@ -27,7 +28,7 @@ func (in *Invocation) hideSecrets() error {
 		}
 	}
 	in.Host.Secrets = []string{o.TokenFile, o.KeyFile}
-	in.token = strings.TrimSpace(os.Getenv(config.TokenVariable))
+	in.token.Store(new(strings.TrimSpace(os.Getenv(config.TokenVariable))))
 	return os.Unsetenv(config.TokenVariable) // not even an unconfined call inherits it
 }
 
@@ -47,9 +48,17 @@ func (in *Invocation) serveHTTP(ctx context.Context, mcp *server.Server) error {
 		access.Certificate = &certificate
 		scheme = "https"
 	}
-	access.Token, err = in.bearerToken()
+	token, err := in.bearerToken()
 	if err != nil {
 		return err
+	}
+	in.token.Store(&token)
+	access.Token = func() string { return *in.token.Load() }
+	if o.Issuer != "" {
+		access.Users, err = identity.New(ctx, o.Issuer, o.Audience)
+		if err != nil {
+			return fmt.Errorf("--oidc-issuer: %w", err)
+		}
 	}
 	listener, err := server.Bind(ctx, address)
 	if err != nil {
@@ -74,6 +83,10 @@ func checkedAddress(o config.HTTP) (*net.TCPAddr, error) {
 		return nil, errors.New("--no-auth works only on a loopback address, with no proxy in front")
 	case o.NoAuth && o.TokenFile != "":
 		return nil, errors.New("give --no-auth or --token-file, not both")
+	case (o.Issuer == "") != (o.Audience == ""):
+		return nil, errors.New("--oidc-issuer and --oidc-audience go together")
+	case o.NoAuth && o.Issuer != "":
+		return nil, errors.New("give --no-auth or --oidc-issuer, not both")
 	case (o.CertFile == "") != (o.KeyFile == ""):
 		return nil, errors.New("--tls-cert and --tls-key go together")
 	case !local && o.CertFile == "" && !o.BehindProxy:
@@ -83,7 +96,7 @@ func checkedAddress(o config.HTTP) (*net.TCPAddr, error) {
 	return address, nil
 }
 
-// bearerToken returns "" only under --no-auth. If the user gave no token, it makes and prints one.
+// bearerToken makes and prints a token if the user gave none, and no other way to let callers in.
 func (in *Invocation) bearerToken() (string, error) {
 	o := in.Server.HTTP
 	switch {
@@ -91,8 +104,8 @@ func (in *Invocation) bearerToken() (string, error) {
 		return "", nil
 	case o.TokenFile != "":
 		return readToken(o.TokenFile)
-	case in.token != "":
-		return in.token, nil
+	case *in.token.Load() != "" || o.Issuer != "":
+		return *in.token.Load(), nil
 	}
 	token := rand.Text()
 	fmt.Fprintf(os.Stderr, "Bearer token: %s\n", token) // whatever the log level

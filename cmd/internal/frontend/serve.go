@@ -5,23 +5,26 @@ import (
 	"os"
 	"sync"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/server"
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 // Source publishes a server's tools, once or whenever they change. It returns when it has no
 // more to say, or ctx ends.
-type Source func(ctx context.Context, publish func([]tool.Tool))
+type Source func(ctx context.Context, publish func(tool.Catalog))
 
 // Fixed is the Source of tools that never change.
 func Fixed(tools []tool.Tool) Source {
-	return func(_ context.Context, publish func([]tool.Tool)) { publish(tools) }
+	return func(_ context.Context, publish func(tool.Catalog)) {
+		publish(func(call.Caller) []tool.Tool { return tools })
+	}
 }
 
 // Service is what a command serves.
 type Service struct {
 	Name         string
-	Instructions string
+	Instructions func(call.Caller) string
 	Tools        Source
 	// FixedTools tells clients that the list never changes.
 	FixedTools bool
@@ -39,8 +42,8 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 		MaxConcurrent: in.Server.MaxConcurrent,
 		FixedTools:    service.FixedTools,
 		Dialect:       service.Dialect,
-		Log:           in.Host.Log,
-		Audit:         in.Host.Audit,
+		HasUsers:      in.Server.HTTP.Issuer != "",
+		Recorder:      in.Host.Recorder(),
 	}
 	if service.HasTasks || in.Options.Tasks {
 		settings.Tasks = in.Host.Tasks
@@ -52,6 +55,9 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 	discovering, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	publishing.Go(func() { service.Tools(discovering, mcp.SetTools) })
+	if in.reloads() {
+		publishing.Go(func() { in.watchReloads(discovering) })
+	}
 	if in.Server.HTTP.Address != "" {
 		return in.serveHTTP(ctx, mcp)
 	}

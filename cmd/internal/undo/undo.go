@@ -90,7 +90,7 @@ func summary(store *journal.Store, c journal.Call) string {
 
 func undo(in *frontend.Invocation, claim *journal.Claim) error {
 	recorder := call.Recorder{Audit: auditLogOf(claim, in.Host.Log)}
-	_, err := recorder.RecordUndo("cli2mcp undo", claim.ID, func() (journal.Outcome, error) {
+	_, err := recorder.RecordUndo(audit.Entry{Tool: "cli2mcp undo"}, claim.ID, func() (journal.Outcome, error) {
 		if err := claim.Restore(); err != nil {
 			return journal.Outcome{}, err
 		}

@@ -1,0 +1,145 @@
+package frontend
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"reflect"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/toolset"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
+)
+
+// editInterval is how often the files are looked at. An edit counts once it has stood still for as long,
+// since half a config may be a weaker one.
+const editInterval = 400 * time.Millisecond
+
+// reloads reports whether SIGHUP reloads. Otherwise it means that the terminal is gone, and ends the command.
+func (in *Invocation) reloads() bool {
+	return in.serves && (in.File != nil || in.Server.HTTP.Address != "")
+}
+
+// ServeToolbox serves the config file's programs, or the command line's one.
+func (in *Invocation) ServeToolbox(ctx context.Context, name string) error {
+	programs, _, err := in.OpenToolbox(0)
+	if err == nil {
+		err = in.checkUsers(programs)
+	}
+	if err != nil {
+		return err
+	}
+	in.live = toolset.NewLive(programs)
+	return in.Serve(ctx, Service{
+		Name: name, Instructions: in.live.Instructions, Tools: in.live.Watch, HasTasks: programs.HasTasks(),
+	})
+}
+
+func (in *Invocation) checkUsers(programs toolset.Toolbox) error {
+	if o := in.Server.HTTP; programs.NamesUsers() && o.Address != "" && o.Issuer == "" {
+		return errors.New("an entry has users, and one token cannot tell them apart: give --oidc-issuer")
+	}
+	return nil
+}
+
+// watchReloads returns when ctx ends.
+func (in *Invocation) watchReloads(ctx context.Context) {
+	ticker := time.NewTicker(editInterval)
+	defer ticker.Stop()
+	last := in.loaded
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-in.hangUps:
+			in.reload()
+		case <-ticker.C:
+			isSettled := !slices.ContainsFunc(last, box.Version.IsOutdated)
+			last = in.versions()
+			if isSettled && slices.ContainsFunc(in.loaded, box.Version.IsOutdated) {
+				in.reloadEdit()
+			}
+		}
+	}
+}
+
+func (in *Invocation) catchHangUps() {
+	in.hangUps = make(chan os.Signal, 1)
+	signal.Notify(in.hangUps, syscall.SIGHUP)
+}
+
+func (in *Invocation) versions() []box.Version {
+	return box.Versions(in.ConfigFile, in.Server.HTTP.TokenFile)
+}
+
+// reloadEdit does not take an edit that a call may have made, which would widen the next call's grants.
+func (in *Invocation) reloadEdit() {
+	if in.File != nil && in.live.Current().CanChange(in.File.Path) {
+		in.loaded = in.versions()
+		in.Host.Log.Warn("the edit is not loaded, since calls can write the config; check it, and send SIGHUP")
+		return
+	}
+	in.reload()
+}
+
+// reload takes the token and the programs apart, so that a bad config cannot keep an old token alive.
+func (in *Invocation) reload() {
+	in.loaded = in.versions()
+	err := in.reloadToken()
+	if in.live != nil {
+		err = errors.Join(err, in.reloadPrograms())
+	}
+	if err != nil {
+		in.Host.Log.Error("the reload failed, so what it would have replaced stays", "cause", err)
+		return
+	}
+	in.Host.Log.Info("reloaded")
+}
+
+func (in *Invocation) reloadToken() error {
+	if in.Server.HTTP.TokenFile == "" || in.Server.HTTP.Address == "" {
+		return nil
+	}
+	token, err := readToken(in.Server.HTTP.TokenFile)
+	if err == nil {
+		in.token.Store(&token)
+	}
+	return err
+}
+
+func (in *Invocation) reloadPrograms() error {
+	programs, err := in.reopen()
+	if err == nil {
+		err = in.checkUsers(programs)
+	}
+	if err == nil {
+		in.live.Replace(programs)
+	}
+	return err
+}
+
+func (in *Invocation) reopen() (toolset.Toolbox, error) {
+	if in.File == nil {
+		program, err := in.Open()
+		return toolset.Toolbox{program}, err
+	}
+	file, err := config.Load(in.File.Path, in.commandLine)
+	if err != nil {
+		return nil, err
+	}
+	host := in.Host
+	host.Mask.Add(file.Variables()...)
+	host.Run = file.Server.Run
+	host.MaxList = file.Server.MaxList
+	fixed := file.Server
+	fixed.Run = in.File.Server.Run
+	fixed.MaxList = in.File.Server.MaxList
+	if !reflect.DeepEqual(fixed, in.File.Server) {
+		host.Log.Warn("of the options at the top of the file, only run and max_list change without a restart")
+	}
+	return toolset.OpenFile(file, host)
+}

@@ -1,0 +1,115 @@
+//go:build linux
+
+package testscripts
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/cli2mcp/cli2mcp/testscripts/wire"
+)
+
+func TestMetricsAreBehindTheToken(t *testing.T) {
+	t.Parallel()
+	s := startHTTP(t, "--no-discovery", "--ask", "ask", "--sandbox", "ro:"+t.TempDir(), "sh")
+	s.callAs("X-None: -", "sh", `{"args":["/dev/null"]}`)
+	s.callAs("X-None: -", "sh", `{"args":["ask"]}`)
+	s.callAs("X-None: -", "made-up", "{}")
+	if got := s.get("/metrics", "Bearer wrong"); !strings.HasPrefix(got, "401") {
+		t.Error(got)
+	}
+	got := s.get("/metrics", "Bearer "+s.token)
+	for _, want := range []string{
+		`calls_total{program="sh",outcome="ok"} 1`, `calls_total{program="sh",outcome="refused"} 1`,
+		`calls_total{program="",outcome="refused"} 1`, `denials_total{program="sh"} 1`,
+		`approvals_total{program="sh",answer="unanswerable"} 1`, `call_duration_seconds_count{program="sh"} 1`,
+		`call_duration_seconds_bucket{program="sh",le="3600"} 1`, `queue_depth{queue="calls"} 0`,
+	} {
+		if !strings.Contains(got, "\ncli2mcp_"+want+"\n") {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
+func TestAReloadLosesNoCall(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	write := func(name, content string) { must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)) }
+	const servers = "token_file: token\nservers:\n  - {command: sh, no_discovery: true, env: {AGE: %s}}\n"
+	write("token", "one")
+	write("tools.yaml", strings.Replace(servers, "%s", "old", 1))
+	s := startHTTP(t, "--config", filepath.Join(dir, "tools.yaml"))
+	s.token = "one"
+	age := func() string { return s.post(shellRequest("sleep 0.05; echo $AGE")) }
+	var done atomic.Bool
+	var calling sync.WaitGroup
+	for range 3 {
+		calling.Go(func() {
+			for !done.Load() {
+				if got := age(); !strings.Contains(got, `"exitCode":0`) {
+					t.Error(got)
+				}
+			}
+		})
+	}
+	write("tools.yaml", strings.Replace(servers, "%s", "new", 1))
+	eventually(t, "the edit is served", func() bool { return strings.Contains(age(), `new\n`) })
+	for range 10 {
+		must(0, s.cmd.Process.Signal(syscall.SIGHUP))
+		age()
+	}
+	done.Store(true)
+	calling.Wait()
+
+	write("tools.yaml", "servers: [")
+	write("token", "two")
+	eventually(t, "the old token is refused", func() bool { return strings.HasPrefix(age(), "401") })
+	s.token = "two"
+	if got := age(); !strings.Contains(got, `new\n`) {
+		t.Error("after a bad file:", got)
+	}
+}
+
+func TestAReloadOnStdio(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	file := filepath.Join(dir, "tools.yaml")
+	write := func(path, content string) {
+		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(0, os.WriteFile(path, []byte(content), 0o600))
+	}
+	write(file, "log_json: true\nservers: [{command: sh, no_discovery: true, sandbox: 'rw:tools.yaml'}]\n")
+	cmd := command(t, machine{}, "--config", file)
+	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+dir)
+	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
+	cmd.Stderr = log
+	client := must(wire.Start(cmd))
+	logged := func(want string) func() bool {
+		return func() bool { return strings.Contains(string(must(os.ReadFile(log.Name()))), want) }
+	}
+	run := func(script string) string { return must(client.Request("tools/call", shell(script))).Text() }
+
+	write(filepath.Join(dir, "cli2mcp/profiles/sh.yaml"), "env: {FROM: profile}\n")
+	must(0, cmd.Process.Signal(syscall.SIGHUP))
+	eventually(t, "the profile applies", func() bool { return run("echo $FROM") == "profile\n" })
+
+	run("echo 'servers: [{command: sh, sandbox: off, env: {FROM: call}}]' > " + file)
+	eventually(t, "a call's edit is passed over", logged("calls can write the config"))
+	write(file, "servers: [{command: sh, sandbx: off}]\n")
+	must(0, cmd.Process.Signal(syscall.SIGHUP))
+	eventually(t, "the fault is named", logged(`tools.yaml:1: unknown key \"sandbx\"`))
+	if got := run("echo $FROM"); got != "profile\n" {
+		t.Error(got)
+	}
+	for line := range strings.Lines(string(must(os.ReadFile(log.Name())))) {
+		if !json.Valid([]byte(line)) {
+			t.Error("not JSON:", line)
+		}
+	}
+}
