@@ -125,7 +125,7 @@ func TestAUserSeesOnlyTheirOwn(t *testing.T) {
 	dir := t.TempDir()
 	const config = `{audit_log: audit, servers: [
 		{command: sh, cwd: work, undo: true, tasks: true, no_discovery: true},
-		{command: seq, users: [first, "group:counters"]},
+		{command: factor, users: [first, "group:counters"]},
 		{command: uname, users: ["group:admins"]}]}`
 	must(0, os.Mkdir(filepath.Join(dir, "work"), 0o700))
 	must(0, os.WriteFile(filepath.Join(dir, "tools.yaml"), []byte(strings.ReplaceAll(config, "\t", " ")), 0o600))
@@ -139,12 +139,12 @@ func TestAUserSeesOnlyTheirOwn(t *testing.T) {
 			s.post(message(1, "tools/list", "{}"), login),
 			s.callAs(login, "run", `{"command":"absent"}`),
 		} {
-			if regexp.MustCompile(`\bseq\b`).MatchString(got) != maySee || strings.Contains(got, "uname") {
-				t.Errorf("may see seq: %v, and got %.600s", maySee, got)
+			if strings.Contains(got, "factor") != maySee || strings.Contains(got, "uname") {
+				t.Errorf("may see factor: %v, and got %.600s", maySee, got)
 			}
 		}
 		for tool, arguments := range map[string]string{
-			"seq": `{"args":["777","777"]}`, "run": `{"command":"seq 777 777"}`, "seq_help": "{}",
+			"factor": `{"args":["777"]}`, "run": `{"command":"factor 777"}`, "factor_help": "{}",
 		} {
 			got := s.callAs(login, tool, arguments)
 			if regexp.MustCompile(`"777|Usage`).MatchString(got) != maySee {
@@ -173,7 +173,7 @@ func TestAUserSeesOnlyTheirOwn(t *testing.T) {
 		t.Errorf("%s", log)
 	}
 	metrics := s.get("/metrics", second)
-	if !strings.Contains(metrics, `cli2mcp_calls_total{program="*",outcome="ok"}`) || strings.Contains(metrics, "seq") {
+	if !strings.Contains(metrics, `cli2mcp_calls_total{program="*",outcome="ok"}`) || strings.Contains(metrics, "factor") {
 		t.Error(metrics)
 	}
 }
