@@ -135,6 +135,8 @@ func (p *property) schema(sentence int) jsonschema.Schema {
 		}
 	case p.isNumeric():
 		value.Type = string(p.option.Type)
+	case p.isCount():
+		value.Type = "integer"
 	}
 	if p.isList() {
 		value = jsonschema.Schema{Type: "array", Items: new(value)}

@@ -179,6 +179,14 @@ func (p *property) isNumeric() bool {
 	return p.option.Value == spec.RequiredValue && hasNumericType && !p.isEnum()
 }
 
+var countNames = []string{"n", "num", "number", "count", "lines", "depth"}
+
+// isCount reports whether a model will send a number, which a client that checks calls would refuse for a
+// string. The server still takes any text, such as 10K.
+func (p *property) isCount() bool {
+	return p.option.Value == spec.RequiredValue && slices.Contains(countNames, strings.ToLower(p.option.Placeholder))
+}
+
 // isEnum is never true of an optional value, for which "" must be valid.
 func (p *property) isEnum() bool {
 	return p.option.Value == spec.RequiredValue && p.option.Exhaustive && len(p.option.Choices) > 0 && p.option.Count <= 1

@@ -2,7 +2,6 @@ package call
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 
 	"github.com/cli2mcp/cli2mcp/core/callpolicy"
@@ -54,7 +53,7 @@ func (u unapproved) Error() string {
 	return "this call needs a person's approval, and " + whyNot[u.verdict]
 }
 
-func (unapproved) Is(target error) bool { return errors.Is(callpolicy.ErrRefused, target) }
+func (unapproved) Is(target error) bool { return target == callpolicy.ErrRefused }
 
 // Asking is what a request brings to the matter of approval.
 type Asking struct {

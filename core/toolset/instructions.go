@@ -68,9 +68,10 @@ func (t Toolbox) inventory(limit int) string {
 	}
 	lines := []string{heading + ":"}
 	for _, grants := range kinds {
-		lines = append(lines, strings.Join(holders[grants], ", ")+": "+grants)
+		lines = append(lines, strings.Join(holders[grants], ", ")+": "+grants+".")
 	}
-	if whole := strings.Join(lines, "\n"); encodedSize(whole) <= limit {
+	// One line, since that is all that Codex shows before the model has looked for tools.
+	if whole := strings.Join(lines, " "); encodedSize(whole) <= limit {
 		return whole
 	}
 	return text.Shorten(fmt.Sprintf("%s (%d): %s", heading, len(t), strings.Join(all, ", ")), limit)

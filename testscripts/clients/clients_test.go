@@ -71,7 +71,7 @@ func TestToolsAndInstructionsArriveAndCallsComplete(t *testing.T) {
 		must(0, json.Unmarshal(bare.LastLine, &greeting))
 		tools := settledTools(bare)
 		calls := []toolCall{
-			{"git_log", `{"oneline":true,"max-count":"1"}`},
+			{"git_log", `{"oneline":true,"max-count":1}`},
 			{"run", `{"command":"git log --oneline | rg apples"}`},
 		}
 		prefix := "mcp_" + serverName + "_"
