@@ -172,6 +172,49 @@ func TestProtocolTasksShareTheRegistry(t *testing.T) {
 	expect("tasks/get", `{"taskId":"none"}`, `-32602`)
 }
 
+func TestASlowCallBecomesATaskOfTheExtension(t *testing.T) {
+	client := startShell(t, machine{}, "--tasks", "--detach-after", "50ms")
+	const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",` +
+		`"io.modelcontextprotocol/clientCapabilities":{%s}}`
+	declared := fmt.Sprintf(modern, `"extensions":{"io.modelcontextprotocol/tasks":{}}`)
+	undeclared := fmt.Sprintf(modern, "")
+	ask := func(method, params string) string {
+		must(client.Send(method, params))
+		must(client.Receive())
+		return string(client.LastLine)
+	}
+	expect := func(method, params, pattern string) []string {
+		t.Helper()
+		match := regexp.MustCompile(pattern).FindStringSubmatch(ask(method, params))
+		if match == nil {
+			t.Fatalf("%s: %s", method, client.LastLine)
+		}
+		return match
+	}
+	start := func(script string) string {
+		const created = `"resultType":"task".*"taskId":("[^"]+"),"status":"working".*"ttlMs":null,"pollIntervalMs"`
+		return `{"taskId":` + expect("tools/call", with(shell(script), declared), created)[1] + "}"
+	}
+	if offer := ask("server/discover", "{"+declared+"}"); !strings.Contains(offer, `/tasks":{}`) ||
+		strings.Contains(offer, `"tasks":`) {
+		t.Error(offer)
+	}
+	failing := start("sleep 1; echo out; exit 3")
+	eventually(t, "the task ends", func() bool {
+		return !strings.Contains(ask("tasks/get", with(failing, declared)), `"working"`)
+	})
+	expect("tasks/get", with(failing, declared), `"status":"completed".*"result":.*"stdout":"out\\n".*"exitCode":3`)
+	expect("tasks/get", with(failing, undeclared), `-32021.*requiredCapabilities`)
+	expect("tasks/result", with(failing, declared), `-32601`)
+	expect("tasks/list", "{"+declared+"}", `-32601`)
+	sleeping := with(start("sleep 300"), declared)
+	expect("tasks/update", with(sleeping, `"inputResponses":{}`), `"resultType":"complete"`)
+	expect("tasks/cancel", sleeping, `"resultType":"complete"`)
+	expect("tasks/get", sleeping, `"status":"cancelled"`)
+	expect("tasks/get", with(`{"taskId":"none"}`, declared), `-32602`)
+	expect("tools/call", with(shell("sleep 300"), undeclared, `"task":{}`), `"resultType":"complete".*"task_id"`)
+}
+
 func TestSpoolDropsTheOldestAndLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	cmd := command(t, machine{}, "sh")

@@ -48,6 +48,9 @@ func Check(plan Plan) (Checked, error) {
 	if plan.Line == nil {
 		return checkOne(plan)
 	}
+	if err := plan.findInput(); err != nil {
+		return Checked{}, err
+	}
 	line, err := cmdline.Map(plan.Line, func(_ int, stage Plan) (Checked, error) {
 		stage.Dir = plan.Dir
 		stage.Caller = plan.Caller
@@ -58,6 +61,22 @@ func Check(plan Plan) (Checked, error) {
 		return checked, nil
 	})
 	return Checked{plan: plan, line: line}, err
+}
+
+func (p *Plan) findInput() error {
+	if p.StdinFrom == "" {
+		return nil
+	}
+	output, err := p.Entry.Spool.Find(p.Caller.User, p.StdinFrom)
+	if err != nil {
+		return err
+	}
+	p.keptInput = output.Stdout.Reader()
+	if kept := p.keptInput.Size(); kept < output.Stdout.Total {
+		return fmt.Errorf("only %d of that output's %d bytes were kept; pipe from the command that made it",
+			kept, output.Stdout.Total)
+	}
+	return nil
 }
 
 func checkOne(plan Plan) (Checked, error) {

@@ -18,7 +18,8 @@ type keeper struct {
 	whole          *spool.Output
 }
 
-func newKeeper(entry *Entry) keeper {
+func newKeeper(plan Plan) keeper {
+	entry := plan.Entry
 	k := keeper{stdout: proc.NewCapture(entry.MaxStdout), stderr: proc.NewCapture(entry.MaxStderr)}
 	if entry.MaxStdout == fit.Shared {
 		k.stdout = proc.NewCapture(fit.Room)
@@ -27,7 +28,7 @@ func newKeeper(entry *Entry) keeper {
 	if entry.Spool == nil {
 		return k
 	}
-	k.whole = entry.Spool.NewOutput()
+	k.whole = entry.Spool.NewOutput(plan.Caller.User)
 	k.stdout.Overflow = &k.whole.Stdout
 	k.stderr.Overflow = &k.whole.Stderr
 	if entry.Stderr == DropStderr {

@@ -44,7 +44,7 @@ type lineRun struct {
 func (c Checked) runLine(ctx context.Context, watch Watch) Result {
 	started := time.Now()
 	l := &lineRun{Checked: c, id: uuid.NewString(), watch: watch, limit: cmp.Or(watch.Timeout, c.longestTimeout())}
-	l.output = newKeeper(c.plan.Entry)
+	l.output = newKeeper(c.plan)
 	l.stdout = inTurn{&l.mutex, toAll(l.output.stdout, watch.Stdout, watch.Progress)}
 	l.stderr = inTurn{&l.mutex, toAll(l.output.stderr, watch.Stderr, watch.Progress)}
 	ctx, cancel := context.WithTimeoutCause(ctx, l.limit, proc.ErrTimedOut)

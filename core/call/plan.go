@@ -43,8 +43,9 @@ type Plan struct {
 
 	// Line, if set, runs in place of Args. The Plan's own Entry then needs no Box, and shapes the result.
 	Line cmdline.Line[Plan]
-	// StdinFrom, if set, is a Line's input in place of Stdin.
-	StdinFrom *io.SectionReader
+	// StdinFrom, if set, is the id of the caller's kept output that is a Line's input. Check finds it.
+	StdinFrom string
+	keptInput *io.SectionReader
 	// Stage is set in the Plans of a Line.
 	Stage Stage
 }
@@ -66,8 +67,8 @@ func (s Stage) hasPatterns() bool { return strings.Join(s.Patterns, "") != "" }
 
 func (p Plan) input() io.Reader {
 	switch {
-	case p.StdinFrom != nil:
-		return io.NewSectionReader(p.StdinFrom, 0, p.StdinFrom.Size())
+	case p.keptInput != nil:
+		return io.NewSectionReader(p.keptInput, 0, p.keptInput.Size())
 	case p.Stdin != nil:
 		return strings.NewReader(*p.Stdin)
 	}

@@ -78,7 +78,7 @@ func (f finished) failed() bool {
 func (c Checked) run(ctx context.Context, watch Watch) (finished, error) {
 	entry := c.plan.Entry
 	argv := c.plan.Argv()
-	output := newKeeper(entry)
+	output := newKeeper(c.plan)
 	job := proc.Job{
 		Args:       argv[1:],
 		Dir:        c.plan.Dir,

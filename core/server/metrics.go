@@ -20,7 +20,13 @@ func (s *Server) serveMetrics(access Access) http.HandlerFunc {
 		}
 		calls := metrics.Depth{Queue: "calls"}
 		calls.Running, calls.Waiting = s.slots.Depth()
+		depths := []metrics.Depth{calls}
+		if s.config.Tasks != nil {
+			tasks := metrics.Depth{Queue: "tasks"}
+			tasks.Running, tasks.Waiting = s.tasks().Depth()
+			depths = append(depths, tasks)
+		}
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		_, _ = w.Write(s.config.Counts.Text(!isForUsers, calls))
+		_, _ = w.Write(s.config.Counts.Text(!isForUsers, depths...))
 	}
 }

@@ -119,7 +119,7 @@ func (s *Server) handlerOf(r *request) handler {
 		if r.isModern() {
 			return s.subscribe
 		}
-	case mcp.MethodTasksList, mcp.MethodTasksGet, mcp.MethodTasksCancel, mcp.MethodTasksResult:
+	case mcp.MethodTasksList, mcp.MethodTasksGet, mcp.MethodTasksCancel, mcp.MethodTasksResult, methodTasksUpdate:
 		if s.config.Tasks != nil {
 			return s.followTask
 		}

@@ -143,8 +143,14 @@ func (s *Server) askLibrary(from *peer, r *request) reply {
 	if response == nil {
 		return reply{}
 	}
-	if answered, ok := response.(mcp.JSONRPCResponse); ok && s.config.Instructions != nil {
-		answered.Result = s.instruct(answered.Result, from.caller)
+	if answered, ok := response.(mcp.JSONRPCResponse); ok {
+		if discovered, ok := answered.Result.(mcp.DiscoverResult); ok {
+			s.offerTasks(&discovered.Capabilities)
+			answered.Result = discovered
+		}
+		if s.config.Instructions != nil {
+			answered.Result = s.instruct(answered.Result, from.caller)
+		}
 		response = answered
 	}
 	return reply{data: encode(response)}

@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"math"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -10,18 +12,24 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
-// The protocol's own tasks (2025-11-25) are served from the one registry. mcp-go has a store of
+// The protocol's own tasks (2025-11-25) are served from the one store. mcp-go has a store of
 // its own, which would keep them from the task tools and never let them go.
 
-type protocolTask struct {
+const pollMs = 500
+
+// taskFields are those that every version of the protocol has.
+type taskFields struct {
 	TaskID        string `json:"taskId"`
 	Status        string `json:"status"`
 	StatusMessage string `json:"statusMessage,omitempty"`
 	CreatedAt     string `json:"createdAt"`
 	LastUpdatedAt string `json:"lastUpdatedAt"`
-	// TTL is null: a task is kept until the registry needs the room.
-	TTL          *int `json:"ttl"`
-	PollInterval int  `json:"pollInterval"`
+}
+
+type protocolTask struct {
+	taskFields
+	TTL          *int64 `json:"ttl"`
+	PollInterval int    `json:"pollInterval"`
 }
 
 var protocolStatuses = map[task.Status]string{
@@ -29,66 +37,104 @@ var protocolStatuses = map[task.Status]string{
 	task.Done: "completed", task.Failed: "failed", task.Cancelled: "cancelled",
 }
 
-func protocolTaskOf(s task.Snapshot) protocolTask {
+func fieldsOf(s task.Snapshot) taskFields {
 	stamp := func(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339Nano) }
-	return protocolTask{
+	return taskFields{
 		TaskID: s.ID, Status: protocolStatuses[s.Status], StatusMessage: s.ExitError,
-		CreatedAt: stamp(s.StartedAt), LastUpdatedAt: stamp(max(s.StartedAt, s.EndedAt)), PollInterval: 500,
+		CreatedAt: stamp(s.StartedAt), LastUpdatedAt: stamp(max(s.StartedAt, s.EndedAt)),
 	}
+}
+
+func (s *Server) protocolTaskOf(snapshot task.Snapshot) protocolTask {
+	return protocolTask{fieldsOf(snapshot), s.lifeOf(snapshot), pollMs}
+}
+
+// lifeOf returns the milliseconds from a task's start until it is dropped, or nil if that is not known.
+func (s *Server) lifeOf(snapshot task.Snapshot) *int64 {
+	retention := s.tasks().Retention()
+	if retention == 0 || !snapshot.Status.Ended() {
+		return nil
+	}
+	return new(snapshot.EndedAt - snapshot.StartedAt + retention.Milliseconds())
+}
+
+func (s *Server) tasks() task.Store { return s.config.Tasks.Store() }
+
+func (x *exchange) taskKey() task.Key {
+	return task.Key{Scope: task.Scope{User: x.from.caller.User}, ID: textOf(x.params.taskID)}
 }
 
 // followTask answers the requests about tasks that have been started.
 func (s *Server) followTask(ctx context.Context, x *exchange) answer {
-	if x.method == mcp.MethodTasksList {
-		return x.after(ctx, nil, func() reply { return s.listTasks(x.request) })
-	}
-	found := s.findTask(x.request)
 	switch {
-	case found == nil:
-		return answer{small: x.taskNotFound()}
+	case x.isModern():
+		return s.followExtensionTask(ctx, x)
+	case x.method == methodTasksUpdate:
+		return answer{small: x.fail(mcp.METHOD_NOT_FOUND, "This protocol version has no tasks/update")}
+	case x.method == mcp.MethodTasksList:
+		return s.listTasks(ctx, x)
 	case x.method == mcp.MethodTasksResult:
-		gone := found.Gone()
-		wait := func(ctx context.Context) {
-			select {
-			case <-gone:
-			case <-ctx.Done():
-			}
-		}
-		return x.after(ctx, wait, func() reply { return s.taskResult(x.request) })
+		query := task.Query{Key: x.taskKey(), Extra: task.WithResult, Patience: math.MaxInt64}
+		return s.withTask(ctx, x, query, func(found *task.Task) reply {
+			result := resultOf(found.Result())
+			result.Meta = mcp.WithRelatedTask(query.ID)
+			return x.succeed(result)
+		})
 	case x.method == mcp.MethodTasksCancel:
-		cancelled := found.Cancel()
+		cancelled, err := s.tasks().Cancel(x.taskKey())
+		if err != nil {
+			return answer{small: x.taskFault(err)}
+		}
 		if !cancelled {
 			return answer{small: x.fail(mcp.INVALID_PARAMS, "The task has already ended")}
 		}
 	}
-	return answer{small: x.succeed(protocolTaskOf(found.Summary()))}
-}
-
-func (s *Server) findTask(r *request) *task.Task {
-	return s.config.Tasks.Find("", textOf(r.params.taskID))
-}
-
-func (r *request) taskNotFound() reply { return r.fail(mcp.INVALID_PARAMS, "Task not found") }
-
-func (s *Server) listTasks(r *request) reply {
-	tasks := []protocolTask{}
-	for _, snapshot := range s.config.Tasks.List("") {
-		tasks = append(tasks, protocolTaskOf(snapshot))
+	found, err := s.tasks().Read(ctx, task.Query{Key: x.taskKey()})()
+	if err != nil {
+		return answer{small: x.taskFault(err)}
 	}
-	return r.succeed(struct {
-		Tasks []protocolTask `json:"tasks"`
-	}{tasks})
+	return answer{small: x.succeed(s.protocolTaskOf(found.Summary()))}
 }
 
-// taskResult finds the task anew, so that a request that waits for its turn keeps no forgotten task alive.
-func (s *Server) taskResult(r *request) reply {
-	found := s.findTask(r)
-	if found == nil {
-		return r.taskNotFound()
+// withTask answers with a large reply about a task.
+func (s *Server) withTask(ctx context.Context, x *exchange, query task.Query, about func(*task.Task) reply) answer {
+	var reading task.Reading
+	return x.after(ctx, func(ctx context.Context) { reading = s.tasks().Read(ctx, query) }, func() reply {
+		found, err := reading()
+		if err != nil {
+			return x.taskFault(err)
+		}
+		return about(found)
+	})
+}
+
+func (r *request) taskFault(err error) reply {
+	switch {
+	case errors.Is(err, task.ErrUnknown):
+		return r.fail(mcp.INVALID_PARAMS, "Task not found")
+	case errors.Is(err, task.ErrCursor):
+		return r.fail(mcp.INVALID_PARAMS, "Invalid cursor")
 	}
-	result := resultOf(found.Result())
-	result.Meta = mcp.WithRelatedTask(textOf(r.params.taskID))
-	return r.succeed(result)
+	return r.fail(mcp.INTERNAL_ERROR, err.Error())
+}
+
+func (s *Server) listTasks(ctx context.Context, x *exchange) answer {
+	var listing task.Listing
+	fetch := func(context.Context) { listing = s.tasks().List(x.taskKey().Scope, textOf(x.params.cursor)) }
+	return x.after(ctx, fetch, func() reply {
+		page, err := listing()
+		if err != nil {
+			return x.taskFault(err)
+		}
+		tasks := []protocolTask{}
+		for _, snapshot := range page.Tasks {
+			tasks = append(tasks, s.protocolTaskOf(snapshot))
+		}
+		return x.succeed(struct {
+			Tasks []protocolTask `json:"tasks"`
+			Next  string         `json:"nextCursor,omitempty"`
+		}{tasks, page.Next})
+	})
 }
 
 func (s *Server) startTask(r *request, called *tool.Tool, asked tool.Request) answer {
@@ -101,5 +147,17 @@ func (s *Server) startTask(r *request, called *tool.Tool, asked tool.Request) an
 	}
 	return answer{small: r.succeed(struct {
 		Task protocolTask `json:"task"`
-	}{protocolTaskOf(started.Summary())})}
+	}{s.protocolTaskOf(started.Summary())})}
+}
+
+// Take is the task.Taker of this server, under the config that it has at the time.
+func (s *Server) Take(group string, order task.Order) func(task.Order) task.Spec {
+	if !s.hasTools() {
+		return nil
+	}
+	found := s.find(order.Caller, order.Tool, func() {})
+	if found == nil || found.Planner == nil || found.Tasks == nil || found.Tasks.Names.Run != group {
+		return nil
+	}
+	return found.Resume
 }

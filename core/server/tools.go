@@ -23,6 +23,9 @@ func (s *Server) listTools(ctx context.Context, x *exchange) answer {
 		s.complete(x.request, &result.Result)
 		if x.isModern() {
 			result.SetCacheHints(0, mcp.CacheScopePrivate)
+			for i := range result.Tools {
+				result.Tools[i].Execution = nil // the server decides what becomes a task
+			}
 		}
 		return x.succeed(result)
 	})
@@ -90,7 +93,7 @@ func (s *Server) callTool(ctx context.Context, x *exchange) answer {
 
 func (s *Server) dispatch(ctx context.Context, x *exchange, called *tool.Tool, request tool.Request) answer {
 	defer x.arrival.Leave()
-	if x.params.task.Kind() == '{' && s.config.Tasks != nil {
+	if x.params.task.Kind() == '{' && s.config.Tasks != nil && !x.isModern() {
 		return s.startTask(x.request, called, request)
 	}
 	willNotRun := request.Answer != nil && request.Answer.Verdict != call.Accepted && called.Planner != nil
@@ -121,7 +124,7 @@ func (s *Server) runInSlot(ctx context.Context, x *exchange, called *tool.Tool, 
 		request.Progress = output
 	}
 	result := called.Call(ctx, request)
-	return answer{large: func() reply { return s.replyWith(x.request, result) }, question: result.Question}
+	return answer{large: func() reply { return s.replyOrTask(x.request, result) }, question: result.Question}
 }
 
 // refuseForSize answers a request for which those in hand leave no room.

@@ -47,7 +47,7 @@ func (g *Group) spec(checked call.Checked, size int, watch call.Watch) Spec {
 		textLimit = 0
 	}
 	return Spec{
-		Owner:     g.Names.Run,
+		Owner:     Scope{User: checked.Plan().Caller.User, Group: g.Names.Run},
 		Initial:   Snapshot{Cwd: checked.Dir(), Details: g.Follower.Details(checked.Plan())},
 		Size:      size,
 		TextLimit: textLimit,
@@ -55,9 +55,14 @@ func (g *Group) spec(checked call.Checked, size int, watch call.Watch) Spec {
 	}
 }
 
-// Start queues a call, whose arguments hold about size bytes.
-func (g *Group) Start(checked call.Checked, size int) (*Task, error) {
-	started, err := g.Registry.Submit(g.spec(checked, size, call.Watch{Timeout: g.Timeout, Grace: Grace}))
+// Spec describes the task of a call, whose arguments hold about size bytes.
+func (g *Group) Spec(checked call.Checked, size int) Spec {
+	return g.spec(checked, size, call.Watch{Timeout: g.Timeout, Grace: Grace})
+}
+
+// Start queues the call that was made of an order.
+func (g *Group) Start(checked call.Checked, size int, order Order) (*Task, error) {
+	started, err := g.Registry.Store().Start(g.Spec(checked, size), order)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +84,7 @@ type PlainCall struct {
 func (g *Group) RunOrDetach(ctx context.Context, checked call.Checked, plain PlainCall) call.Result {
 	plan := checked.Plan()
 	watch := call.Watch{Progress: plain.Progress, Timeout: cmp.Or(g.PlainTimeout, g.Timeout), Grace: proc.DefaultGrace}
-	t, err := g.Registry.startUnlisted(g.spec(checked, plain.Size, watch))
+	t, err := g.Registry.Launch(g.spec(checked, plain.Size, watch))
 	if err != nil {
 		return call.Refuse(plan, err)
 	}
@@ -94,7 +99,7 @@ func (g *Group) RunOrDetach(ctx context.Context, checked call.Checked, plain Pla
 			t.cancel()
 			<-t.gone
 		case <-slow.C:
-			adopted := g.Registry.adopt(t)
+			adopted := g.Registry.Store().Adopt(t)
 			if adopted {
 				plan.Entry.Debug("call goes on as a task", plan.Tool, "task", t.id)
 				return g.detached(t)

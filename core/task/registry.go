@@ -1,5 +1,5 @@
 // Package task changes who waits for a call: it runs one in the background, and keeps a numbered log of
-// its events. What it holds is bounded, lives in memory, and ends with the server.
+// its events. What it holds is bounded.
 package task
 
 import (
@@ -30,17 +30,17 @@ const (
 	listedText    = 200
 )
 
-// maxDetached is how far plain calls that became tasks may take the running tasks past their slots.
-const maxDetached = 64
+// MaxDetached is how far plain calls that became tasks may take the running tasks past their slots.
+const MaxDetached = 64
 
-// maxHeldBytes bounds the arguments of the tasks that have not ended, whether they wait or run.
+// maxHeldBytes bounds the arguments of the tasks that have not ended, whether they wait or run. A named user
+// has half of it.
 const maxHeldBytes = 64 << 20
 
 // Spec describes a task to start.
 type Spec struct {
-	// Owner names the group of tools that can see the task.
-	Owner string
-	// Initial gives the snapshot's directory and details.
+	Owner Scope
+	// Initial gives the snapshot's directory and details, and the id and start of a task that was queued elsewhere.
 	Initial Snapshot
 	// Size is what Run holds until it ends, and TextLimit how much of the text is kept: if 0, what fits in a reply.
 	Size, TextLimit int
@@ -48,10 +48,12 @@ type Spec struct {
 	Run func(ctx context.Context, t *Task) call.Result
 }
 
-// Registry holds one server's tasks, in memory.
+// Registry runs one server's tasks. Unless they are Shared, it is also their Store, in memory.
 type Registry struct {
 	// Slots is how many run at once. It must be set before the first starts.
 	Slots int
+	// Shared, if set, keeps and queues the tasks. It must be set before the tools are made.
+	Shared Store
 
 	mutex     sync.Mutex
 	tasks     []*Task // oldest first
@@ -66,7 +68,7 @@ type Registry struct {
 func (r *Registry) newTask(spec Spec) *Task {
 	t := &Task{
 		registry: r,
-		id:       uuid.NewString(),
+		id:       cmp.Or(spec.Initial.ID, uuid.NewString()),
 		spec:     spec,
 		snapshot: spec.Initial,
 		text:     proc.NewCapture(cmp.Or(spec.TextLimit, fit.Room)),
@@ -76,7 +78,7 @@ func (r *Registry) newTask(spec Spec) *Task {
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.snapshot.ID = t.id
 	t.snapshot.Status = Queued
-	t.snapshot.StartedAt = time.Now().UnixMilli()
+	t.snapshot.StartedAt = cmp.Or(spec.Initial.StartedAt, time.Now().UnixMilli())
 	return t
 }
 
@@ -101,21 +103,38 @@ var (
 	errClosed = errors.New("the server is shutting down")
 	errFull   = fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
 		maxQueued, maxHeldBytes>>20)
+	errShare = fmt.Errorf("%w. One user may have %d tasks or %d MiB in it", errFull, maxQueued/4, maxHeldBytes>>21)
 )
 
-// Submit queues a task.
-func (r *Registry) Submit(spec Spec) (*Task, error) {
+func (r *Registry) hasRoomFor(spec Spec) bool {
+	own := spec.Size
+	if spec.Owner.User != "" {
+		for _, t := range r.tasks {
+			if t.spec.Owner.User == spec.Owner.User && !t.isGone() {
+				own += t.heldBytes
+			}
+		}
+	}
+	return r.heldBytes+spec.Size <= maxHeldBytes && (spec.Owner.User == "" || own <= maxHeldBytes/2)
+}
+
+// Start implements Store.
+func (r *Registry) Start(spec Spec, _ Order) (*Task, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.closed {
 		return nil, errClosed
 	}
-	if r.heldBytes+spec.Size > maxHeldBytes {
-		return nil, errFull
+	full := errFull
+	if spec.Owner.User != "" {
+		full = errShare
 	}
-	slot := r.slots().Join()
+	if !r.hasRoomFor(spec) {
+		return nil, full
+	}
+	slot := r.slots().JoinAs(spec.Owner.User)
 	if slot.Refused() {
-		return nil, errFull
+		return nil, full
 	}
 	t := r.newTask(spec)
 	t.slot = slot
@@ -124,8 +143,9 @@ func (r *Registry) Submit(spec Spec) (*Task, error) {
 	return t, nil
 }
 
-// startUnlisted starts a plain call. It has no slot here, and cannot be found, until it is adopted.
-func (r *Registry) startUnlisted(spec Spec) (*Task, error) {
+// Launch starts a plain call, or a task of the shared store. It has no slot here, and cannot be found, unless
+// it is adopted.
+func (r *Registry) Launch(spec Spec) (*Task, error) {
 	t := r.newTask(spec)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -136,14 +156,14 @@ func (r *Registry) startUnlisted(spec Spec) (*Task, error) {
 	return t, nil
 }
 
-// adopt makes a task of a plain call that is still running, and reports whether there was room.
-func (r *Registry) adopt(t *Task) bool {
+// Adopt implements Store.
+func (r *Registry) Adopt(t *Task) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if t.isGone() || r.closed || r.heldBytes+t.spec.Size > maxHeldBytes {
+	if t.isGone() || r.closed || !r.hasRoomFor(t.spec) {
 		return false
 	}
-	slot := r.slots().JoinRunning(maxDetached)
+	slot := r.slots().JoinRunning(MaxDetached)
 	if slot.Refused() {
 		return false
 	}
@@ -223,35 +243,6 @@ func (r *Registry) remove(t *Task) {
 	r.ended = slices.DeleteFunc(r.ended, same)
 }
 
-// Find returns a task, or nil. An empty owner finds anyone's.
-func (r *Registry) Find(owner, id string) *Task {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if t := r.byID[id]; t != nil && (owner == "" || t.spec.Owner == owner) {
-		return t
-	}
-	return nil
-}
-
-// List returns snapshots, oldest first, with their texts cut short.
-func (r *Registry) List(owner string) []Snapshot {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	owned := slices.DeleteFunc(slices.Clone(r.tasks), func(t *Task) bool { return owner != "" && t.spec.Owner != owner })
-	if len(owned) == 0 || owner != "" && owned[0].isFitted() {
-		return fittedList(owned)
-	}
-	return summaries(owned, max(listedText, (200<<10)/len(r.tasks)))
-}
-
-func summaries(tasks []*Task, textLimit int) []Snapshot {
-	snapshots := []Snapshot{}
-	for _, t := range tasks {
-		snapshots = append(snapshots, t.summaryWithin(textLimit))
-	}
-	return snapshots
-}
-
 // Cancel changes the status at once, and then stops the work. It reports false if the task had ended.
 func (t *Task) Cancel() bool {
 	t.registry.mutex.Lock()
@@ -272,18 +263,11 @@ func (t *Task) cancelLocked() bool {
 	return true
 }
 
-// Forget drops a task that has ended, and reports whether it had.
-func (t *Task) Forget() bool {
-	t.registry.mutex.Lock()
-	defer t.registry.mutex.Unlock()
-	if t.snapshot.Status.Ended() {
-		t.registry.remove(t)
-	}
-	return t.snapshot.Status.Ended()
-}
-
 // Close ends every task, and waits for their processes.
 func (r *Registry) Close() {
+	if r.Shared != nil {
+		r.Shared.Close()
+	}
 	r.mutex.Lock()
 	r.closed = true
 	for _, t := range slices.Clone(r.tasks) {

@@ -67,7 +67,7 @@ func TestRandomCancelsLoseNoEventAndLeaveNoProcess(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var readers sync.WaitGroup
 	for range 1000 {
-		started, err := group.Start(checked, 0)
+		started, err := group.Start(checked, 0, Order{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -108,10 +108,10 @@ func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {
 		registry := &Registry{Slots: 2}
 		release := make(chan struct{})
 		submit := func(work func(*Task)) *Task {
-			started, err := registry.Submit(Spec{Run: func(_ context.Context, t *Task) call.Result {
+			started, err := registry.Start(Spec{Run: func(_ context.Context, t *Task) call.Result {
 				work(t)
 				return call.Result{}
-			}})
+			}}, Order{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -129,7 +129,8 @@ func TestLongTaskOutlastsThoseThatEndedBeforeIt(t *testing.T) {
 		close(release)
 		<-long.gone
 		kept := func(ended *Task) bool {
-			return registry.Find("", ended.Snapshot().ID) != nil && ended.Progress(0).Missed == 0
+			_, err := registry.find(Key{ID: ended.id})
+			return err == nil && ended.Progress(0).Missed == 0
 		}
 		if !kept(long) || kept(first) {
 			t.Errorf("%s: kept the last to end: %v; the first: %v", name, kept(long), kept(first))

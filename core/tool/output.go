@@ -44,10 +44,14 @@ type outputRequest struct {
 // OutputTool reads the outputs in a spool.
 func OutputTool(name string, kept *spool.Spool) Tool {
 	const about = "Reads or searches the whole output of a call whose result was cut."
-	t := builtIn(name, about, func(ctx context.Context, r outputRequest) call.Result {
-		result, err := r.answer(ctx, kept)
+	t := builtIn(name, about, func(ctx context.Context, caller call.Caller, r outputRequest) call.Result {
+		output, err := kept.Find(caller.User, r.ID)
 		if err != nil {
-			return call.Result{Text: err.Error(), IsError: true}
+			return failed(err)
+		}
+		result, err := r.answer(ctx, output)
+		if err != nil {
+			return failed(err)
 		}
 		return result
 	})
@@ -55,11 +59,7 @@ func OutputTool(name string, kept *spool.Spool) Tool {
 	return t
 }
 
-func (r outputRequest) answer(ctx context.Context, kept *spool.Spool) (result call.Result, err error) {
-	output := kept.Find(r.ID)
-	if output == nil {
-		return result, fmt.Errorf("no output has the id %.40q; the oldest are dropped, so run the call again", r.ID)
-	}
+func (r outputRequest) answer(ctx context.Context, output *spool.Output) (result call.Result, err error) {
 	stream := &output.Stdout
 	if r.Stream == "stderr" || r.Stream == "" && output.Stderr.Total > stream.Total {
 		stream = &output.Stderr

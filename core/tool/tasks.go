@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -34,7 +35,7 @@ func TaskTools(group *task.Group) []Tool {
 		builtIn(names.Status, "Returns a task's status and its text so far.", own.status),
 		builtIn(names.Wait, aboutWait, own.wait),
 		builtIn(names.Cancel, "Ends a task that is queued or running.", own.cancel),
-		builtIn(names.List, "Lists the tasks, oldest first.", own.list),
+		own.lister(),
 		builtIn(names.Forget, "Drops a task that has ended.", own.forget),
 	}
 	for i := range tools {
@@ -60,65 +61,97 @@ func (w waitRequest) timeout() time.Duration {
 
 type taskTools struct{ group *task.Group }
 
-func (t taskTools) find(id string) *task.Task { return t.group.Registry.Find(t.group.Names.Run, id) }
+func (t taskTools) store() task.Store { return t.group.Registry.Store() }
 
-// later finds the task only when the result is made, so that a reply that waits keeps no forgotten task alive.
-func (t taskTools) later(id string, read func(*task.Task) any) *call.Later {
-	return &call.Later{Make: func() call.Result {
-		if found := t.find(id); found != nil {
-			return task.Reply(read(found))
-		}
-		return call.Result{Text: fmt.Sprintf("unknown task_id: %.80s", id), IsError: true}
+func (t taskTools) key(caller call.Caller, id string) task.Key {
+	return task.Key{Scope: task.Scope{User: caller.User, Group: t.group.Names.Run}, ID: id}
+}
+
+func failed(err error) call.Result { return call.Result{Text: err.Error(), IsError: true} }
+
+func (t taskTools) read(query task.Query, view func(*task.Task) any) call.Result {
+	var reading task.Reading
+	return call.Result{Later: &call.Later{
+		Wait: func(ctx context.Context) { reading = t.store().Read(ctx, query) },
+		Make: func() call.Result {
+			found, err := reading()
+			if errors.Is(err, task.ErrUnknown) {
+				err = fmt.Errorf("unknown task_id: %.80s", query.ID)
+			}
+			if err != nil {
+				return failed(err)
+			}
+			return task.Reply(view(found))
+		},
 	}}
 }
 
-func (t taskTools) status(_ context.Context, request byID) call.Result {
-	return call.Result{Later: t.later(request.ID, func(found *task.Task) any { return found.Snapshot().View() })}
+func (t taskTools) status(_ context.Context, caller call.Caller, request byID) call.Result {
+	query := task.Query{Key: t.key(caller, request.ID)}
+	return t.read(query, func(found *task.Task) any { return found.Snapshot().View() })
 }
 
-func (t taskTools) wait(_ context.Context, request waitRequest) call.Result {
-	progress := t.later(request.ID, func(found *task.Task) any { return found.Progress(request.From).View() })
-	progress.Wait = func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, request.timeout())
-		defer cancel()
-		if found := t.find(request.ID); found != nil {
-			found.Wait(ctx, request.From)
-		}
+func (t taskTools) wait(_ context.Context, caller call.Caller, request waitRequest) call.Result {
+	query := task.Query{
+		Key: t.key(caller, request.ID), Extra: task.WithEvents, From: request.From, Patience: request.timeout(),
 	}
-	return call.Result{Later: progress}
+	return t.read(query, func(found *task.Task) any { return found.Progress(request.From).View() })
 }
 
-func (t taskTools) cancel(_ context.Context, request byID) call.Result {
-	reply := struct {
+func (t taskTools) cancel(_ context.Context, caller call.Caller, request byID) call.Result {
+	cancelled, err := t.store().Cancel(t.key(caller, request.ID))
+	if err != nil && !errors.Is(err, task.ErrUnknown) {
+		return failed(err)
+	}
+	return task.Reply(struct {
 		byID
 		Cancelled bool `json:"cancelled"`
-	}{byID: request}
-	if found := t.find(request.ID); found != nil {
-		reply.Cancelled = found.Cancel()
-	}
-	return task.Reply(reply)
+	}{request, cancelled})
 }
 
-func (t taskTools) forget(_ context.Context, request byID) call.Result {
-	reply := struct {
+func (t taskTools) forget(_ context.Context, caller call.Caller, request byID) call.Result {
+	forgotten, err := t.store().Forget(t.key(caller, request.ID))
+	if err != nil && !errors.Is(err, task.ErrUnknown) {
+		return failed(err)
+	}
+	return task.Reply(struct {
 		byID
 		Forgotten bool `json:"forgotten"`
-	}{byID: request}
-	if found := t.find(request.ID); found != nil {
-		reply.Forgotten = found.Forget()
-	}
-	return task.Reply(reply)
+	}{request, forgotten})
 }
 
-func (t taskTools) list(context.Context, struct{}) call.Result {
-	list := func() call.Result {
-		views := []any{}
-		for _, snapshot := range t.group.Registry.List(t.group.Names.Run) {
-			views = append(views, snapshot.View())
-		}
-		return task.Reply(struct {
-			Tasks []any `json:"tasks"`
-		}{views})
+type listRequest struct {
+	Cursor string `json:"cursor" about:"The next of the page before."`
+}
+
+// lister takes a cursor only where the store has more than one page.
+func (t taskTools) lister() Tool {
+	const about = "Lists the tasks, oldest first."
+	if t.group.Registry.Shared != nil {
+		return builtIn(t.group.Names.List, about, t.list)
 	}
-	return call.Result{Later: &call.Later{Make: list}}
+	return builtIn(t.group.Names.List, about, func(ctx context.Context, caller call.Caller, _ struct{}) call.Result {
+		return t.list(ctx, caller, listRequest{})
+	})
+}
+
+func (t taskTools) list(_ context.Context, caller call.Caller, request listRequest) call.Result {
+	var listing task.Listing
+	return call.Result{Later: &call.Later{
+		Wait: func(context.Context) { listing = t.store().List(t.key(caller, "").Scope, request.Cursor) },
+		Make: func() call.Result {
+			page, err := listing()
+			if err != nil {
+				return failed(err)
+			}
+			views := []any{}
+			for _, snapshot := range page.Tasks {
+				views = append(views, snapshot.View())
+			}
+			return task.Reply(struct {
+				Tasks []any  `json:"tasks"`
+				Next  string `json:"next,omitempty"`
+			}{views, page.Next})
+		},
+	}}
 }

@@ -96,11 +96,29 @@ func (t *Tool) Start(request Request) (*task.Task, call.Result) {
 	if instead != nil {
 		return nil, *instead
 	}
-	started, err := t.Tasks.Start(checked, Weight(request.Arguments))
+	order := task.Order{Tool: t.Name, Caller: request.Caller, Arguments: request.Arguments}
+	if request.Answer != nil { // it was accepted, or the call would not be admitted
+		order.Approved = &request.Answer.Digest
+	}
+	started, err := t.Tasks.Start(checked, Weight(request.Arguments), order)
 	if err != nil {
 		return nil, call.Refuse(checked.Plan(), err)
 	}
 	return started, call.Result{}
+}
+
+// Resume plans and checks a task that a replica has queued. An approval holds only for the very same Plan.
+func (t *Tool) Resume(order task.Order) task.Spec {
+	request := Request{Arguments: order.Arguments, Caller: order.Caller}
+	if order.Approved != nil {
+		request.Answer = &call.Answer{Verdict: call.Accepted, Digest: *order.Approved}
+	}
+	checked, refusal := t.admit(request)
+	if refusal != nil {
+		refusal.Text += "\nThe replica that took the task from the queue checked it against its own config."
+		return task.Refused(*refusal)
+	}
+	return t.Tasks.Spec(checked, Weight(request.Arguments))
 }
 
 // Argv says what Call would run. It records nothing.
@@ -179,22 +197,24 @@ type answerer interface {
 }
 
 // answerFunc takes its arguments as the fields of T, as argv.Record describes.
-type answerFunc[T any] func(context.Context, T) call.Result
+type answerFunc[T any] func(context.Context, call.Caller, T) call.Result
 
 func (f answerFunc[T]) answer(ctx context.Context, request Request) call.Result {
 	bound, err := argv.Record[T]{}.Bind(request.Arguments)
 	if err != nil {
 		return call.Refusal(err)
 	}
-	return f(ctx, bound)
+	return f(ctx, request.Caller, bound)
 }
 
 // BuiltIn returns a tool that the server answers itself, with the fields of T as its keys.
 func BuiltIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
-	return builtIn(name, description, answer)
+	return builtIn(name, description, func(ctx context.Context, _ call.Caller, request T) call.Result {
+		return answer(ctx, request)
+	})
 }
 
-func builtIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
+func builtIn[T any](name, description string, answer func(context.Context, call.Caller, T) call.Result) Tool {
 	schema := argv.Record[T]{}.Schema()
 	return Tool{Name: name, Description: description, InputSchema: schema, builtIn: answerFunc[T](answer)}
 }

@@ -94,14 +94,6 @@ func (r runPlanner) takeInput(plan *call.Plan, id string) error {
 	if r.entry.Spool == nil {
 		return errors.New(`"stdinFrom" needs a server, which keeps output`)
 	}
-	output := r.entry.Spool.Find(id)
-	if output == nil {
-		return fmt.Errorf("no output has the id %.40q; the oldest are dropped, so run the call again", id)
-	}
-	plan.StdinFrom = output.Stdout.Reader()
-	if kept := plan.StdinFrom.Size(); kept < output.Stdout.Total {
-		return fmt.Errorf("only %d of that output's %d bytes were kept; pipe from the command that made it",
-			kept, output.Stdout.Total)
-	}
+	plan.StdinFrom = id
 	return nil
 }

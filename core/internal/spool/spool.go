@@ -22,6 +22,8 @@ const (
 	keptShare = 64 << 20
 )
 
+const idLength = 16
+
 // blockSize is what is gathered before a write. Programs print a few KB at a time, and a file takes
 // those at a third of the speed.
 const blockSize = 256 << 10
@@ -32,6 +34,9 @@ const blockSize = 256 << 10
 // When it is full, the oldest kept output goes. Once those are down to their share, the longest of the outputs
 // that are being written loses its end instead.
 type Spool struct {
+	// Shared, if set, gets a copy of each kept output, and is asked for those that are not here.
+	Shared Shared
+
 	// mutex also guards the outputs that are being written, since one can cut another.
 	mutex   sync.Mutex
 	kept    []*Output // oldest first
@@ -43,8 +48,8 @@ type Spool struct {
 type Output struct {
 	Stdout, Stderr Stream
 
-	spool *Spool
-	id    string
+	spool    *Spool
+	user, id string
 }
 
 // Stream keeps the start of what is written to it.
@@ -60,9 +65,9 @@ type Stream struct {
 	Total int64
 }
 
-// NewOutput starts an output.
-func (s *Spool) NewOutput() *Output {
-	o := &Output{spool: s}
+// NewOutput starts an output, which only that user can find.
+func (s *Spool) NewOutput(user string) *Output {
+	o := &Output{spool: s, user: user}
 	o.Stdout.output = o
 	o.Stderr.output = o
 	return o
@@ -177,38 +182,37 @@ func (o *Output) discard() {
 
 // Keep ends the writing, and returns the output's id. It fails if nothing could be kept.
 func (o *Output) Keep() (id string, err error) {
+	id = strings.ToLower(rand.Text()[:idLength])
+	if err := o.keepAs(id); err != nil {
+		return "", err
+	}
+	o.share()
+	return id, nil
+}
+
+func (o *Output) keepAs(id string) error {
 	s := o.spool
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.writing = slices.DeleteFunc(s.writing, func(other *Output) bool { return other == o })
-	for _, stream := range []*Stream{&o.Stdout, &o.Stderr} {
+	for _, stream := range o.streams() {
 		stream.flush()
 		stream.pending = nil
 	}
 	if o.size() == 0 {
 		o.discard()
-		return "", cmp.Or(o.Stdout.err, o.Stderr.err, errors.New("there is no room"))
+		return cmp.Or(o.Stdout.err, o.Stderr.err, errors.New("there is no room"))
 	}
 	if len(s.kept) == maxOutputs {
 		s.dropOldest()
 	}
-	o.id = strings.ToLower(rand.Text()[:16])
+	o.id = id
 	s.kept = append(s.kept, o)
-	return o.id, nil
+	return nil
 }
 
 // Sizes returns how many bytes a kept output holds, and how many the program wrote.
 func (o *Output) Sizes() (kept, written int64) { return o.size(), o.Stdout.Total + o.Stderr.Total }
-
-// Find returns a kept output, or nil.
-func (s *Spool) Find(id string) *Output {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if i := slices.IndexFunc(s.kept, func(o *Output) bool { return o.id == id }); i >= 0 {
-		return s.kept[i]
-	}
-	return nil
-}
 
 // Close drops every kept output.
 func (s *Spool) Close() {
