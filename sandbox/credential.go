@@ -77,6 +77,14 @@ func (c Credential) IsFor(target Rule) bool {
 	return c.Target.coversHost(target) && (c.Target.Host != "localhost" || target.Host == "localhost")
 }
 
+// hosts returns the rules that reach the credential's host. Without a port, `localhost` lacks its addresses.
+func (c Credential) hosts() []Rule {
+	if c.Target == (Rule{Kind: Net, Host: "localhost"}) {
+		return []Rule{c.Target, {Kind: Net, Host: "127.0.0.1"}, {Kind: Net, Host: "::1"}}
+	}
+	return []Rule{c.Target}
+}
+
 // asNet returns the Net rule for the host of a Get rule.
 func (r Rule) asNet() Rule {
 	if r.Kind == Get {
@@ -97,12 +105,14 @@ func (r Rule) sharesHost(other Rule) bool {
 func (p Policy) Connections() []Rule {
 	rules := slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool { return !rule.GrantsNetwork() })
 	for _, credential := range p.Credentials {
-		implied := credential.Target
-		if slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Kind == Get && rule.sharesHost(implied) }) {
-			implied.Kind = Get
-		}
-		if !slices.Contains(rules, implied) {
-			rules = append(rules, implied)
+		narrows := func(rule Rule) bool { return rule.Kind == Get && rule.sharesHost(credential.Target) }
+		for _, implied := range credential.hosts() {
+			if slices.ContainsFunc(p.Rules, narrows) {
+				implied.Kind = Get
+			}
+			if !slices.Contains(rules, implied) {
+				rules = append(rules, implied)
+			}
 		}
 	}
 	return rules
@@ -116,7 +126,7 @@ func (p Policy) EndsTLS() bool { return p.Has(Get) || len(p.Credentials) > 0 }
 
 // HasSecretFor reports whether the replies of a host must be scrubbed.
 func (p Policy) HasSecretFor(target Rule) bool {
-	return slices.ContainsFunc(p.Credentials, func(c Credential) bool { return c.Target.coversHost(target) })
+	return slices.ContainsFunc(p.Credentials, func(c Credential) bool { return Policy{Rules: c.hosts()}.AllowsHost(target) })
 }
 
 // OnlyGets reports whether a host may be sent only requests that read. A rule for every host does

@@ -18,6 +18,9 @@ var SettingsFolders = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME"}
 // TempFolder stands, in a value of Spec.Env, for the call's own TMPDIR. A Backend fills it in with WithTemp.
 const TempFolder = "${TMPDIR}"
 
+// RootsFile stands, in a value of Spec.Env, for the file of authorities that calls trust where the proxy ends TLS.
+const RootsFile = "${ROOTS}"
+
 // Environment is a list of KEY=VALUE pairs with unique keys.
 type Environment []string
 
@@ -82,8 +85,14 @@ func (e Environment) Without(keys ...string) Environment {
 // WithTemp returns a copy for a call whose temporary files go in dir.
 func (e Environment) WithTemp(dir string) Environment {
 	e = e.With("TMPDIR="+dir, "TMPPREFIX="+dir+"/zsh") // zsh ignores TMPDIR, and keeps here-documents at TMPPREFIX
+	return e.Filling(TempFolder, dir)
+}
+
+// Filling returns a copy with a path in place of what stands for it.
+func (e Environment) Filling(placeholder, path string) Environment {
+	e = slices.Clone(e)
 	for i, pair := range e {
-		e[i] = strings.ReplaceAll(pair, TempFolder, dir)
+		e[i] = strings.ReplaceAll(pair, placeholder, path)
 	}
 	return e
 }

@@ -23,6 +23,10 @@ var (
 		"failed to connect", "couldn't connect", "could not connect", "cannot connect", "unable to connect",
 		"network is unreachable",
 	}
+	distrustPhrases = []string{
+		"unknown authority", "local issuer certificate", "certificate verification failed", "unknownissuer",
+		"unable to verify the first certificate", "pkix path", "is not trusted",
+	}
 	// connectionPhrases count only beside a denial.
 	connectionPhrases = []string{"socket", "connect", "dial ", "urlopen", "/dev/tcp/"}
 	// ownLookupPhrases come from clients that look names up themselves, whatever the proxy variables say.
@@ -90,6 +94,9 @@ func (f *Findings) guessNetwork() {
 		isDenial := mentions(line, denialPhrases)
 		around := strings.Join(lines[max(i-traceLines, 0):min(i+traceLines, len(lines))], "\n")
 		switch {
+		case mentions(line, distrustPhrases) && f.run.Box.Policy.EndsTLS():
+			f.notes = append(f.notes, "The sandbox's proxy signs for the hosts of --secret and get:. A program with "+
+				"its own list of authorities must use the file that $SSL_CERT_FILE names instead.")
 		case mentions(line, lookupPhrases):
 			f.addLookup(line, endpointOf(line, args))
 		case f.isAboutFile(line):

@@ -35,6 +35,9 @@ type outfitting struct {
 
 func (s Selection) outfit(site box.Site) box.Outfit {
 	o := &outfitting{site: site, own: map[string]string{"$": "$", "CACHE": site.Cache}}
+	if site.Policy.EndsTLS() {
+		o.own["ROOTS"] = sandbox.RootsFile
+	}
 	for _, profile := range s.All {
 		o.pass(profile.Pass)
 		fetches := o.addStores(profile)

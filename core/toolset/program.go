@@ -37,9 +37,6 @@ type Program struct {
 // Open finds the program and fits its sandbox. It runs nothing of the program.
 func Open(options config.Options, host Host) (*Program, error) {
 	options = options.WithDefaults()
-	if err := settleTools(&options); err != nil {
-		return nil, err
-	}
 	for _, name := range host.Mask.Add(options.Env...) {
 		host.Log.Warn("a value is too short or plain to be masked", "variable", name)
 	}
@@ -49,6 +46,10 @@ func Open(options config.Options, host Host) (*Program, error) {
 	options.Env = box.Conceal(options.Env)
 	options.FixedArgs = box.Conceal(options.FixedArgs)
 	options.HelpCommands = box.Conceal(options.HelpCommands)
+	options.Script = box.Conceal([]string{options.Script})[0]
+	if err := settleTools(&options); err != nil {
+		return nil, err
+	}
 	p := &Program{options: options, host: host}
 	p.Program = discover.Program{
 		FixedArgs: options.FixedArgs,

@@ -19,6 +19,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/locate"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/seccomp"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
+	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
 
 // command returns the steps from a new process to the running program.
@@ -40,11 +41,11 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 		env = env.With(l.plan.networkEnv()...).With(l.AddedEnv...)
 	}
 	if l.Policy.EndsTLS() {
-		trust, err := l.furnishRoots(b)
+		roots, err := l.furnishRoots(b)
 		if err != nil {
 			return nil, err
 		}
-		env = env.With(trust...)
+		env = env.With(proxy.Trusting(roots)...).Filling(sandbox.RootsFile, roots)
 	}
 	dir = cmp.Or(command.Dir, dir)
 	if dir != "" {

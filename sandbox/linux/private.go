@@ -22,7 +22,6 @@ import (
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/procfs"
 	"github.com/cli2mcp/cli2mcp/sandbox/linux/sysprog"
-	"github.com/cli2mcp/cli2mcp/sandbox/proxy"
 )
 
 const privatePrefix = "cli2mcp-call-"
@@ -110,17 +109,17 @@ func (l *launch) furnishPrivate(b *sysprog.Block) (env sandbox.Environment, work
 	return l.Env.With("HOME=" + home).WithTemp(temp), workDir
 }
 
-// furnishRoots gives the call its own copy of the authorities to trust, and returns the variables that name it.
-func (l *launch) furnishRoots(b *sysprog.Block) ([]string, error) {
+// furnishRoots gives the call its own copy of the authorities to trust, and returns its path.
+func (l *launch) furnishRoots(b *sysprog.Block) (string, error) {
 	const name = "roots.pem"
 	roots, err := l.roots()
 	if err != nil {
-		return nil, fmt.Errorf("making the proxy's authority: %w", err)
+		return "", fmt.Errorf("making the proxy's authority: %w", err)
 	}
 	file := b.Call("make "+name, unix.SYS_OPENAT, openExact(b, l.private), name,
 		unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o400)
 	b.Call("write "+name, unix.SYS_WRITE, file, unsafe.Pointer(&roots[0]), len(roots))
-	return proxy.Trusting(l.private + "/" + name), nil
+	return l.private + "/" + name, nil
 }
 
 // linkInstallation shows in a throw-away home what the program is installed with in the real one,

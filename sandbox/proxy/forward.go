@@ -8,7 +8,7 @@ import (
 	"net/url"
 )
 
-// forwarder sends plain requests on.
+// forwarder sends requests on.
 type forwarder struct {
 	exit            Exit
 	direct, proxied *http.Transport
@@ -16,7 +16,13 @@ type forwarder struct {
 
 // newForwarder returns one whose connections are made under ctx.
 func newForwarder(ctx context.Context, exit Exit) forwarder {
-	dial := func(_ context.Context, _, address string) (net.Conn, error) { return exit.direct(ctx, address) }
+	dial := func(_ context.Context, _, address string) (net.Conn, error) {
+		conn, err := exit.direct(ctx, address)
+		if err != nil {
+			return nil, err
+		}
+		return readingAhead(conn), nil
+	}
 	upstream := func(request *http.Request) (*url.URL, error) {
 		return exit.upstream(&url.URL{Scheme: request.URL.Scheme, Host: addressOf(request.URL)})
 	}

@@ -34,11 +34,14 @@ func Roots(policy sandbox.Policy, env sandbox.Environment) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !policy.Has(sandbox.Net) && !policy.Has(sandbox.Listen) {
+		return a.rootPEM(), nil // a client takes tens of milliseconds to read a system's list
+	}
 	files := []string{os.Getenv("SSL_CERT_FILE")}
 	for _, key := range trustVariables {
 		files = append(files, env.Get(key))
 	}
-	if i := slices.IndexFunc(systemRoots, paths.Exists); i >= 0 && files[0] == "" && policy.Has(sandbox.Net) {
+	if i := slices.IndexFunc(systemRoots, paths.Exists); i >= 0 && policy.Has(sandbox.Net) {
 		files = append(files, systemRoots[i])
 	}
 	roots := a.rootPEM()

@@ -31,9 +31,9 @@ var (
 	assignment = lazily(`(?i)([\w.-]*?` + secretName + `)["']?(\s*[=:]\s*|\s+)(\S+)`)
 	// takesNextWord tells an option or a variable from a word of a command, such as auth.
 	takesNextWord = lazily(`(?i)^-|token|secret|passw|bearer|_`)
-	// harmlessValue is empty, a switch, or the name of a variable that holds the secret.
+	// harmlessValue is empty, a switch, a stand-in, or the name of a variable that holds the secret.
 	// A password may start with $ too, so a name without braces must read like one.
-	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|\$\{[\w.]+\??\}|` +
+	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|cli2mcp-secret-\w+|\$\{[\w.]+\??\}|` +
 		`\$(?-i:[A-Z_]*(?:TOKEN|PASSWORD|PASS|SECRET|KEY|PAT)))["']?[,;]?$`)
 	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
 	login       = lazily(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
@@ -47,6 +47,21 @@ type Screen struct {
 	SecretKeys []string
 }
 
+var (
+	// standInLogin is a URL's login, and standIn a value, that the proxy will swap a secret into.
+	standInLogin = lazily(`://(?:[\w.-]*:)?cli2mcp-secret-\w+@`)
+	standIn      = lazily(`(?i:authorization: *)?(?i:(?:bearer|token) +)?cli2mcp-secret-\w+`)
+)
+
+// isHarmlessWithStandIns reports whether a text holds stand-ins, and passes a check once they are taken out.
+func isHarmlessWithStandIns(text string, passes func(string) bool) bool {
+	if !strings.Contains(text, "cli2mcp-secret-") {
+		return false
+	}
+	rest := standIn().ReplaceAllString(standInLogin().ReplaceAllString(text, "://"), "0")
+	return rest != text && withoutLogins(rest) == rest && passes(rest)
+}
+
 // isSecretKey knows that a signing key is named by its public half.
 func (s Screen) isSecretKey(key string) bool {
 	return secretKey().MatchString(key) && !isSigningKey(key) || slices.Contains(s.SecretKeys, key)
@@ -56,6 +71,13 @@ func isSigningKey(key string) bool { return strings.HasSuffix(strings.ToLower(ke
 
 // Setting returns a value without the logins in its URLs. If it is not safe even then, ok is false.
 func (s Screen) Setting(key, value string) (screened string, ok bool) {
+	passes := func(rest string) bool {
+		_, ok := s.Setting(key, rest)
+		return ok
+	}
+	if isHarmlessWithStandIns(value, passes) {
+		return value, true
+	}
 	if isSigningKey(key) {
 		return value, !strings.Contains(value, "PRIVATE KEY")
 	}
@@ -110,6 +132,10 @@ func (s Screen) Lines(content string) string {
 			continue
 		}
 		droppedAt = -1
+		if isHarmlessWithStandIns(strings.TrimSpace(line), func(rest string) bool { return !s.isSecretLine(rest) }) {
+			kept.WriteString(line)
+			continue
+		}
 		line = withoutLogins(line)
 		if !s.isSecretLine(strings.TrimSpace(line)) {
 			kept.WriteString(line)

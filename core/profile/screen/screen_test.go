@@ -18,6 +18,7 @@ func TestLinesDropCredentialsAndKeepTheRest(t *testing.T) {
 		"-ume:hunter2", "# -u me:hunter2", "command = login --password=hunter2", "any = ghp_hunter2",
 		"dsn = postgresql://me:hunter2@db/name", "token = hunter2\r", "pass hunter2",
 		"proxy = me:hunter2/2@example.com", "proxy = http://me:1hunter2/2@example.com:8080", "password=$ecrethunter2",
+		"token = cli2mcp-secret-A hunter2", "url = https://cli2mcp-secret-A@a.example https://me:hunter2@b.example",
 	} {
 		got := Screen{SecretKeys: []string{"-u"}}.Lines("first = 1\n" + secret + "\nlast = 2\n")
 		if strings.Contains(got, canary) || !strings.HasPrefix(got, "first = 1\n") || !strings.HasSuffix(got, "last = 2\n") {
@@ -36,6 +37,10 @@ func TestABlockGoesWhole(t *testing.T) {
 func TestHarmlessLinesAreUnchanged(t *testing.T) {
 	const settings = `# The token comes from the environment.
 //example.com/:_authToken=${NPM_TOKEN}
+//example.org/:_authToken=cli2mcp-secret-NPM_TOKEN
+    oauth_token: cli2mcp-secret-GH_TOKEN
+index-url = https://me:cli2mcp-secret-PIP_TOKEN@example.com/simple
+header = "Authorization: Bearer cli2mcp-secret-TOKEN"
 always-auth=true
 password=$GH_TOKEN
 mirror=https://example.com:8080/@scope/

@@ -23,39 +23,46 @@ func (e UnreadableError) Error() string { return string(e) + " cannot be scrubbe
 
 // RoundTrip changes a request so that the reply can be scrubbed, and returns that scrubbed.
 func (s *Scrubber) RoundTrip(transport http.RoundTripper, request *http.Request) (*http.Response, error) {
-	for _, name := range []string{"Range", "If-Range", "Request-Range"} { // a slice of a value would not be known
-		request.Header.Del(name)
+	asked := spanOf(request.Header.Get("Range"))
+	margin := int64(len(s.forms[0].text))
+	acceptsGzip := strings.Contains(request.Header.Get("Accept-Encoding"), "gzip")
+	request.Header.Del("Range")
+	request.Header.Set("Accept-Encoding", "identity")
+	if asked != nil {
+		request.Header.Set("Range", asked.widened(margin))
+	} else if acceptsGzip {
+		request.Header.Set("Accept-Encoding", "gzip")
 	}
-	accepted := "identity"
-	if strings.Contains(request.Header.Get("Accept-Encoding"), "gzip") {
-		accepted = "gzip"
-	}
-	request.Header.Set("Accept-Encoding", accepted)
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
 	body := response.Body
-	if err := s.reply(response); err != nil {
+	err = s.reply(response, asked != nil)
+	if err == nil && response.StatusCode == http.StatusPartialContent {
+		err = asked.narrow(response, margin)
+	}
+	if err != nil {
 		body.Close()
 		return nil, err
 	}
 	return response, nil
 }
 
-func (s *Scrubber) reply(response *http.Response) error {
-	if response.StatusCode == http.StatusPartialContent || response.StatusCode == http.StatusSwitchingProtocols {
+func (s *Scrubber) reply(response *http.Response, askedForPart bool) error {
+	encoding := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
+	isEncoded := encoding != "" && encoding != "identity"
+	isPart := response.StatusCode == http.StatusPartialContent
+	if isPart && (isEncoded || !askedForPart) || response.StatusCode == http.StatusSwitchingProtocols {
 		return UnreadableError("a reply with status " + strconv.Itoa(response.StatusCode))
 	}
-	encoding := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
-	response.Header.Del("Accept-Ranges")
 	s.header(response.Header)
 	s.header(response.Trailer)
 	if response.Body == http.NoBody {
 		return nil
 	}
 	body := &reader{scrubber: s, response: response, Closer: response.Body, source: response.Body}
-	if encoding != "" && encoding != "identity" {
+	if isEncoded {
 		var err error
 		body.source, err = decode(response.Body, encoding)
 		if err != nil {
@@ -66,15 +73,19 @@ func (s *Scrubber) reply(response *http.Response) error {
 		response.ContentLength = -1
 	}
 	response.Body = body
-	body.sameLength = response.ContentLength > maxGathered
+	body.sameLength = isPart || response.ContentLength > maxGathered
 	if response.ContentLength < 0 || body.sameLength {
 		return nil
 	}
 	whole, err := io.ReadAll(body)
 	body.ready = whole
-	response.ContentLength = int64(len(whole))
-	response.Header.Set("Content-Length", strconv.Itoa(len(whole)))
+	setLength(response, int64(len(whole)))
 	return err
+}
+
+func setLength(response *http.Response, length int64) {
+	response.ContentLength = length
+	response.Header.Set("Content-Length", strconv.FormatInt(length, 10))
 }
 
 func decode(body io.Reader, encoding string) (io.Reader, error) {
