@@ -19,7 +19,7 @@ func TestTheServersProxyGetsNoNameWithAnInnerAddress(t *testing.T) {
 		var missing string
 		exit := Exit{
 			policy: policyOf(t, c.rules),
-			denied: func(rule sandbox.Rule) { missing = rule.String() },
+			lacks:  func(rule sandbox.Rule) { missing = rule.String() },
 			lookUp: resolvingTo(c.resolves),
 			upstream: func(*url.URL) (*url.URL, error) {
 				return &url.URL{Host: "proxy"}, nil
