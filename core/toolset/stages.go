@@ -142,6 +142,7 @@ func (s stagePrograms) find(stage cmdline.Stage) (stageProgram, error) {
 			spelled = append(spelled, program)
 		}
 	}
+	spelled = spelled.mostSpecific()
 	isWholeCommand := len(spelled) == 1 && len(spelled[0].entry.FixedArgs) > 0
 	if len(named) > 0 && !isWholeCommand {
 		return named[0], nil
@@ -156,6 +157,15 @@ func (s stagePrograms) find(stage cmdline.Stage) (stageProgram, error) {
 		return stageProgram{}, fmt.Errorf("it is not served; %s. The programs are %s", advice, s.names())
 	}
 	return stageProgram{}, errors.New("it is not served here; write one of " + s.names())
+}
+
+// mostSpecific keeps those with the most fixed arguments, so that `git push` is not taken for plain `git`.
+func (s stagePrograms) mostSpecific() stagePrograms {
+	most := 0
+	for _, program := range s {
+		most = max(most, len(program.entry.FixedArgs))
+	}
+	return slices.DeleteFunc(s, func(program stageProgram) bool { return len(program.entry.FixedArgs) < most })
 }
 
 func (s stagePrograms) names() string {
