@@ -10,6 +10,7 @@ servers:
   - command: git # with no network, so that no alias, hook or -c can push
     cwd: "{{PROJECT}}"
     deny: [push, fetch, pull]
+    allow_flag: [C, "*"]
 
   - name: git_push
     command: git push

@@ -6,7 +6,7 @@
 # yaml-language-server: $schema=../config.schema.json
 servers:
   - command: kubectl --server=https://{{KUBE_HOST}} --token=cli2mcp-secret-KUBE_TOKEN
-    cwd: / # which grants nothing
+    env: {KUBECONFIG: /dev/null}
     sandbox: "get:{{KUBE_HOST}}"
     secret: "KUBE_TOKEN@{{KUBE_HOST}}"
     allow: [get, describe, logs, top, events, explain, version, api-resources, api-versions, rollout status, rollout history]
