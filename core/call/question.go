@@ -41,7 +41,8 @@ func (c Checked) question() (Question, error) {
 		return Question{}, fmt.Errorf(tooLong, maxQuestion>>10)
 	}
 	fmt.Fprintf(digest, "%q %q %q", c.plan.Caller.User, c.plan.Tool, w.String())
-	return Question{Text: w.String(), Digest: [sha256.Size]byte(digest.Sum(nil))}, nil
+	shown := c.plan.Entry.Mask.String(w.String())
+	return Question{Text: shown, Digest: [sha256.Size]byte(digest.Sum(nil))}, nil
 }
 
 var conditions = map[cmdline.Condition]string{
