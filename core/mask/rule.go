@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
+	"github.com/cli2mcp/cli2mcp/sandbox"
 )
 
 const (
@@ -17,9 +18,6 @@ const (
 	// minWordLength is the same for a value of only letters or only digits.
 	minWordLength = 12
 )
-
-// standInPrefix starts what a call holds in place of a secret that the proxy keeps.
-const standInPrefix = "cli2mcp-secret-"
 
 // These are words of a variable's name.
 var (
@@ -37,7 +35,7 @@ var (
 // secretIn returns the part of a variable's value that is a secret, or "".
 func secretIn(name, value string) string {
 	value = strings.TrimSpace(value)
-	if strings.Contains(value, standInPrefix) {
+	if strings.Contains(value, sandbox.StandIn("")) { // the proxy keeps that secret
 		return ""
 	}
 	if password := passwordInURL(value); password != "" {

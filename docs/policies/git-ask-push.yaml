@@ -11,6 +11,7 @@ servers:
     cwd: "{{PROJECT}}"
     deny: [push, fetch, pull]
     allow_flag: [C, "*"]
+    env: {FILTER_BRANCH_SQUELCH_WARNING: 1} # or its help takes ten seconds
 
   - name: git_push
     command: git push
