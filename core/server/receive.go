@@ -100,15 +100,12 @@ func (s *Server) route(from *peer, r *request, problem *fault, deliver func(repl
 		s.start(&exchange{request: r, from: from, waiting: share{budget: s.waits}}, handle, deliver)
 		return
 	}
-	if r.method == mcp.MethodInitialize {
-		from.shookHands(showsForms(r.params.capabilities))
-	}
-	deliver(s.askLibrary(from, r))
+	deliver(s.answerAtOnce(from, r))
 }
 
 type handler func(context.Context, *exchange) answer
 
-// handlerOf returns nil for a request that is left to mcp-go.
+// handlerOf returns nil for a request that is answered at once.
 func (s *Server) handlerOf(r *request) handler {
 	switch r.method {
 	case mcp.MethodToolsCall:

@@ -30,7 +30,7 @@ type request struct {
 
 type params struct {
 	name, otherName, arguments, task, taskID, requestID, cursor, notifications, meta jsontext.Value
-	requestState, inputResponses, capabilities                                       jsontext.Value
+	requestState, inputResponses, capabilities, protocolVersion                      jsontext.Value
 }
 
 // lenient leaves it to later steps to say what is wrong with a call's arguments.
@@ -103,6 +103,7 @@ func (r *request) readParams(parameters jsontext.Value, dialect Dialect) error {
 		{"taskId", &p.taskID}, {"requestId", &p.requestID}, {"cursor", &p.cursor},
 		{"notifications", &p.notifications}, {"_meta", &p.meta},
 		{"requestState", &p.requestState}, {"inputResponses", &p.inputResponses}, {"capabilities", &p.capabilities},
+		{"protocolVersion", &p.protocolVersion},
 	}
 	if dialect.NameKey != "" {
 		wanted = append(wanted, member{dialect.NameKey, &p.otherName})

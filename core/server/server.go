@@ -1,7 +1,7 @@
 // Package server speaks MCP over stdio and HTTP. It is the only importer of mcp-go.
 //
-// A transport hands each message to receive, and writes the one reply that it gets back. Tools, tasks
-// and subscriptions are answered here; the handshake and the rest are left to mcp-go.
+// A transport hands each message to receive, and writes the one reply that it gets back. mcp-go gives the
+// protocol's types, its versions and the rules for its headers.
 package server
 
 import (
@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	mcpserver "github.com/mark3labs/mcp-go/server"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cli2mcp/cli2mcp/core/approval"
@@ -49,10 +48,6 @@ type Dialect struct {
 type Server struct {
 	config Config
 
-	library *mcpserver.MCPServer
-	// libraryTurn gives mcp-go one message at a time, since it decodes each into many times its size.
-	libraryTurn sync.Mutex
-
 	// arrivals starts calls one at a time, in the order that they came. slots holds those that run a process.
 	arrivals, slots *call.Queue
 	inFlight        inFlight
@@ -70,14 +65,9 @@ type Server struct {
 
 // New returns a server with no tools yet. Requests that need them wait for SetTools.
 func New(config Config) *Server {
-	options := []mcpserver.ServerOption{mcpserver.WithToolCapabilities(!config.FixedTools)}
-	if config.Tasks != nil {
-		options = append(options, mcpserver.WithTaskCapabilities(true, true, true))
-	}
 	ready := make(chan struct{})
 	return &Server{
 		config:       config,
-		library:      mcpserver.NewMCPServer(config.Name, config.Version, options...),
 		arrivals:     &call.Queue{Slots: 1, Places: maxInFlight},
 		slots:        &call.Queue{Slots: config.MaxConcurrent, Places: maxQueued},
 		requestBytes: semaphore.NewWeighted(maxRequestBytes),
@@ -130,41 +120,4 @@ func (s *Server) find(caller call.Caller, name string, mayWait func()) *tool.Too
 	}
 	mayWait()
 	return tool.Search(tools, name)
-}
-
-// askLibrary answers a request that needs no tools and never waits.
-func (s *Server) askLibrary(from *peer, r *request) reply {
-	s.libraryTurn.Lock()
-	defer s.libraryTurn.Unlock()
-	response := s.library.HandleMessage(from.ctx, r.message)
-	if failed, ok := response.(mcp.JSONRPCError); ok {
-		return r.reject(failed.Error)
-	}
-	if response == nil {
-		return reply{}
-	}
-	if answered, ok := response.(mcp.JSONRPCResponse); ok {
-		if discovered, ok := answered.Result.(mcp.DiscoverResult); ok {
-			s.offerTasks(&discovered.Capabilities)
-			answered.Result = discovered
-		}
-		if s.config.Instructions != nil {
-			answered.Result = s.instruct(answered.Result, from.caller)
-		}
-		response = answered
-	}
-	return reply{data: encode(response)}
-}
-
-// instruct puts the caller's instructions in a handshake's result. mcp-go knows only one text, fixed at the start.
-func (s *Server) instruct(result any, caller call.Caller) any {
-	switch result := result.(type) {
-	case mcp.InitializeResult:
-		result.Instructions = s.config.Instructions(caller)
-		return result
-	case mcp.DiscoverResult:
-		result.Instructions = s.config.Instructions(caller)
-		return result
-	}
-	return result
 }

@@ -92,6 +92,6 @@ func unsupportedVersion(version string) *fault {
 func (s *Server) complete(r *request, result *mcp.Result) {
 	if r.isModern() {
 		result.SetResultType(mcp.ResultTypeComplete)
-		result.EnsureResultMeta().SetServerInfo(mcp.Implementation{Name: s.config.Name, Version: s.config.Version})
+		result.EnsureResultMeta().SetServerInfo(s.implementation())
 	}
 }
