@@ -5,7 +5,8 @@ import (
 	"testing"
 )
 
-const printedHead = "NAME\n       kiln - heat\n\nSYNOPSIS\n       kiln\n       [--slow-cooling | --no-slow-cooling]\n\nOPTIONS\n"
+const printedHead = "NAME\n       kiln - heat\n\n" +
+	"SYNOPSIS\n       kiln\n       [--slow-cooling | --no-slow-cooling]\n\nOPTIONS\n"
 
 func TestWrappedTermsAreRead(t *testing.T) {
 	want := []string{"heat", "--slow-cooling none: Wait a day.", "--no-slow-cooling none: Wait a day."}
