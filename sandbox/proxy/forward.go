@@ -16,13 +16,7 @@ type forwarder struct {
 
 // newForwarder returns one whose connections are made under ctx.
 func newForwarder(ctx context.Context, exit Exit) forwarder {
-	dial := func(_ context.Context, _, address string) (net.Conn, error) {
-		conn, err := exit.direct(ctx, address)
-		if err != nil {
-			return nil, err
-		}
-		return readingAhead(conn), nil
-	}
+	dial := func(_ context.Context, _, address string) (net.Conn, error) { return exit.direct(ctx, address) }
 	upstream := func(request *http.Request) (*url.URL, error) {
 		return exit.upstream(&url.URL{Scheme: request.URL.Scheme, Host: addressOf(request.URL)})
 	}

@@ -90,7 +90,7 @@ func readServerName(client net.Conn, address sandbox.Rule) (net.Conn, sandbox.Ru
 // inspect serves the requests of a connection to one host.
 func (s session) inspect(client net.Conn, scheme string, target sandbox.Rule) {
 	if scheme == "https" {
-		client = tls.Server(newBatching(client), &tls.Config{
+		client = tls.Server(client, &tls.Config{
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return certificateFor(target.Host) },
 			NextProtos:     []string{"http/1.1"},
 			// The connection never leaves this machine, so the cheapest exchange of keys will do.

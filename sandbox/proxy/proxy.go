@@ -119,7 +119,7 @@ func join(client, upstream net.Conn) {
 	_, _ = io.Copy(client, upstream)
 }
 
-const bufferSize = 256 << 10
+const bufferSize = 32 << 10
 
 var spareBuffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
