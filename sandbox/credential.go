@@ -126,7 +126,8 @@ func (p Policy) EndsTLS() bool { return p.Has(Get) || len(p.Credentials) > 0 }
 
 // HasSecretFor reports whether the replies of a host must be scrubbed.
 func (p Policy) HasSecretFor(target Rule) bool {
-	return slices.ContainsFunc(p.Credentials, func(c Credential) bool { return Policy{Rules: c.hosts()}.AllowsHost(target) })
+	reaches := func(c Credential) bool { return Policy{Rules: c.hosts()}.AllowsHost(target) }
+	return slices.ContainsFunc(p.Credentials, reaches)
 }
 
 // OnlyGets reports whether a host may be sent only requests that read. A rule for every host does

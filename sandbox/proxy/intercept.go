@@ -44,7 +44,7 @@ func (s session) intercept(client net.Conn, target sandbox.Rule, diverted bool) 
 	case meant != target:
 		s.exit.lacks(meant)
 	case len(opening) > 0:
-		s.exit.deny(target, target, "the proxy can check only HTTP there")
+		_ = s.exit.deny(target, target, "the proxy can check only HTTP there")
 	}
 }
 
@@ -105,7 +105,7 @@ func (s session) inspect(client net.Conn, scheme string, target sandbox.Rule) {
 		asked, _ := targetOf(addressOf(&url.URL{Scheme: scheme, Host: request.Host}))
 		isAlias := scheme == "http" && asked.Host == "localhost" && asked.Port == target.Port && isLoopback(target)
 		if asked != target && !isAlias || request.Method == http.MethodConnect || request.URL.Opaque != "" {
-			s.exit.deny(target, sandbox.Rule{}, "a request's Host must be that of its connection")
+			_ = s.exit.deny(target, sandbox.Rule{}, "a request's Host must be that of its connection")
 			panic(http.ErrAbortHandler)
 		}
 		s.forward.ServeHTTP(w, request)

@@ -102,7 +102,8 @@ func TestARangeIsThatOfTheScrubbedWhole(t *testing.T) {
 		scrubbing := func(request *http.Request) (*http.Response, error) {
 			return New([]Secret{{value, standIn}}).RoundTrip(serving(text), request)
 		}
-		if got, want := fetch(scrubbing, part), fetch(serving(whole).RoundTrip, part); got != want {
+		want := fetch(serving(whole).RoundTrip, part)
+		if got := fetch(scrubbing, part); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
