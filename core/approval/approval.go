@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,9 @@ const (
 
 // Notary issues states, and takes each back once. Its key is in this process alone. The zero Notary is ready.
 type Notary struct {
+	// Shared, if set, lets any replica take a state back. While it cannot be reached, states are this process's own.
+	Shared Ledger
+
 	mutex sync.Mutex
 	key   []byte
 	// spent holds the expiry of each state that was taken back, and swept is when those past it last went.
@@ -41,6 +45,9 @@ var encoding = base64.RawURLEncoding.Strict()
 
 // Issue returns the state for a question.
 func (n *Notary) Issue(question call.Question) string {
+	if state := n.issueShared(question); state != "" {
+		return state
+	}
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	c := claim{Expires: time.Now().Add(Lifetime).Unix(), Digest: question.Digest}
@@ -61,6 +68,9 @@ func (n *Notary) sign(data []byte) []byte {
 
 // Redeem spends a state, whatever the client's verdict. The Answer has that verdict only if the state is good.
 func (n *Notary) Redeem(state string, verdict call.Verdict) call.Answer {
+	if n.Shared != nil && strings.HasPrefix(state, sharedPrefix) {
+		return n.redeemShared(state, verdict)
+	}
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	var c claim

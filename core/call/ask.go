@@ -34,6 +34,7 @@ const (
 	Expired      Verdict = "expired"
 	Replayed     Verdict = "replayed"
 	Altered      Verdict = "altered"
+	Unverified   Verdict = "unverified"
 )
 
 var whyNot = map[Verdict]string{
@@ -42,6 +43,7 @@ var whyNot = map[Verdict]string{
 	Unanswered:   "no answer came",
 	Unanswerable: "this client cannot put a question to its user. The user can run the command",
 	Expired:      "the approval has expired. Call again, without it",
+	Unverified:   "the queue that holds the question cannot be reached. Call again, without the approval",
 	Replayed:     "that approval has been used. Call again, without it",
 	Altered:      "the approval is not one that this server gave for this call. Call again, without it",
 }
@@ -69,7 +71,7 @@ func (a Asking) settle(question Question) Verdict {
 		return ""
 	case a.Answer == nil:
 		return Unanswerable
-	case a.Answer.Digest != question.Digest:
+	case a.Answer.Digest != question.Digest && a.Answer.Verdict != Unverified:
 		return Altered
 	}
 	return a.Answer.Verdict

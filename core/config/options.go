@@ -87,6 +87,13 @@ type Server struct {
 	MaxList                 uint64
 	Run                     RunMode
 	HTTP                    HTTP
+	Queue                   Queue
+}
+
+// Queue says where replicas share their tasks.
+type Queue struct {
+	URL, CA     string
+	Credentials []string
 }
 
 // RunMode says whether the server has a tool that takes whole command lines. Empty leaves that to the server.

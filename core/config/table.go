@@ -174,6 +174,17 @@ func (s *Settings) table() []*Option {
 			Name: "max-tasks", Argument: "N", value: count(&s.Server.MaxTasks), commands: ForServers,
 			place: atTop, byDefault: "8",
 			Help: "Run at most N tasks at once; the rest are queued",
+		}, {
+			Name: "queue", Argument: "URL", value: word(&s.Server.Queue.URL), commands: ForServers, place: atTop,
+			Help: "Share tasks and kept output through NATS, as in nats://HOST:4222",
+		}, {
+			Name: "queue-credentials", Argument: "FILE", value: pathList(&s.Server.Queue.Credentials),
+			commands: ForServe | ForBundle, place: atTop,
+			Help: "Log in to NATS with FILE: .creds, USER:PASSWORD, a token, a seed or PEM",
+		}, {
+			Name: "queue-ca", Argument: "FILE", value: path(&s.Server.Queue.CA), commands: ForServe | ForBundle,
+			place: atTop,
+			Help:  "Verify NATS's certificate against the roots in FILE",
 		}}),
 		topic("Bridge", []*Option{{
 			Name: "cwd-root", Argument: "DIR", value: pathList(&s.Bridge.Roots), commands: ForBridge,

@@ -32,8 +32,10 @@ type Config struct {
 	HasUsers bool
 	call.Recorder
 	// Tasks, if set, serves the protocol's own tasks.
-	Tasks   *task.Registry
-	Dialect Dialect
+	Tasks *task.Registry
+	// Approvals, if set, is shared with other replicas.
+	Approvals approval.Ledger
+	Dialect   Dialect
 }
 
 // Dialect holds further spellings that requests may use. The zero Dialect has none.
@@ -73,6 +75,7 @@ func New(config Config) *Server {
 		requestBytes: semaphore.NewWeighted(maxRequestBytes),
 		batchBytes:   semaphore.NewWeighted(maxBatchBytes),
 		waits:        semaphore.NewWeighted(maxWaits),
+		notary:       approval.Notary{Shared: config.Approvals},
 		ready:        ready,
 		markReady:    sync.OnceFunc(func() { close(ready) }),
 	}

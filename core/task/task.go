@@ -202,6 +202,9 @@ func (t *Task) Progress(from int64) Progress {
 	return progress
 }
 
+// Owner says whose task it is.
+func (t *Task) Owner() Scope { return t.spec.Owner }
+
 // Gone is closed once the task's process is gone.
 func (t *Task) Gone() <-chan struct{} { return t.gone }
 

@@ -65,7 +65,7 @@ func main() {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "MEASURE (median)\tCLI2MCP\tPEER\tRATIO\tREFERENCE\t\tRATIO")
 	all := slices.Concat(b.measures(), b.interfaceMeasures(), b.taskMeasures(), b.runMeasures(), b.gateMeasures(),
-		b.secretMeasures())
+		b.secretMeasures(), b.queueMeasures())
 	for _, m := range all {
 		if regexp.MustCompile(*only).MatchString(m.name) {
 			fmt.Fprintln(out, m.run())

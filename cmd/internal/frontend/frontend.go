@@ -21,6 +21,7 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/config"
 	"github.com/cli2mcp/cli2mcp/core/metrics"
+	"github.com/cli2mcp/cli2mcp/core/queue"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -61,7 +62,10 @@ type Invocation struct {
 	File *config.File
 	Host toolset.Host
 
+	takes  config.Commands
 	serves bool
+	// queue is nil without --queue.
+	queue *queue.Store
 	// token is the server's own bearer token.
 	token atomic.Pointer[string]
 
@@ -100,7 +104,7 @@ func Main(root *cobra.Command) {
 
 // NewInvocation defines a command's options from the table in flags.
 func NewInvocation(flags *pflag.FlagSet, takes config.Commands) *Invocation {
-	in := &Invocation{Flags: flags, serves: takes&config.ForServers != 0}
+	in := &Invocation{Flags: flags, takes: takes, serves: takes&config.ForServers != 0}
 	in.Host = toolset.NewHost()
 	flags.SortFlags = false
 	in.Register(flags, takes)
@@ -190,6 +194,9 @@ func (in *Invocation) run(program string, action Action) error {
 		return err
 	}
 	in.Host.Audit = auditLog
+	if err := in.joinQueue(); err != nil {
+		return err
+	}
 	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if in.reloads() {
 		in.catchHangUps()

@@ -48,6 +48,9 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 	if service.HasTasks || in.Options.Tasks {
 		settings.Tasks = in.Host.Tasks
 	}
+	if in.queue != nil {
+		settings.Approvals = in.queue
+	}
 	mcp := server.New(settings)
 	var publishing sync.WaitGroup
 	defer publishing.Wait()
@@ -55,6 +58,11 @@ func (in *Invocation) Serve(ctx context.Context, service Service) error {
 	discovering, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	publishing.Go(func() { service.Tools(discovering, mcp.SetTools) })
+	if in.queue != nil {
+		taking, stopTaking := context.WithCancel(ctx) // a replica that drains takes no more
+		defer stopTaking()
+		publishing.Go(func() { in.queue.Work(taking, mcp.Take) })
+	}
 	if in.reloads() {
 		publishing.Go(func() { in.watchReloads(discovering) })
 	}
