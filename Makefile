@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: dist soak fuzz build test test-claude test-clients test-container test-install test-kernels lint wasm bench
+.PHONY: dist soak fuzz build test test-claude test-clients test-container test-install test-kernels test-login lint wasm bench
 
 build:
 	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
@@ -17,13 +17,17 @@ test-claude:
 test-clients:
 	go test -tags clients -count=1 -timeout 30m -v ./testscripts/clients
 
+# A login at npm's oidc-provider with the official TypeScript clients. LOGIN_PREFIX names a folder to keep them in.
+test-login:
+	testscripts/login/run
+
 # The sandbox tests on Debian's kernels, under qemu. ARCHES and RUN narrow them; the script has more settings.
 test-kernels: export override RUN := $(value RUN)
 test-kernels:
 	testscripts/kernels/run
 
-# The sandbox tests in a container under Docker's default seccomp profile. Without a Docker engine it takes podman,
-# and that profile's file as SECCOMP.
+# The sandbox tests in a container, and the Containerfile's image, under Docker's default seccomp profile. Without a
+# Docker engine it takes podman, and that profile's file as SECCOMP.
 test-container: export override RUN := $(value RUN)
 test-container:
 	testscripts/container/run

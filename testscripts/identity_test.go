@@ -36,7 +36,8 @@ func startProvider(t *testing.T) *provider {
 	p := &provider{}
 	p.rotate()
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		const both = `{"issuer":%q,"jwks_uri":"%[1]s/keys","keys":[%s]}` // one document serves as either
+		// One document serves as either.
+		const both = `{"issuer":%q,"jwks_uri":"%[1]s/keys","scopes_supported":["email","groups"],"keys":[%s]}`
 		fmt.Fprintf(w, both, p.URL, must(json.Marshal(p.key.Load().Public())))
 	}))
 	t.Cleanup(p.Close)
@@ -87,7 +88,8 @@ func TestOnlyTheProvidersTokensForThisAudienceCount(t *testing.T) {
 	if got := s.get("/mcp", ""); !strings.HasPrefix(got, `401 Bearer resource_metadata="`+metadata+`"`) {
 		t.Error(got)
 	}
-	document := fmt.Sprintf(`200  {"resource":%q,"authorization_servers":[%q]`, s.url, p.URL)
+	document := fmt.Sprintf(`200  {"resource":%q,"authorization_servers":[%q],`, s.url, p.URL) +
+		`"bearer_methods_supported":["header"],"scopes_supported":["openid","groups"]}`
 	if got := s.get("/.well-known/oauth-protected-resource/mcp", ""); !strings.HasPrefix(got, document) {
 		t.Error(got)
 	}

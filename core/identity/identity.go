@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,8 @@ const (
 	fetchGap = 250 * time.Millisecond
 	// keysAge is the longest that a key is trusted after a reachable provider has withdrawn it.
 	keysAge = 5 * time.Minute
+	// groupsScope brings the groups claim, at the providers that have such a scope.
+	groupsScope = "groups"
 )
 
 // algorithms leaves out "none", and those with a shared secret.
@@ -33,6 +36,8 @@ var algorithms = []string{
 // Verifier checks tokens for one audience.
 type Verifier struct {
 	Issuer, Audience string
+	// Scopes are what a client should ask for. Providers refuse a login that asks for none.
+	Scopes []string
 
 	tokens  *oidc.IDTokenVerifier
 	keys    oidc.KeySet
@@ -50,10 +55,15 @@ func New(ctx context.Context, issuer, audience string) (*Verifier, error) {
 		return nil, err
 	}
 	var document struct {
-		Keys string `json:"jwks_uri"`
+		Keys   string   `json:"jwks_uri"`
+		Scopes []string `json:"scopes_supported"`
 	}
 	if err := errors.Join(provider.Claims(&document), checkSecure(document.Keys)); err != nil {
 		return nil, fmt.Errorf("the provider's jwks_uri: %w", err)
+	}
+	v.Scopes = []string{oidc.ScopeOpenID}
+	if slices.Contains(document.Scopes, groupsScope) {
+		v.Scopes = append(v.Scopes, groupsScope)
 	}
 	fetching := oidc.ClientContext(context.WithoutCancel(ctx), &http.Client{Timeout: fetchTime, Transport: v.fetches})
 	v.keys = oidc.NewRemoteKeySet(fetching, document.Keys)

@@ -101,7 +101,8 @@ func (a Access) serveMetadata(w http.ResponseWriter, r *http.Request) {
 		Resource string   `json:"resource"`
 		Servers  []string `json:"authorization_servers"`
 		Methods  []string `json:"bearer_methods_supported"`
-	}{a.resource(r).String(), []string{a.Users.Issuer}, []string{"header"}}))
+		Scopes   []string `json:"scopes_supported"`
+	}{a.resource(r).String(), []string{a.Users.Issuer}, []string{"header"}, a.Users.Scopes}))
 }
 
 var traceParent = sync.OnceValue(func() *regexp.Regexp {
