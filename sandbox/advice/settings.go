@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -66,6 +67,35 @@ func namesIn(dir string) []string {
 	return names
 }
 
+// listing is the names in a folder, in lower case too, as of one change of it.
+type listing struct {
+	changed      time.Time
+	names, lower []string
+}
+
+var listings sync.Map // of a few folders' paths to *listing
+
+// listingOf spares each call the reading of the same few folders.
+func listingOf(dir string) *listing {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return &listing{}
+	}
+	if known, ok := listings.Load(dir); ok && known.(*listing).changed.Equal(info.ModTime()) {
+		return known.(*listing)
+	}
+	const coarsestClock = 2 * time.Second // a second change within one tick would not show
+	isSettled := time.Since(info.ModTime()) > coarsestClock
+	found := &listing{changed: info.ModTime(), names: namesIn(dir)}
+	for _, name := range found.names {
+		found.lower = append(found.lower, strings.ToLower(name))
+	}
+	if isSettled {
+		listings.Store(dir, found)
+	}
+	return found
+}
+
 // UnreadSettings returns rules for the settings that are named after a program, and that calls cannot read.
 // Many programs pass over such a file in silence, and give another result. It leaves out credentials, what a
 // rule denies, and the start-up files of a shell, which are for its prompt.
@@ -97,13 +127,17 @@ func (a Advisor) unread(settings []string) (rules []sandbox.Rule) {
 // stemsOf returns the names that programs may go by: sqlite3 is also sqlite, and vim.tiny is vim.
 func stemsOf(programs []string) (stems []string) {
 	for _, program := range programs {
-		for _, path := range []string{program, paths.Resolve(program)} {
+		spellings := []string{program}
+		if filepath.IsAbs(program) {
+			spellings = append(spellings, paths.Resolve(program))
+		}
+		for _, path := range spellings {
 			name := strings.ToLower(filepath.Base(path))
 			bare, _, _ := strings.Cut(name, ".")
 			stems = append(stems, name, bare, strings.TrimRight(bare, "0123456789-"))
 		}
 	}
-	return slices.DeleteFunc(stems, func(stem string) bool { return stem == "" })
+	return slices.DeleteFunc(slices.Compact(stems), func(stem string) bool { return stem == "" })
 }
 
 func settingsOf(stems []string) []string {
@@ -111,10 +145,11 @@ func settingsOf(stems []string) []string {
 	found := slices.Concat(namedAfter(stems, realHome(), "."), namedAfter(stems, config, ""))
 	// A distribution may have lengthened the program's name, as batcat is bat's.
 	const shortest = 3
+	names := listingOf(config).names
 	for _, stem := range stems {
 		for end := len(stem) - 1; end >= shortest && len(found) == 0; end-- {
-			if path := filepath.Join(config, stem[:end]); hasContent(filepath.Join(path, "config")) {
-				found = append(found, path)
+			if slices.Contains(names, stem[:end]) && hasContent(filepath.Join(config, stem[:end], "config")) {
+				found = append(found, filepath.Join(config, stem[:end]))
 			}
 		}
 	}
@@ -123,9 +158,11 @@ func settingsOf(stems []string) []string {
 
 // namedAfter returns what a folder holds under a prefix, a stem and one of the settingsEndings.
 func namedAfter(stems []string, dir, prefix string) (found []string) {
-	for _, name := range namesIn(dir) {
-		matches := slices.ContainsFunc(stems, func(stem string) bool {
-			ending, ok := strings.CutPrefix(strings.ToLower(name), prefix+stem)
+	listed := listingOf(dir)
+	for i, name := range listed.names {
+		rest, hasPrefix := strings.CutPrefix(listed.lower[i], prefix)
+		matches := hasPrefix && slices.ContainsFunc(stems, func(stem string) bool {
+			ending, ok := strings.CutPrefix(rest, stem)
 			return ok && slices.Contains(settingsEndings, ending)
 		})
 		if matches {

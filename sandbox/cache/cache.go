@@ -54,12 +54,12 @@ func (f Folder) Use() (release func(), err error) {
 // hold tries again if another server removes the folder just before it is locked.
 func (f Folder) hold() (*os.File, error) {
 	path := filepath.Join(f.dir, recordName)
-	for range 3 {
-		if err := os.MkdirAll(f.Files(), 0o700); err != nil {
-			return nil, err
-		}
+	for range 6 {
 		record, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 		if os.IsNotExist(err) {
+			if err := os.MkdirAll(f.dir, 0o700); err != nil {
+				return nil, err
+			}
 			continue
 		} else if err != nil {
 			return nil, err

@@ -37,7 +37,9 @@ type measurement struct {
 
 func readMeasurement(record *os.File) measurement {
 	var size, due int64
-	_, _ = fmt.Fscan(record, &size, &due) // a new record is empty, and so due
+	text := make([]byte, 64)
+	length, _ := record.ReadAt(text, 0)
+	_, _ = fmt.Sscan(string(text[:length]), &size, &due) // a new record is empty, and so due
 	return measurement{size, time.UnixMilli(due)}
 }
 

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -139,11 +141,32 @@ func (l *launch) finishRuleset() {
 	}
 	grantAll(installed.SystemDirs(), readAccess, noLinks)
 	grantAll(l.Policy.Installed, readAccess, noLinks)
-	grantAll(installed.SystemFiles(), readAccess, following)
-	grantAll(installed.WritableDevices, writeAccess, following)
+	for _, file := range baseFiles() {
+		if !l.plan.privateProc || !strings.HasPrefix(file.path, "/proc/") { // the call has all of its own
+			_ = l.grant(file.path, file.access, following)
+		}
+	}
+	grantAll(installed.WritableDevices, writeAccess&fileAccess, following)
 	l.process.rulesetDone.Store(1)
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&l.process.rulesetDone)), futexWake, 1)
 }
+
+type baseFile struct {
+	path   string
+	access uint64
+}
+
+// baseFiles knows which of the system's files are no folders, which spares each a refused rule in every call.
+var baseFiles = sync.OnceValue(func() (files []baseFile) {
+	for _, path := range installed.SystemFiles() {
+		file := baseFile{path, readAccess}
+		if !paths.IsDir(path) {
+			file.access &= fileAccess
+		}
+		files = append(files, file)
+	}
+	return files
+})
 
 // enforceRuleset has the command wait for finishRuleset, and enter the domain.
 func (l *launch) enforceRuleset(b *sysprog.Block) {
