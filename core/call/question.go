@@ -5,11 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/cmdline"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
 const (
@@ -116,12 +116,12 @@ func (w *wording) addInput(plan Plan) {
 	w.addField("stdin", shown)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=@%+,^-]+$`)
+var plainWord = text.Pattern(`^[\w./:=@%+,^-]+$`)
 
 // undisguised quotes a word so that it cannot end its line, pass for several words or for
 // another letter, or push what follows out of sight.
 func undisguised(word string) string {
-	if plainWord.MatchString(word) {
+	if plainWord().MatchString(word) {
 		return word
 	}
 	return strings.ReplaceAll(strconv.QuoteToASCII(word), "  ", ` \x20`)

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/internal/yamltree"
 )
 
@@ -22,9 +21,7 @@ const (
 var errValueTooLarge = fmt.Errorf("a value grows past the limit of %d MiB", maxExpanded>>20)
 
 // placeholder matches {{NAME}} and {{{NAME}}}, and leaves alone the {{.Field}} of other templates.
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{\{\s*([A-Za-z_]\w*)\s*\}\}\}|\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
-})
+var placeholder = text.Pattern(`\{\{\{\s*([A-Za-z_]\w*)\s*\}\}\}|\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
 
 // expand replaces each {{NAME}} with one of the file's variables, or else the environment's. One
 // that is not set is an error: left empty, it could turn a grant of a folder into a grant of /.

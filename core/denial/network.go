@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/advice"
 )
@@ -41,15 +42,15 @@ const (
 
 // The patterns are for lower-case text.
 var (
-	listenPattern = regexp.MustCompile(`\b(listen(ing)?|bind(ing)?|server_bind|create_server|` +
+	listenPattern = text.Pattern(`\b(listen(ing)?|bind(ing)?|server_bind|create_server|` +
 		`socketserver|serversocket)\b`)
-	urlPattern = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s"'<>(),;]+`)
+	urlPattern = text.Pattern(`\b[a-z][a-z0-9+]*://[^\s"'<>(),;]+`)
 	// endpointPatterns find a host, and perhaps a port, only where the words around them say what they are.
-	endpointPatterns = []*regexp.Regexp{
-		regexp.MustCompile(literal + `(?:[:/]|['"]?, ?|['")]*,? port )(\d{1,5})\b`),
-		regexp.MustCompile(`host='` + hostName + `', port=(\d+)`),
-		regexp.MustCompile(`connect to (?:host )?` + hostName + ` port (\d+)`),
-		regexp.MustCompile(`(?:resolve host:|resolve hostname|host name|host address|: lookup|unknownhostexception:` +
+	endpointPatterns = []func() *regexp.Regexp{
+		text.Pattern(literal + `(?:[:/]|['"]?, ?|['")]*,? port )(\d{1,5})\b`),
+		text.Pattern(`host='` + hostName + `', port=(\d+)`),
+		text.Pattern(`connect to (?:host )?` + hostName + ` port (\d+)`),
+		text.Pattern(`(?:resolve host:|resolve hostname|host name|host address|: lookup|unknownhostexception:` +
 			`|eai_again|enotfound) ['"‘]?` + hostName + `()`),
 	}
 )
@@ -101,8 +102,8 @@ func (f *Findings) guessNetwork() {
 			f.addLookup(line, endpointOf(line, args))
 		case f.isAboutFile(line):
 			continue
-		case isDenial && (listenPattern.MatchString(line) || !mentions(line, connectionPhrases[1:]) &&
-			listenPattern.MatchString(around+"\n"+args)):
+		case isDenial && (listenPattern().MatchString(line) || !mentions(line, connectionPhrases[1:]) &&
+			listenPattern().MatchString(around+"\n"+args)):
 			f.addListener()
 		case mentions(line, unreachablePhrases), isDenial && mentions(around+args, connectionPhrases):
 			f.addConnection(endpointOf(line, args))
@@ -114,7 +115,7 @@ func (f *Findings) guessNetwork() {
 }
 
 func isAboutNetwork(line string) bool {
-	return len(endpointsIn(line)) > 0 || listenPattern.MatchString(line) || strings.Contains(line, "socket:")
+	return len(endpointsIn(line)) > 0 || listenPattern().MatchString(line) || strings.Contains(line, "socket:")
 }
 
 // isAboutFile reports whether a denied file accounts for a line.
@@ -148,7 +149,7 @@ func (f *Findings) addLookup(line string, target endpoint) {
 	if reach.All {
 		return
 	}
-	ignoresProxy := reach.Hosts || mentions(line, ownLookupPhrases) && !urlPattern.MatchString(line)
+	ignoresProxy := reach.Hosts || mentions(line, ownLookupPhrases) && !urlPattern().MatchString(line)
 	if !ignoresProxy || target.host == "localhost" {
 		f.addRules(target, f.advisor.ForHost(target.host, target.port))
 		return
@@ -180,13 +181,13 @@ func endpointOf(line, args string) endpoint {
 }
 
 func endpointsIn(text string) (found []endpoint) {
-	for _, word := range urlPattern.FindAllString(text, maxSuspects) {
+	for _, word := range urlPattern().FindAllString(text, maxSuspects) {
 		if address, err := url.Parse(strings.TrimRight(word, ":.")); err == nil {
 			found = append(found, newEndpoint(address.Hostname(), cmp.Or(address.Port(), defaultPorts[address.Scheme])))
 		}
 	}
 	for _, pattern := range endpointPatterns {
-		for _, match := range pattern.FindAllStringSubmatch(text, maxSuspects) {
+		for _, match := range pattern().FindAllStringSubmatch(text, maxSuspects) {
 			found = append(found, newEndpoint(match[1], match[2]))
 		}
 	}

@@ -3,10 +3,10 @@ package denial
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // sourcePosition ends the name of the file that an error arose in, which is not what the error is about.
-var sourcePosition = regexp.MustCompile(`:\d+(:\d+)?$`)
+var sourcePosition = text.Pattern(`:\d+(:\d+)?$`)
 
 // isLikelyPath tells a name from any other word of an error, such as 'EACCES', which would pass
 // for a new file in the working directory.
@@ -46,7 +46,7 @@ func repeats(line, arg string) bool {
 func suspects(line string, args []string, program string) []string {
 	var found []string
 	add := func(path string) {
-		isUsable := path != "" && path != program && len(path) < maxPath && !sourcePosition.MatchString(path)
+		isUsable := path != "" && path != program && len(path) < maxPath && !sourcePosition().MatchString(path)
 		if isUsable && !slices.Contains(found, path) {
 			found = append(found, path)
 		}

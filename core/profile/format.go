@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -175,16 +175,18 @@ func (p *Profile) addExitCode(value string) error {
 }
 
 var (
-	namePattern     = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
-	variablePattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variablePattern = text.Pattern(`^[A-Za-z_]\w*$`)
 	// In a template, a $ starts $NAME, ${NAME}, ${NAME:-default} or $$.
-	templatePattern = regexp.MustCompile(`^([^$]|\$\$|\$[A-Za-z_]|\$\{[A-Za-z_]\w*(:-[^{}]*)?\})*$`)
+	templatePattern = text.Pattern(`^([^$]|\$\$|\$[A-Za-z_]|\$\{[A-Za-z_]\w*(:-[^{}]*)?\})*$`)
 )
 
 func anything(string) error { return nil }
 
 func checkName(name string) error {
-	if !namePattern.MatchString(name) || name == None {
+	isStray := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.+-", r)
+	}
+	if name == "" || strings.ContainsAny(name[:1], ".+-") || strings.ContainsFunc(name, isStray) || name == None {
 		return fmt.Errorf("a profile's name has letters, digits and _.+- and is not %q", None)
 	}
 	return nil
@@ -198,14 +200,14 @@ func checkFileName(name string) error {
 }
 
 func checkVariable(name string) error {
-	if !variablePattern.MatchString(name) {
+	if !variablePattern().MatchString(name) {
 		return errors.New("a variable's name has only letters, digits and _")
 	}
 	return nil
 }
 
 func checkTemplate(template string) error {
-	if !templatePattern.MatchString(template) {
+	if !templatePattern().MatchString(template) {
 		return errors.New("write $NAME, ${NAME} or ${NAME:-default}, and $$ for a $")
 	}
 	return nil

@@ -9,11 +9,10 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
 // metadataPath is where RFC 9728 puts the document that names a resource's provider.
@@ -105,9 +104,7 @@ func (a Access) serveMetadata(w http.ResponseWriter, r *http.Request) {
 	}{a.resource(r).String(), []string{a.Users.Issuer}, []string{"header"}, a.Users.Scopes}))
 }
 
-var traceParent = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}`)
-})
+var traceParent = text.Pattern(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}`)
 
 // caller adds the W3C trace id of the request's _meta, or else of its header.
 func (x *exchange) caller() call.Caller {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -176,13 +175,13 @@ func (s stagePrograms) names() string {
 	return text.Shorten(strings.Join(names, ", "), 600)
 }
 
-var subcommandWord = regexp.MustCompile(`^[a-z][a-z-]{0,19}$`)
+var subcommandWord = text.Pattern(`^[a-z][a-z-]{0,19}$`)
 
 // label is the name, and what it stands for where a shell would take it for the bare program.
 // It shows only a subcommand, since other fixed arguments may be credentials.
 func (s stageProgram) label() string {
 	fixed := s.entry.FixedArgs
-	if len(fixed) == 0 || !subcommandWord.MatchString(fixed[0]) || !slices.Contains(s.spellings, s.name) {
+	if len(fixed) == 0 || !subcommandWord().MatchString(fixed[0]) || !slices.Contains(s.spellings, s.name) {
 		return s.name
 	}
 	return fmt.Sprintf("%s (runs `%s %s`)", s.name, s.name, s.entry.Mask.String(fixed[0]))

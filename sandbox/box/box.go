@@ -81,6 +81,7 @@ func Shadows(program string, env []string) []string {
 // New checks a configuration against this machine. It fails rather than enforce less than was written.
 func New(config Config) (*Box, error) {
 	go backend() // examining the kernel takes a millisecond, and so does the rest
+	go installed.SystemFiles()
 	config, err := withSecrets(config)
 	if err != nil {
 		return nil, err

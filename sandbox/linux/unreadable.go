@@ -4,7 +4,10 @@ package linux
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox"
@@ -78,9 +81,27 @@ func (c *confinement) keepFrom(u *unreadable, path string, hideNames bool) error
 }
 
 // resolvedBase returns what every call may read.
-func resolvedBase(policy sandbox.Policy) (base []string) {
-	for _, path := range installed.AlwaysGranted(policy) {
+func resolvedBase(policy sandbox.Policy) []string {
+	base := slices.Concat(installed.SystemDirs(), resolvedFiles())
+	for _, path := range policy.Installed {
 		base = append(base, paths.Resolve(path))
 	}
 	return base
 }
+
+// resolvedFiles resolves each folder once, since most of the files share one.
+var resolvedFiles = sync.OnceValue(func() (files []string) {
+	folders := map[string]string{}
+	for _, path := range slices.Concat(installed.SystemFiles(), installed.WritableDevices) {
+		folder, name := filepath.Split(path)
+		if folders[folder] == "" {
+			folders[folder] = paths.Resolve(folder)
+		}
+		path = filepath.Join(folders[folder], name)
+		if _, err := os.Readlink(path); err == nil {
+			path = paths.Resolve(path)
+		}
+		files = append(files, path)
+	}
+	return files
+})

@@ -46,21 +46,44 @@ func (b bench) gateMeasures() []measure {
 	unpack := b.unpacking()
 	build := b.building()
 	return []measure{
-		{
-			name: "gate: call round trip, true", unit: "ms", rounds: 10,
-			ours: func() []float64 { return roundTrips(100, "{}", trueProgram)(gated) },
-			ref:  b.spawns(100, trueProgram), refName: "bare spawn",
-		},
+		b.gatedRoundTrip(gated),
 		b.beside(unpack, "", gated),
 		b.beside(unpack, ", no namespaces", restricted),
 		b.beside(unpack, ", raw:", raw),
 		b.beside(unpack, ", --undo", slices.Concat(gated, contender{"--undo"})),
 		b.beside(b.changingModes(), ", no namespaces", restricted),
 		b.beside(build, "", gated),
+		b.besideBubblewrap(build, gated),
+		b.besideBubblewrap(unpack, gated),
+		b.beside(b.searching(), "", gated),
+		b.besideBubblewrap(b.searching(), gated),
 		b.beside(build, ", no namespaces", restricted),
 		b.beside(b.besideSecret(build), "", gated),
 		{name: "gate: timer signals that give EINTR", unit: "%", rounds: 5, ours: b.interruptions(gated)},
 	}
+}
+
+func (b bench) gatedRoundTrip(gated contender) measure {
+	m := measure{name: "gate: call round trip, true", unit: "ms", rounds: 10, refName: "bare spawn"}
+	m.ref = b.spawns(100, trueProgram)
+	b.ours = gated
+	return b.both(m, roundTrips(100, "{}", trueProgram))
+}
+
+// besideBubblewrap gives bwrap the whole disk to read, and the folder to write with no gate.
+func (b bench) besideBubblewrap(w workload, c contender) measure {
+	m := b.beside(w, ", beside bwrap", c)
+	m.ref = nil
+	if _, err := exec.LookPath("bwrap"); err == nil {
+		const bwrap = `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --tmpfs /dev/shm --setenv TMPDIR /dev/shm ` +
+			`--bind "$PWD" "$PWD" `
+		m.refName = "bwrap"
+		m.ref = func() []float64 {
+			w.reset()
+			return timed(1, func() { b.inWork(bwrap + w.script) })
+		}
+	}
+	return m
 }
 
 // beside times a workload in a call, and with no sandbox.
@@ -103,6 +126,16 @@ func (b bench) changingModes() workload {
 	return workload{name: "chmod -R of Go's source", script: "chmod -R o-r src", rounds: 3, reset: func() {
 		unpack.reset()
 		b.inWork(unpack.script)
+	}}
+}
+
+func (b bench) searching() workload {
+	unpack := b.unpacking()
+	return workload{name: "search Go's source", script: "rg -c 'no such words' src || true", rounds: 9, reset: func() {
+		if _, err := os.Stat(b.path("work/src")); err != nil {
+			unpack.reset()
+			b.inWork(unpack.script)
+		}
 	}}
 }
 

@@ -4,15 +4,13 @@
 package screen
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
+
+	"github.com/cli2mcp/cli2mcp/core/internal/text"
+)
 
 // secretName is the end of a key's name, from the word that gives it away.
 const secretName = `(?:(?:token|secret|passw|passphrase|cookie|header)[\w-]*|` +
@@ -26,20 +24,20 @@ const (
 )
 
 var (
-	secretKey = lazily(`(?i)` + secretName + `$`)
+	secretKey = text.Pattern(`(?i)` + secretName + `$`)
 	// assignment finds such a key and its value anywhere, as in a command line.
-	assignment = lazily(`(?i)([\w.-]*?` + secretName + `)["']?(\s*[=:]\s*|\s+)(\S+)`)
+	assignment = text.Pattern(`(?i)([\w.-]*?` + secretName + `)["']?(\s*[=:]\s*|\s+)(\S+)`)
 	// takesNextWord tells an option or a variable from a word of a command, such as auth.
-	takesNextWord = lazily(`(?i)^-|token|secret|passw|bearer|_`)
+	takesNextWord = text.Pattern(`(?i)^-|token|secret|passw|bearer|_`)
 	// harmlessValue is empty, a switch, a stand-in, or the name of a variable that holds the secret.
 	// A password may start with $ too, so a name without braces must read like one.
-	harmlessValue = lazily(`(?i)^["']?(|true|false|yes|no|on|off|[01]|cli2mcp-secret-\w+|\$\{[\w.]+\??\}|` +
+	harmlessValue = text.Pattern(`(?i)^["']?(|true|false|yes|no|on|off|[01]|cli2mcp-secret-\w+|\$\{[\w.]+\??\}|` +
 		`\$(?-i:[A-Z_]*(?:TOKEN|PASSWORD|PASS|SECRET|KEY|PAT)))["']?[,;]?$`)
 	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
-	login       = lazily(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
-	knownSecret = lazily(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
+	login       = text.Pattern(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
+	knownSecret = text.Pattern(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
 		`PRIVATE KEY|` + bareLogin + `|` + slashedLogin)
-	longWord = lazily(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	longWord = text.Pattern(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // Screen knows the keys that hold credentials in one program's settings, besides the usual ones.
@@ -49,8 +47,8 @@ type Screen struct {
 
 var (
 	// standInLogin is a URL's login, and standIn a value, that the proxy will swap a secret into.
-	standInLogin = lazily(`://(?:[\w.-]*:)?cli2mcp-secret-\w+@`)
-	standIn      = lazily(`(?i:authorization: *)?(?i:(?:bearer|token) +)?cli2mcp-secret-\w+`)
+	standInLogin = text.Pattern(`://(?:[\w.-]*:)?cli2mcp-secret-\w+@`)
+	standIn      = text.Pattern(`(?i:authorization: *)?(?i:(?:bearer|token) +)?cli2mcp-secret-\w+`)
 )
 
 // isHarmlessWithStandIns reports whether a text holds stand-ins, and passes a check once they are taken out.
@@ -151,7 +149,7 @@ func (s Screen) Lines(content string) string {
 	return kept.String()
 }
 
-var firstSetting = lazily(`^[#;\s]*(-\w|[^\s=:]+)\s*[=:]?\s*(.*)`)
+var firstSetting = text.Pattern(`^[#;\s]*(-\w|[^\s=:]+)\s*[=:]?\s*(.*)`)
 
 func (s Screen) isSecretLine(line string) bool {
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") || strings.HasPrefix(line, "-- ")
@@ -167,9 +165,9 @@ func (s Screen) isSecretLine(line string) bool {
 }
 
 var (
-	xmlComment = lazily(`(?s)<!--.*?-->`)
-	xmlTag     = lazily(`<([A-Za-z_][\w.:-]*)[^<>]*>`)
-	xmlText    = lazily(`(?s)<!\[CDATA\[.*?\]\]>|>[^<>]+|"[^"<>]*"`)
+	xmlComment = text.Pattern(`(?s)<!--.*?-->`)
+	xmlTag     = text.Pattern(`<([A-Za-z_][\w.:-]*)[^<>]*>`)
+	xmlText    = text.Pattern(`(?s)<!\[CDATA\[.*?\]\]>|>[^<>]+|"[^"<>]*"`)
 )
 
 // XML empties the elements that hold a credential, and drops the comments that do. With trustComments,
