@@ -25,8 +25,14 @@ func IsRoot(dir string) bool { return filepath.Dir(dir) == dir }
 // Outermost sorts paths, and drops each that another covers.
 func Outermost(paths []string) []string {
 	var kept []string
+	isKept := map[string]bool{}
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if !WithinAny(path, kept) {
+		above := path
+		for !isKept[above] && !IsRoot(above) {
+			above = filepath.Dir(above)
+		}
+		if !isKept[above] {
+			isKept[path] = true
 			kept = append(kept, path)
 		}
 	}

@@ -51,6 +51,7 @@ type confinement struct {
 	traits        sandbox.Traits
 	secrets       installed.SecretFinder
 	alwaysGranted func() []string
+	placedRules   func() []placedRule
 	// roots returns what calls must trust where the proxy ends TLS.
 	roots func() ([]byte, error)
 }
@@ -64,6 +65,7 @@ func (k Kernel) Confine(spec sandbox.Spec) (sandbox.Confinement, error) {
 	spec.Policy = plan.policy
 	c := &confinement{Spec: spec, plan: plan, tempParent: installed.TempParent(spec.Policy)}
 	c.alwaysGranted = sync.OnceValue(func() []string { return resolvedBase(spec.Policy) })
+	c.placedRules = sync.OnceValue(func() []placedRule { return placeRules(spec.Policy) })
 	c.roots = sync.OnceValues(func() ([]byte, error) { return proxy.Roots(spec.Policy, spec.Env) })
 	c.traits = c.describe()
 	if spec.Policy.Off {

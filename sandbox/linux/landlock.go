@@ -66,7 +66,7 @@ func (l *launch) buildRuleset() (err error) {
 			return fmt.Errorf("the folder %s cannot be opened: %w", dir, err)
 		}
 	}
-	for _, rule := range l.Policy.Rules {
+	for _, rule := range l.placedRules() {
 		err := l.grantRule(rule)
 		if errors.Is(err, unix.ELOOP) {
 			return fmt.Errorf("the granted path %s has been replaced by a link; restart the server if that was meant", rule.Path)
@@ -77,17 +77,36 @@ func (l *launch) buildRuleset() (err error) {
 	return nil
 }
 
-func (l *launch) grantRule(rule sandbox.Rule) error {
+// placedRule is a rule, and what the policy says of the folder above it.
+type placedRule struct {
+	sandbox.Rule
+	inGated, inReadable bool
+}
+
+// placeRules compares each rule with every other, so it is done once and not for each call.
+func placeRules(policy sandbox.Policy) (placed []placedRule) {
+	for _, rule := range policy.Rules {
+		next := placedRule{Rule: rule}
+		if rule.GrantsPath() && !paths.IsRoot(rule.Path) {
+			next.inGated = policy.Gates(filepath.Dir(rule.Path))
+			next.inReadable = policy.Reads(filepath.Dir(rule.Path))
+		}
+		placed = append(placed, next)
+	}
+	return placed
+}
+
+func (l *launch) grantRule(rule placedRule) error {
 	switch {
 	case rule.Kind == sandbox.Raw:
 		return l.grant(rule.Path, writeAccess, noLinks)
 	case rule.Kind == sandbox.Socket:
 		_ = l.grant(rule.Path, ll.AccessFSResolveUnix, noLinks) // its server may be restarting
-	case !rule.GrantsPath() || !paths.IsRoot(rule.Path) && l.Policy.Gates(filepath.Dir(rule.Path)):
+	case !rule.GrantsPath() || rule.inGated:
 		// Inside a gated grant, a rule is the judge's to heed.
 	case rule.Kind == sandbox.ReadWrite:
 		return l.grant(rule.Path, readAccess, noLinks) // only the keeper writes there
-	case !paths.IsRoot(rule.Path) && l.Policy.Reads(filepath.Dir(rule.Path)):
+	case rule.inReadable:
 		_ = l.grantAround(rule.Path, noLinks) // it only names a protected file, which need not exist
 	default:
 		return l.grantAround(rule.Path, noLinks)

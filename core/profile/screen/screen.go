@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/cli2mcp/cli2mcp/core/internal/text"
-
-	"github.com/cli2mcp/cli2mcp/core/internal/text"
 )
 
 // secretName is the end of a key's name, from the word that gives it away.
