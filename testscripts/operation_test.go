@@ -3,8 +3,10 @@
 package testscripts
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -112,4 +114,80 @@ func TestAReloadOnStdio(t *testing.T) {
 			t.Error("not JSON:", line)
 		}
 	}
+}
+
+// reloading is a server on stdio whose config a test rewrites.
+type reloading struct {
+	*wire.Client
+	cmd       *exec.Cmd
+	file, log string
+}
+
+func startReloading(t *testing.T, config string, env ...string) *reloading {
+	r := &reloading{file: filepath.Join(t.TempDir(), "tools.yaml"), log: filepath.Join(t.TempDir(), "log")}
+	must(0, os.WriteFile(r.file, []byte(config), 0o600))
+	r.cmd = command(t, machine{}, "--config", r.file)
+	r.cmd.Env = append(r.cmd.Env, env...)
+	r.cmd.Stderr = must(os.Create(r.log))
+	r.Client = must(wire.Start(r.cmd))
+	must(r.Request("tools/list", "{}"))
+	return r
+}
+
+func (r *reloading) logged(text string) int {
+	return strings.Count(string(must(os.ReadFile(r.log))), text)
+}
+
+func (r *reloading) reload(t *testing.T) {
+	before := r.logged("reloaded")
+	must(0, r.cmd.Process.Signal(syscall.SIGHUP))
+	eventually(t, "the server reloads", func() bool { return r.logged("reloaded") > before })
+}
+
+func TestASlowProgramDoesNotPutOffAReload(t *testing.T) {
+	t.Parallel()
+	slow := filepath.Join(t.TempDir(), "slow")
+	must(0, os.WriteFile(slow, []byte("#!/bin/sh\nsleep 600\n"), 0o700))
+	r := startReloading(t, "servers: [{command: factor}]")
+	factor := func(number string) string {
+		return must(r.Request("tools/call", wire.CallParams("factor", `{"args":["`+number+`"]}`))).Text()
+	}
+	before := factor("6")
+	must(0, os.WriteFile(r.file, []byte("servers: [{command: factor, deny: ['6']}, {command: "+slow+"}]"), 0o600))
+	r.reload(t)
+	if denied := factor("6"); before != "6: 2 3\n" || denied == before || factor("8") != "8: 2 2 2\n" {
+		t.Errorf("before the rule: %q; after it: %q; and with no rule: %q", before, denied, factor("8"))
+	}
+}
+
+func TestReloadsLeaveNothingBehind(t *testing.T) {
+	t.Parallel()
+	const config = `servers: [{command: cat}, {command: sh, no_discovery: true, secret: KEY@example.com, ` +
+		`env: {MY_TOKEN: "${MY_TOKEN}"}}]`
+	r := startReloading(t, config, "KEY=held-by-the-server", "MY_TOKEN=q8Zr2LmX0vTk41Wd")
+	const reloads = 40
+	for range reloads {
+		r.reload(t)
+	}
+	got := must(r.Request("tools/call", shell("echo $KEY $MY_TOKEN"))).Text()
+	if got != "cli2mcp-secret-KEY [masked:MY_TOKEN]\n" {
+		t.Error(got)
+	}
+	goroutinesAtRest(t, r.cmd, &bytes.Buffer{})
+	if count := r.logged("\ncreated by sync."); count == 0 || count >= reloads {
+		t.Error("goroutines of the server's own:", count)
+	}
+}
+
+func TestAnEditedTokenCountsWhereCallsCanWriteTheConfig(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	write := func(name, content string) { must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)) }
+	write("token", "one")
+	write("tools.yaml", "{token_file: token, servers: [{command: sh, no_discovery: true, sandbox: 'rw:tools.yaml'}]}")
+	s := startHTTP(t, "--config", filepath.Join(dir, "tools.yaml"))
+	status := func(token string) string { return s.get("/metrics", "Bearer "+token)[:3] }
+	before := status("one")
+	write("token", "second")
+	eventually(t, "only the new token counts", func() bool { return before+status("one")+status("second") == "200401200" })
 }

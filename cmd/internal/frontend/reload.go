@@ -19,6 +19,8 @@ import (
 // since half a config may be a weaker one.
 const editInterval = 400 * time.Millisecond
 
+const reloadFailed = "the reload failed, so what it would have replaced stays"
+
 // reloads reports whether SIGHUP reloads. Otherwise it means that the terminal is gone, and ends the command.
 func (in *Invocation) reloads() bool {
 	return in.serves && (in.File != nil || in.Server.HTTP.Address != "")
@@ -56,12 +58,12 @@ func (in *Invocation) watchReloads(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-in.hangUps:
-			in.reload()
+			in.reload(ctx)
 		case <-ticker.C:
 			isSettled := !slices.ContainsFunc(last, box.Version.IsOutdated)
 			last = in.versions()
 			if isSettled && slices.ContainsFunc(in.loaded, box.Version.IsOutdated) {
-				in.reloadEdit()
+				in.reloadEdit(ctx)
 			}
 		}
 	}
@@ -76,25 +78,29 @@ func (in *Invocation) versions() []box.Version {
 	return box.Versions(in.ConfigFile, in.Server.HTTP.TokenFile)
 }
 
-// reloadEdit does not take an edit that a call may have made, which would widen the next call's grants.
-func (in *Invocation) reloadEdit() {
-	if in.File != nil && in.live.Current().CanChange(in.File.Path) {
-		in.loaded = in.versions()
-		in.Host.Log.Warn("the edit is not loaded, since calls can write the config; check it, and send SIGHUP")
+// reloadEdit does not take a config that a call may have written, which would widen the next call's grants.
+// It still takes the token, so that the old one ends.
+func (in *Invocation) reloadEdit(ctx context.Context) {
+	if in.File == nil || !in.live.Current().CanChange(in.File.Path) {
+		in.reload(ctx)
 		return
 	}
-	in.reload()
+	in.loaded = in.versions()
+	if err := in.reloadToken(); err != nil {
+		in.Host.Log.Error(reloadFailed, "cause", err)
+	}
+	in.Host.Log.Warn("calls can write the config, so an edit of it is not loaded; check it, and send SIGHUP")
 }
 
 // reload takes the token and the programs apart, so that a bad config cannot keep an old token alive.
-func (in *Invocation) reload() {
+func (in *Invocation) reload(ctx context.Context) {
 	in.loaded = in.versions()
 	err := in.reloadToken()
 	if in.live != nil {
-		err = errors.Join(err, in.reloadPrograms())
+		err = errors.Join(err, in.reloadPrograms(ctx))
 	}
 	if err != nil {
-		in.Host.Log.Error("the reload failed, so what it would have replaced stays", "cause", err)
+		in.Host.Log.Error(reloadFailed, "cause", err)
 		return
 	}
 	in.Host.Log.Info("reloaded")
@@ -111,13 +117,13 @@ func (in *Invocation) reloadToken() error {
 	return err
 }
 
-func (in *Invocation) reloadPrograms() error {
+func (in *Invocation) reloadPrograms(ctx context.Context) error {
 	programs, err := in.reopen()
 	if err == nil {
 		err = in.checkUsers(programs)
 	}
 	if err == nil {
-		in.live.Replace(programs)
+		in.live.Replace(ctx, programs)
 	}
 	return err
 }
