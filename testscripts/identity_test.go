@@ -127,6 +127,7 @@ func TestAUserSeesOnlyTheirOwn(t *testing.T) {
 	dir := t.TempDir()
 	const config = `{audit_log: audit, servers: [
 		{command: sh, cwd: work, undo: true, tasks: true, no_discovery: true},
+		{command: grep, sandbox: "ro:/", no_discovery: true},
 		{command: factor, users: [first, "group:counters"]},
 		{command: uname, users: ["group:admins"]}]}`
 	must(0, os.Mkdir(filepath.Join(dir, "work"), 0o700))
@@ -160,6 +161,10 @@ func TestAUserSeesOnlyTheirOwn(t *testing.T) {
 	reading := shellRequest(`cat "$XDG_CACHE_HOME/note" ` + note)
 	if strings.Contains(s.post(reading, second), "private") || !strings.Contains(s.post(reading, first), "private") {
 		t.Error("the cache is not the first user's alone")
+	}
+	search := func(path string) string { return s.callAs(second, "grep", `{"args":["-h","^[pr]","`+path+`"]}`) }
+	if strings.Contains(search(note), "private") || !strings.Contains(search("/etc/passwd"), "root:") {
+		t.Error("another entry's wide grant opens the cache:", search(note))
 	}
 	undo := `{"id":` + regexp.MustCompile(`"undoId":("\w+")`).FindStringSubmatch(made)[1] + "}"
 	undoes := func(login string) bool { return strings.Contains(s.callAs(login, "sh_undo", undo), "Undid") }
@@ -197,4 +202,48 @@ func TestOneUserCannotFillTheSlots(t *testing.T) {
 	}
 	must(0, s.cmd.Process.Kill())
 	calls.Wait()
+}
+
+func TestOneUserCannotFillTheRoomForRequests(t *testing.T) {
+	t.Parallel()
+	p := startProvider(t)
+	s := p.serve(t, "--max-concurrent", "2", "--no-discovery", "sh")
+	large := func(script string) string {
+		return `{"args":["-c","` + script + `"],"stdin":"` + strings.Repeat("x", 15<<20) + `"}`
+	}
+	var calls sync.WaitGroup
+	for range 4 {
+		calls.Go(func() { s.callAs(p.login("first"), "sh", large("sleep "+newMark())) })
+	}
+	eventually(t, "one call runs, and three wait", func() bool {
+		return strings.Contains(s.get("/metrics", p.login("second")), `depth{queue="calls"} 3`)
+	})
+	if got := s.callAs(p.login("first"), "sh", large("wc -c")); !strings.Contains(got, "one user's requests") {
+		t.Error(got)
+	}
+	if got := s.callAs(p.login("second"), "sh", large("wc -c")); !strings.Contains(got, "15728640") {
+		t.Error(got)
+	}
+	must(0, s.cmd.Process.Kill())
+	calls.Wait()
+}
+
+func TestOnlyItsUserCancelsACall(t *testing.T) {
+	t.Parallel()
+	p := startProvider(t)
+	s := p.serve(t, "--no-discovery", "sh")
+	const session = "Mcp-Session-Id: same"
+	const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`
+	mark := newMark()
+	var call sync.WaitGroup
+	call.Go(func() { s.post(shellRequest("sleep "+mark), p.login("first"), session) })
+	eventually(t, "the call starts", func() bool { return isRunning(mark) })
+	s.post(cancel, p.login("second"), session)
+	s.post(shellRequest("sleep 0.5"), p.login("second"), session)
+	if !isRunning(mark) {
+		t.Error("another user has ended the call")
+	}
+	s.post(cancel, p.login("first"), session)
+	eventually(t, "the call ends", func() bool { return !isRunning(mark) })
+	call.Wait()
 }

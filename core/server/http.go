@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/cli2mcp/cli2mcp/core/call"
+	"github.com/cli2mcp/cli2mcp/core/tool"
 )
 
 const (
@@ -38,8 +39,9 @@ func newSessionID(showsForms bool) string {
 // endpoint serves /mcp. It keeps no sessions, so any replica can serve any call. Its session
 // ids only say whose request a cancellation or an answer means.
 type endpoint struct {
-	server *Server
-	unsent *unsent
+	server   *Server
+	unsent   *unsent
+	portions portions
 	// listening ends when a drain begins: a subscription would otherwise never let it finish.
 	listening context.Context
 	draining  atomic.Bool
@@ -78,7 +80,9 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request, caller call.Call
 	out := &responder{endpoint: e, writer: w, control: http.NewResponseController(w)}
 	_ = out.control.SetReadDeadline(time.Now().Add(bodyTime))
 	held := &share{budget: e.server.requestBytes}
-	body, refusal := readBody(r, held)
+	own, done := e.portions.open(caller.User)
+	defer done()
+	body, refusal := readBody(r, held, own)
 	if refusal.data != nil {
 		held.release()
 		_, _ = io.CopyN(io.Discard, r.Body, 4*MaxRequest) // a client that is still writing would see only a reset
@@ -120,8 +124,9 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request, caller call.Call
 	}
 }
 
-// readBody returns a request's body, or else the reply that refuses it.
-func readBody(r *http.Request, held *share) (body []byte, refusal reply) {
+// readBody returns a request's body, or else the reply that refuses it. own is the share of its
+// user's budget, or nil.
+func readBody(r *http.Request, held, own *share) (body []byte, refusal reply) {
 	var unread request
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if mediaType != "application/json" {
@@ -130,12 +135,17 @@ func readBody(r *http.Request, held *share) (body []byte, refusal reply) {
 	if r.ContentLength > MaxRequest {
 		return nil, unread.tooLarge()
 	}
-	body, err := io.ReadAll(&countedReader{from: io.LimitReader(r.Body, MaxRequest+1), held: held})
+	body, err := io.ReadAll(&countedReader{from: io.LimitReader(r.Body, MaxRequest+1), held: held, own: own})
+	if err == nil && own != nil && !own.growTo(tool.Weight(body)-freeBytes) {
+		err = errNoPortion
+	}
 	switch {
 	case len(body) > MaxRequest:
 		return nil, unread.tooLarge()
 	case errors.Is(err, errNoRoom):
 		return nil, unread.noRoom()
+	case errors.Is(err, errNoPortion):
+		return nil, unread.busy("one user's requests in hand would pass %d MiB", maxUserBytes>>20)
 	case err != nil:
 		problem := &fault{Code: mcp.PARSE_ERROR, Message: "The request did not arrive whole."}
 		return nil, unread.failWith(http.StatusRequestTimeout, problem)
@@ -143,18 +153,24 @@ func readBody(r *http.Request, held *share) (body []byte, refusal reply) {
 	return body, reply{}
 }
 
-var errNoRoom = errors.New("too many requests are in hand")
+var (
+	errNoRoom    = errors.New("too many requests are in hand")
+	errNoPortion = errors.New("too many of one user's requests are in hand")
+)
 
 // countedReader takes its share as bytes arrive, so that a slow client holds no more than it has sent.
 type countedReader struct {
-	from io.Reader
-	held *share
-	size int
+	from      io.Reader
+	held, own *share
+	size      int
 }
 
 func (c *countedReader) Read(buffer []byte) (int, error) {
 	n, err := c.from.Read(buffer)
 	c.size += n
+	if c.own != nil && !c.own.growTo(c.size-freeBytes) {
+		return 0, errNoPortion
+	}
 	if !c.held.growTo(c.size - freeBytes) {
 		return 0, errNoRoom
 	}

@@ -28,6 +28,9 @@ func (in *Invocation) hideSecrets() error {
 		}
 	}
 	in.Host.Secrets = []string{o.TokenFile, o.KeyFile}
+	if o.Issuer != "" { // a wide grant of any entry would otherwise open every user's cache
+		in.Host.Secrets = append(in.Host.Secrets, config.CallCachesDir())
+	}
 	in.token.Store(new(strings.TrimSpace(os.Getenv(config.TokenVariable))))
 	return os.Unsetenv(config.TokenVariable) // not even an unconfined call inherits it
 }
