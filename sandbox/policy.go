@@ -17,6 +17,8 @@ type Policy struct {
 	FromProfile []Rule
 	// Credentials are the secrets that the proxy adds to requests. Each also grants its host.
 	Credentials []Credential
+	// KeepsGate has writes pass the gate even with no rw: rule, so that each refused one is known.
+	KeepsGate bool
 	// Dir is where calls run. Empty means an empty folder that they cannot write.
 	Dir string
 	// Notice says which rule to add, where the likely intent was not granted.

@@ -141,7 +141,7 @@ func (c Checked) needsApproval() bool {
 		return false
 	}
 	isUnenforced := c.box.Policy.Off || c.plan.Stage.writes()
-	return isUnenforced || policy.Knowing(c.plan.Args).ReadingOf(c.plan.Args) != callpolicy.OnlyReads
+	return isUnenforced || c.reading != callpolicy.OnlyReads
 }
 
 var errPatternInQuestion = fmt.Errorf("%w a pattern in a command that needs approval, "+

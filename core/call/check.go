@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cli2mcp/cli2mcp/core/callpolicy"
 	"github.com/cli2mcp/cli2mcp/core/cmdline"
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
@@ -14,7 +15,8 @@ import (
 type Checked struct {
 	plan Plan
 	// box is the entry's, or a narrower one.
-	box *box.Box
+	box     *box.Box
+	reading callpolicy.Reading
 	// asks is set where it needs a person's approval.
 	asks, approved bool
 	// line holds the stages of the Plan's Line.
@@ -83,11 +85,12 @@ func checkOne(plan Plan) (Checked, error) {
 	if err := checkCallPolicy(plan); err != nil {
 		return Checked{}, err
 	}
-	confined, err := sandboxOf(plan)
+	reading := plan.reading()
+	confined, err := sandboxOf(plan, reading)
 	if err != nil {
 		return Checked{}, err
 	}
-	checked := Checked{plan: plan, box: confined}
+	checked := Checked{plan: plan, box: confined, reading: reading}
 	checked.asks = checked.needsApproval()
 	if checked.asks && plan.Stage.hasPatterns() {
 		return Checked{}, errPatternInQuestion

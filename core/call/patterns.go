@@ -55,6 +55,11 @@ func (c Checked) expand(ctx context.Context) (Checked, error) {
 	if err := checkCallPolicy(c.plan); err != nil {
 		return c, c.plan.refusedFor(err)
 	}
+	c.reading = c.plan.reading()
+	c.box, err = sandboxOf(c.plan, c.reading)
+	if err != nil {
+		return c, c.plan.refusedFor(err)
+	}
 	if c.needsApproval() {
 		return c, c.plan.refusedFor(errPatternInQuestion)
 	}

@@ -14,15 +14,23 @@ import (
 )
 
 // sandboxOf returns the entry's sandbox, or for a read-only subcommand the one without writable grants.
-func sandboxOf(plan Plan) (*box.Box, error) {
+func sandboxOf(plan Plan, reading callpolicy.Reading) (*box.Box, error) {
 	entry := plan.Entry
 	if entry.Reading == nil || plan.Probe != nil || plan.Stage.writes() {
 		return entry.Box, nil
 	}
-	if plan.ReadOnly || entry.CallPolicy != nil && entry.CallPolicy.ReadingOf(plan.Args) != callpolicy.MayWrite {
+	if plan.ReadOnly || reading != callpolicy.MayWrite {
 		return entry.Reading()
 	}
 	return entry.Box, nil
+}
+
+// reading is asked once for a call: help may be read meanwhile, and its sandbox and its question must agree.
+func (p Plan) reading() callpolicy.Reading {
+	if p.Entry.CallPolicy == nil || p.Probe != nil {
+		return callpolicy.MayWrite
+	}
+	return p.Entry.CallPolicy.ReadingOf(p.Args)
 }
 
 // writes reports whether a stage sends output to a file, and so is no read whatever its subcommand.

@@ -18,20 +18,20 @@ func (c *Checker) reading() *Checker {
 	return Policy{Allow: c.Reads, AllowFlags: c.namedFlags()}.For(c.root)
 }
 
-// namedFlags lets every flag through, and keeps the user's word on which may precede a subcommand.
+// namedFlags lets every flag through, and keeps the user's and the profile's word on which may precede a subcommand.
 func (c *Checker) namedFlags() []string {
-	return append(slices.DeleteFunc(slices.Clone(c.AllowFlags), isGlob), "*")
+	return append(slices.DeleteFunc(slices.Concat(c.AllowFlags, c.ScopeFlags), isGlob), "*")
 }
 
 // IsRead reports whether a subcommand is one of the read-only ones, or below one.
 func (c *Checker) IsRead(path []string) bool { return len(c.Reads) > 0 && c.reads().Permits(path) }
 
-// ReadingOf goes by the pages that are known, and waits for none.
+// ReadingOf waits for pages only where a refusal or a question could depend on them.
 func (c *Checker) ReadingOf(args []string) Reading {
 	if len(c.Reads) == 0 {
 		return MayWrite
 	}
-	reads := *c.reads()
+	reads := *c.Knowing(args).reads()
 	if reads.Check(args) == nil {
 		return OnlyReads
 	}

@@ -27,6 +27,8 @@ type Policy struct {
 	AskWrites     bool
 	// Reads lists the read-only subcommands.
 	Reads []string
+	// ScopeFlags only choose where a subcommand acts, so before one they need no approval.
+	ScopeFlags []string
 }
 
 // IsZero reports whether the policy allows everything, unasked.
@@ -60,6 +62,28 @@ func (p Policy) Validate() error {
 	for _, entry := range slices.Concat(p.Allow, p.Deny, p.Ask, p.Reads, p.AllowFlags, p.DenyFlags, p.AskFlags) {
 		if slices.ContainsFunc(strings.Fields(entry), isBrokenGlob) {
 			return fmt.Errorf("the call policy's entry %q is not a valid glob", entry)
+		}
+	}
+	return nil
+}
+
+// CheckFixed reports an entry of Ask or AskFlags that names a fixed argument. No call's own words would match
+// it, so what it names would run unasked.
+func (p Policy) CheckFixed(fixed []string) error {
+	const advice = "%s %q names a fixed argument, and only the words that follow those are checked: " +
+		"leave it out of the entry or of the fixed arguments, or use --ask-writes"
+	for _, entry := range p.Ask {
+		if slices.Contains(fixed, strings.Fields(entry)[0]) {
+			return fmt.Errorf(advice, "--ask", entry)
+		}
+	}
+	for _, entry := range p.AskFlags {
+		isNamed := func(word string) bool {
+			name, _, _ := strings.Cut(word, "=")
+			return isFlag(word) && !isGlob(entry) && names([]string{entry}, name)
+		}
+		if slices.ContainsFunc(fixed, isNamed) {
+			return fmt.Errorf(advice, "--ask-flag", entry)
 		}
 	}
 	return nil

@@ -205,9 +205,12 @@ func (s *scan) mayHideDenied(word string) bool {
 	return slices.ContainsFunc(denied, func(name string) bool {
 		name = strings.ToLower(name)
 		word := strings.ToLower(word)
-		return mayBeAlias || passedOver || strings.HasPrefix(name, word) || matches(name, word)
+		return mayBeAlias || passedOver || strings.HasPrefix(joined(name), joined(word)) || matches(name, word)
 	})
 }
+
+// joined runs the parts of a name together, since a program may read distTag or dist_tag as dist-tag.
+var joined = strings.NewReplacer("-", "", "_", "").Replace
 
 // mayBeBundle spots the old style of `tar cf`, where the first word is letters without a dash.
 // A program that requires an operand there does not read it so.

@@ -63,6 +63,8 @@ func (p *Profile) keys() []key {
 		{"ok_exit", list, p.addExitCode, "Exit codes that are not failures"},
 		{"everyday", list, collect(&p.Everyday, anything), "The subcommands and flags that are used most"},
 		{"read_only", list, collect(&p.ReadOnly, anything), "Subcommands that change nothing"},
+		{"scope_flags", list, collect(&p.ScopeFlags, checkFlag),
+			"Flags before a subcommand whose values only choose where it acts"},
 		{"help", list, collect(&p.Help, checkWords), "Arguments with which the program prints fuller help"},
 	}
 }
@@ -176,6 +178,7 @@ func (p *Profile) addExitCode(value string) error {
 
 var (
 	variablePattern = text.Pattern(`^[A-Za-z_]\w*$`)
+	flagPattern     = text.Pattern(`^--?\w[\w-]*$`)
 	// In a template, a $ starts $NAME, ${NAME}, ${NAME:-default} or $$.
 	templatePattern = text.Pattern(`^([^$]|\$\$|\$[A-Za-z_]|\$\{[A-Za-z_]\w*(:-[^{}]*)?\})*$`)
 )
@@ -202,6 +205,13 @@ func checkFileName(name string) error {
 func checkVariable(name string) error {
 	if !variablePattern().MatchString(name) {
 		return errors.New("a variable's name has only letters, digits and _")
+	}
+	return nil
+}
+
+func checkFlag(flag string) error {
+	if !flagPattern().MatchString(flag) {
+		return errors.New("write one flag with its dashes and no value, as in -C")
 	}
 	return nil
 }

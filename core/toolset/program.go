@@ -65,6 +65,9 @@ func Open(options config.Options, host Host) (*Program, error) {
 	if err := options.Calls.Validate(); err != nil {
 		return nil, err
 	}
+	if err := options.Calls.CheckFixed(options.FixedArgs); err != nil {
+		return nil, err
+	}
 	trusted, err := p.loadTrusted()
 	if err != nil {
 		return nil, err

@@ -15,12 +15,26 @@ import (
 // call's first word another meaning.
 func (p *Program) callPolicy(root *spec.Command) callpolicy.Policy {
 	policy := p.options.Calls
-	fixed := p.options.FixedArgs
-	startsAtTop := len(fixed) == 0 || strings.HasPrefix(fixed[0], "-") && len(root.Subcommands) > 0
-	if startsAtTop && p.options.Shell == "" {
+	if p.options.Shell == "" && p.fixesOnlyFlags(root) {
 		policy.Reads = slices.Concat(policy.Reads, p.Profile.ReadOnly)
+		policy.ScopeFlags = p.Profile.ScopeFlags
 	}
 	return policy
+}
+
+// fixesOnlyFlags reports whether each fixed argument is a flag, or surely the value of one.
+func (p *Program) fixesOnlyFlags(root *spec.Command) bool {
+	isValue := false
+	for _, word := range p.options.FixedArgs {
+		if !isValue && !strings.HasPrefix(word, "-") {
+			return false
+		}
+		takesValue := func(option spec.Option) bool {
+			return option.Value == spec.RequiredValue && slices.Contains(option.Names, word)
+		}
+		isValue = !isValue && (slices.Contains(p.Profile.ScopeFlags, word) || slices.ContainsFunc(root.Options, takesValue))
+	}
+	return len(p.options.FixedArgs) == 0 || len(root.Subcommands) > 0
 }
 
 // reading returns a call.Entry's Reading. The cache stays, since a read such as `go vet` cannot do without.
@@ -31,6 +45,7 @@ func reading(full *box.Box) func() (*box.Box, error) {
 	return sync.OnceValues(func() (*box.Box, error) {
 		policy := full.Policy.WithoutWrites()
 		policy.Scratch = full.Policy.Scratch
+		policy.KeepsGate = full.Gated
 		return full.Under(policy)
 	})
 }

@@ -18,4 +18,4 @@ links:
   cargo/config.toml: ${CARGO_HOME:-~/.cargo}/config.toml
   cargo/config: ${CARGO_HOME:-~/.cargo}/config
 everyday: [build, check, test, run, clippy, fmt, add, tree, doc]
-read_only: [tree, metadata, version]
+read_only: [version] # tree and metadata bring Cargo.lock up to date

@@ -32,3 +32,4 @@ everyday:
   - grep --line-number --ignore-case
   - blame -L
 read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, cat-file, rev-parse, rev-list, stash list, stash show, worktree list]
+scope_flags: [-C]

@@ -17,3 +17,4 @@ when_fetching:
   HELM_REPOSITORY_CACHE: $CACHE/helm/repository
 everyday: [list, status, install, upgrade, uninstall, rollback, history, template, lint, get values, show values, search repo]
 read_only: [list, status, history, get, show, search, lint, version]
+scope_flags: [--namespace]

@@ -18,3 +18,4 @@ everyday:
   - events
   - explain
 read_only: [get, describe, logs, top, events, explain, version, api-resources, api-versions, cluster-info, auth can-i, rollout status, rollout history, kustomize]
+scope_flags: [--namespace]

@@ -17,3 +17,4 @@ when_screened:
   TF_CLI_CONFIG_FILE: $COPIES$SCREENED
 everyday: [init, validate, plan, apply, fmt, show, output, state list, state show]
 read_only: [validate, show, output, graph, version, state list, state show]
+scope_flags: [-chdir]
