@@ -17,8 +17,8 @@ type Policy struct {
 	FromProfile []Rule
 	// Credentials are the secrets that the proxy adds to requests. Each also grants its host.
 	Credentials []Credential
-	// KeepsGate has writes pass the gate even with no rw: rule, so that each refused one is known.
-	KeepsGate bool
+	// ForReads marks the policy of read-only subcommands. Their writes pass the gate, so each refused one is known.
+	ForReads bool
 	// Dir is where calls run. Empty means an empty folder that they cannot write.
 	Dir string
 	// Notice says which rule to add, where the likely intent was not granted.

@@ -166,6 +166,14 @@ func repeatLogin(w http.ResponseWriter, r *http.Request, how, login string) {
 	case "broken": // the last read has both data and an error
 		w.Header().Set("Content-Length", "100000")
 		fmt.Fprint(w, login, " ", login[:len(login)-1])
+	case "surplus": // after the end of the reply
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n", login)
+		_, _ = io.Copy(io.Discard, conn)
+	case "empty":
+		w.Header().Set("Content-Encoding", "gzip")
+		_ = flush()
 	case "large":
 		padding := strings.Repeat("x", 8<<20)
 		w.Header().Set("Content-Length", strconv.Itoa(2*len(padding)+len(login)))

@@ -63,6 +63,8 @@ func (p *Profile) keys() []key {
 		{"ok_exit", list, p.addExitCode, "Exit codes that are not failures"},
 		{"everyday", list, collect(&p.Everyday, anything), "The subcommands and flags that are used most"},
 		{"read_only", list, collect(&p.ReadOnly, anything), "Subcommands that change nothing"},
+		{"when_read_only", mapping, collect(&p.WhenReadOnly, checkAssignment),
+			"Variables to set for a subcommand that runs without the writable grants"},
 		{"scope_flags", list, collect(&p.ScopeFlags, checkFlag),
 			"Flags before a subcommand whose values only choose where it acts"},
 		{"help", list, collect(&p.Help, checkWords), "Arguments with which the program prints fuller help"},

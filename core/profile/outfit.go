@@ -52,6 +52,9 @@ func (s Selection) outfit(site box.Site) box.Outfit {
 		if fetches {
 			o.assign(profile.WhenFetching)
 		}
+		if site.Policy.ForReads {
+			o.assign(profile.WhenReadOnly)
+		}
 	}
 	o.outfit.Env = slices.DeleteFunc(o.set, func(pair string) bool {
 		key, _, _ := strings.Cut(pair, "=")

@@ -45,6 +45,8 @@ type Profile struct {
 	// Everyday and ReadOnly list subcommands, and Help the arguments that print fuller help.
 	// An item of Everyday may end in flags, and with flags alone it is about the program itself.
 	Everyday, ReadOnly, Help []string
+	// WhenReadOnly is set for the subcommands of ReadOnly.
+	WhenReadOnly []string
 	// ScopeFlags only choose where a subcommand acts.
 	ScopeFlags []string
 }

@@ -45,7 +45,7 @@ func reading(full *box.Box) func() (*box.Box, error) {
 	return sync.OnceValues(func() (*box.Box, error) {
 		policy := full.Policy.WithoutWrites()
 		policy.Scratch = full.Policy.Scratch
-		policy.KeepsGate = full.Gated
+		policy.ForReads = true
 		return full.Under(policy)
 	})
 }

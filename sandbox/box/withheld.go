@@ -49,7 +49,8 @@ func Withhold(credentials []sandbox.Credential) error {
 		}
 		withheld.values[name] = value
 		if file != "" {
-			withheld.files = append(withheld.files, file)
+			// A link may later lead to a new file, while the old one still holds the value that is in use.
+			withheld.files = append(withheld.files, slices.Compact([]string{file, paths.Resolve(file)})...)
 		}
 		forget(name, value)
 	}

@@ -96,7 +96,7 @@ func (p *plan) fitWrites() error {
 	if p.brokers && slices.ContainsFunc(p.policy.Rules, sandbox.Rule.GrantsWriting) {
 		f.SetID = seccomp.Brokered
 	}
-	if p.policy.Has(sandbox.ReadWrite) || p.policy.KeepsGate && p.brokers {
+	if p.policy.Has(sandbox.ReadWrite) || p.policy.ForReads && p.brokers {
 		f.Gate = true
 		f.Metadata = seccomp.Brokered
 		// Read-only mounts still cover what is outside the grants, and no protected file runs for its times.

@@ -3,9 +3,12 @@ package proxy
 import (
 	"encoding/base64"
 	"errors"
+	"io"
+	"log"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/sandbox"
 	"github.com/cli2mcp/cli2mcp/sandbox/proxy/scrub"
@@ -16,6 +19,7 @@ func (e Exit) sendWithSecrets(out forwarder, request *http.Request, target sandb
 	if request.Header.Get("Upgrade") != "" {
 		return nil, e.deny(target, sandbox.Rule{}, "an upgraded connection cannot be scrubbed of the secret")
 	}
+	silenceTransports()
 	var secrets []scrub.Secret
 	swapped := http.Header{}
 	for _, credential := range e.policy.Credentials {
@@ -47,6 +51,10 @@ func (e Exit) sendWithSecrets(out forwarder, request *http.Request, target sandb
 	}
 	return response, err
 }
+
+// silenceTransports turns off the standard logger, which nothing else here uses. An http.Transport prints
+// there, unscrubbed, whatever a host sends past the end of a reply.
+var silenceTransports = sync.OnceFunc(func() { log.SetOutput(io.Discard) })
 
 func secretOf(credential sandbox.Credential) scrub.Secret {
 	return scrub.Secret{Value: credential.Value(), StandIn: sandbox.StandIn(credential.Name)}

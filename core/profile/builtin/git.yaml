@@ -31,5 +31,9 @@ everyday:
   - push --set-upstream --force-with-lease
   - grep --line-number --ignore-case
   - blame -L
-read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, cat-file, rev-parse, rev-list, stash list, stash show, worktree list]
+read_only: [status, diff, log, show, blame, grep, shortlog, describe, ls-files, ls-tree, rev-parse, rev-list, stash list, stash show, worktree list]
+when_read_only: # to compare a file, Git LFS stores a copy of it
+  GIT_CONFIG_COUNT: 1
+  GIT_CONFIG_KEY_0: lfs.storage
+  GIT_CONFIG_VALUE_0: $TMPDIR/lfs
 scope_flags: [-C]

@@ -91,7 +91,11 @@ func setLength(response *http.Response, length int64) {
 func decode(body io.Reader, encoding string) (io.Reader, error) {
 	switch encoding {
 	case "gzip", "x-gzip":
-		return gzip.NewReader(body)
+		decoded, err := gzip.NewReader(body)
+		if errors.Is(err, io.EOF) { // hosts label an empty body so too
+			return http.NoBody, nil
+		}
+		return decoded, err
 	case "deflate": // which hosts send both with and without zlib's header
 		buffered := bufio.NewReader(body)
 		head, _ := buffered.Peek(2)
