@@ -36,10 +36,12 @@ type httpServer struct {
 }
 
 func startHTTP(t *testing.T, args ...string) *httpServer {
-	s := &httpServer{
-		cmd:       command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...),
-		transport: &http.Transport{},
-	}
+	return listening(t, command(t, machine{}, append([]string{"--http", "127.0.0.1:0"}, args...)...))
+}
+
+// listening starts a server, and waits for its address.
+func listening(t *testing.T, cmd *exec.Cmd) *httpServer {
+	s := &httpServer{cmd: cmd, transport: &http.Transport{}}
 	stderr := must(s.cmd.StderrPipe())
 	log := bufio.NewScanner(stderr)
 	must(0, s.cmd.Start())

@@ -37,15 +37,25 @@ func (p *Program) fixesOnlyFlags(root *spec.Command) bool {
 	return len(p.options.FixedArgs) == 0 || len(root.Subcommands) > 0
 }
 
-// reading returns a call.Entry's Reading. The cache stays, since a read such as `go vet` cannot do without.
+// reading returns a call.Entry's Reading. The cache stays, since a read such as `go vet` is slow without,
+// unless this machine confines calls better that way.
 func reading(full *box.Box) func() (*box.Box, error) {
 	if full.Policy.Off || !slices.ContainsFunc(full.Policy.Rules, sandbox.Rule.GrantsWriting) {
 		return nil
 	}
 	return sync.OnceValues(func() (*box.Box, error) {
 		policy := full.Policy.WithoutWrites()
-		policy.Scratch = full.Policy.Scratch
 		policy.ForReads = true
-		return full.Under(policy)
+		cached := policy
+		cached.Scratch = full.Policy.Scratch
+		confined, err := full.Under(cached)
+		if err != nil || len(confined.Gaps) == 0 {
+			return confined, err
+		}
+		uncached, err := full.Under(policy)
+		if err != nil || len(uncached.Gaps) < len(confined.Gaps) {
+			return uncached, err
+		}
+		return confined, nil
 	})
 }
