@@ -55,7 +55,8 @@ wasm: wasm-help wasm-manual wasm-tables
 
 wasm-%:
 	GOTOOLCHAIN=go$$(go list -m -f '{{.GoVersion}}') GOOS=wasip1 GOARCH=wasm \
-		go build -trimpath -buildvcs=false -ldflags='-s -w -buildid=' -o plugins/builtin/$*.wasm ./parsers-wasm/$*
+		go build -trimpath -buildvcs=false -ldflags='-w -buildid=' -o plugins/builtin/$*.wasm ./parsers-wasm/$*
+	go run ./parsers-wasm/tighten plugins/builtin/$*.wasm
 	chmod 644 plugins/builtin/$*.wasm
 
 # PEER is the command line of another wrapper; the program to wrap is appended to it.

@@ -135,6 +135,10 @@ func (r *reader) text() []byte {
 }
 
 func (r *reader) escape() rune {
+	if r.rest[1] == 'n' { // by far the commonest
+		r.rest = r.rest[2:]
+		return '\n'
+	}
 	const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
 	for i := range len(letters) {
 		if letters[i] == r.rest[1] {

@@ -139,11 +139,27 @@ func (w *writer) quote(text string) {
 	const hex = "0123456789abcdef"
 	out := append(*w, '"')
 	start := 0
-	for i := range len(text) {
+	for i := skipPlain(text, 0); i < len(text); i = skipPlain(text, i+1) {
 		if b := text[i]; b < ' ' || b == '"' || b == '\\' {
 			out = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
 			start = i + 1
 		}
 	}
 	*w = append(append(out, text[start:]...), '"')
+}
+
+// skipPlain steps over bytes that need no escape, eight at a time, and may stop up to seven short.
+func skipPlain(text string, from int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; from+8 <= len(text); from += 8 {
+		b := text[from : from+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// A byte that is less than what is taken from it gains its top bit.
+		borrows := (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)
+		if borrows&^word&tops != 0 {
+			break
+		}
+	}
+	return from
 }

@@ -5,14 +5,11 @@ import "strings"
 // readCues looks through prose, once, for phrases that introduce choices, a default or repetition.
 func (n *notes) readCues(text string) {
 	bars := barListStart(text)
-	for i := 0; i < len(text); i++ {
-		if i > 0 && text[i-1] != ' ' && text[i-1] != '(' {
-			continue
-		}
+	for i := 0; i < len(text); i = nextWord(text, i) {
 		if isQuote(text[i]) {
 			n.noteQuoted(text[:i], text[i:])
 		}
-		if i == bars || opensList(text, i) {
+		if i == bars || !isLetter(at(text, i-2)) && opensList(text, i) {
 			n.readUncuedList(text[:i], text[i:])
 		}
 		// Two letters rule out most words cheaply.
@@ -54,6 +51,16 @@ func (n *notes) readCues(text string) {
 			}
 		}
 	}
+}
+
+// nextWord returns the place after the next space or opening parenthesis, or the end of the text.
+func nextWord(text string, from int) int {
+	for i := uint(from); i < uint(len(text)); i++ { // Without a sign, the index needs no check.
+		if c := text[i]; c <= '(' && (c == ' ' || c == '(') {
+			return int(i) + 1
+		}
+	}
+	return len(text)
 }
 
 // saysRepeat reports whether the phrase at the start of rest allows a flag to be given again.

@@ -1,6 +1,9 @@
 package helptext
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // line is one line of the page, without its margins.
 type line struct {
@@ -28,7 +31,11 @@ func splitLines(text string) []line {
 		case startsWithAny(raw, "╰", "└"):
 			raw = ""
 		}
-		start := skipSpace(raw, 0)
+		spaces := 0
+		for strings.HasPrefix(raw[spaces:], "    ") { // Margins are much of a page.
+			spaces += 4
+		}
+		start := skipSpace(raw, spaces)
 		end := len(raw)
 		for end > start && isSpace(raw[end-1]) {
 			end--
@@ -36,7 +43,7 @@ func splitLines(text string) []line {
 		if start == end && (len(lines) == 0 || lines[len(lines)-1].text == "") {
 			continue
 		}
-		lines = append(lines, line{raw[start:end], advance(0, raw[:start]), at(raw, start-1) == '\t'})
+		lines = append(lines, line{raw[start:end], advance(spaces, raw[spaces:start]), at(raw, start-1) == '\t'})
 	}
 	return lines
 }
@@ -90,6 +97,6 @@ func endsMidWord(s string) bool {
 
 // isRule reports whether a line only underlines the one above.
 func isRule(text string) bool {
-	c := at(text, 0)
-	return len(text) > 2 && (c == '-' || c == '=' || c == "─"[0]) && strings.Trim(text, "-=─━═") == ""
+	isStroke := func(c byte) bool { return c == '-' || c == '=' || c >= utf8.RuneSelf }
+	return len(text) > 2 && consistsOf(text, isStroke) && strings.Trim(text, "-=─━═") == ""
 }

@@ -108,6 +108,9 @@ func (n *notes) readBullets(lines []line) []line {
 
 // cutAnnotations takes the bracketed annotations out of text.
 func (n *notes) cutAnnotations(text string) string {
+	if strings.IndexByte(text, '[') < 0 && strings.IndexByte(text, '(') < 0 {
+		return text
+	}
 	var kept []byte
 	from := 0
 	unclosed := 0

@@ -13,8 +13,12 @@ func (t *table) markOverrides(p *page) {
 	overridden := map[*spec.Option][]*spec.Option{}
 	for i := range p.entries {
 		e := &p.entries[i]
+		others := t.overriddenIn(e.body)
+		if len(others) == 0 {
+			continue
+		}
 		if o := t.optionOf(e.flags[0].name); o != nil {
-			overridden[o] = t.overriddenIn(e.body)
+			overridden[o] = others
 		}
 	}
 	for i := range t.options {
@@ -38,12 +42,15 @@ func (t *table) overriddenIn(body []line) []*spec.Option {
 		}
 		for word := range strings.FieldsSeq(l.text) {
 			inSentence = inSentence || word == "overrides" || word == "Overrides"
+			if !inSentence {
+				continue
+			}
 			name := strings.Trim(word[strings.LastIndexByte(word, '/')+1:], "`'\"(),.;")
 			o := t.optionOf(name)
-			if inSentence && o != nil && len(found) < spec.MaxOrderedWith && !slices.Contains(found, o) {
+			if o != nil && len(found) < spec.MaxOrderedWith && !slices.Contains(found, o) {
 				found = append(found, o)
 			}
-			inSentence = inSentence && lastByte(word) != '.'
+			inSentence = lastByte(word) != '.'
 		}
 	}
 	return found

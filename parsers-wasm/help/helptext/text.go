@@ -136,8 +136,9 @@ func cutGap(s string) (cell, rest string) {
 
 // squeeze reduces every run of blanks to one space.
 func squeeze(s string) string {
-	if _, rest := cutGap(s); rest == "" {
-		return strings.TrimSpace(s)
+	s = strings.TrimSpace(s)
+	if !containsAny(s, "  ", "\t") {
+		return s
 	}
 	return strings.Join(strings.Fields(s), " ")
 }
