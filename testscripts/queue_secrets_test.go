@@ -87,6 +87,12 @@ func TestTheQueueTakesCredentialsAndStoresNoSecret(t *testing.T) {
 	expectText(t, callTool(byURL, "sh_status", byID(queued)).Text(), `"status": "done"`)
 	expectText(t, string(must(os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", byURL.Cmd.Process.Pid)))), `tls://x+@`)
 
+	config := file("config.yaml", "queue: tls://team:"+password+"@"+server.Address()+
+		"\nservers: [{command: cat, no_discovery: true, sandbox: 'ro:.'}]\n")
+	read, _ := command(t, machine{}, "call", "--config", config, "cat", `{"args":["config.yaml","roots"]}`).CombinedOutput()
+	expectText(t, string(read), "config.yaml: Permission denied")
+	expectText(t, string(read), "BEGIN CERTIFICATE")
+
 	var stored strings.Builder
 	must(0, filepath.WalkDir(filepath.Join(server.Dir, "jetstream"), func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := os.ReadFile(path) // folders have none

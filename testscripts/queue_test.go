@@ -196,7 +196,7 @@ func TestTasksAndOutputBelongToTheirUser(t *testing.T) {
 		t.Run(store, func(t *testing.T) {
 			t.Parallel()
 			p := startProvider(t)
-			args := []string{"--tasks", "--max-tasks", "2", "--run", "on", "--no-discovery", "sh"}
+			args := []string{"--tasks", "--max-tasks", "2", "--detach-after", "3s", "--run", "on", "--no-discovery", "sh"}
 			if store == "nats" {
 				args = append([]string{"--queue", startNATS(t).URL()}, args...)
 			}
@@ -247,6 +247,7 @@ func tryAsTwoUsers(t *testing.T, servers []*httpServer, ann, bob string) {
 		last = start(ann, large)
 	}
 	expectText(t, last, "One user may have")
+	expectText(t, servers[0].callAs(ann, "sh", `{"args":["-c","sleep 300"]}`), "still running, as a task")
 	expectText(t, finish(bob, "echo room"), `done.*room`)
 	expectText(t, servers[0].callAs(ann, "sh_cancel", byID(sleeping)), `cancelled\\": true`)
 }

@@ -8,7 +8,7 @@ import (
 // record, and if a command starts, lasts until its end is stored. The store's mutex guards it.
 type holding struct {
 	id, user string
-	hasSlot  bool
+	kind     slotKind
 	// task is nil until it runs.
 	task *task.Task
 	// over is closed when the holding ends.
@@ -23,6 +23,8 @@ const (
 	freeSlot
 	// extraSlot is for a plain call, which is already running.
 	extraSlot
+	// usersSlot is the same for a named user, and leaves the free slots to the others.
+	usersSlot
 )
 
 // hold returns nil if there is no such slot, the task is held already, or the store is closing.
@@ -32,7 +34,10 @@ func (s *Store) hold(r *record, kind slotKind) *holding {
 	defer s.mutex.Unlock()
 	slots := s.config.Runner.Slots
 	user := r.Owner.User
-	all, own := s.slotsTaken(user)
+	if kind == extraSlot && user != "" {
+		kind = usersSlot
+	}
+	all, own := s.slotsTaken(user, kind == usersSlot)
 	switch {
 	case s.open.Err() != nil || s.held[r.id()] != nil:
 		return nil
@@ -40,16 +45,18 @@ func (s *Store) hold(r *record, kind slotKind) *holding {
 		return nil
 	case kind == extraSlot && all >= slots+task.MaxDetached:
 		return nil
+	case kind == usersSlot && (all >= task.MaxDetached || own >= task.MaxDetached/2):
+		return nil
 	}
-	held := &holding{id: r.id(), user: user, hasSlot: kind != noSlot, over: make(chan struct{})}
+	held := &holding{id: r.id(), user: user, kind: kind, over: make(chan struct{})}
 	s.held[held.id] = held
 	s.background.Add(1)
 	return held
 }
 
-func (s *Store) slotsTaken(user string) (all, own int) {
+func (s *Store) slotsTaken(user string, ofUsers bool) (all, own int) {
 	for _, held := range s.held {
-		if !held.hasSlot {
+		if held.kind == noSlot || ofUsers != (held.kind == usersSlot) {
 			continue
 		}
 		all++
@@ -63,7 +70,7 @@ func (s *Store) slotsTaken(user string) (all, own int) {
 func (s *Store) hasFreeSlot() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	all, _ := s.slotsTaken("")
+	all, _ := s.slotsTaken("", false)
 	return all < s.config.Runner.Slots
 }
 

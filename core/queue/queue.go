@@ -145,7 +145,11 @@ func (s *Store) Depth() (running, waiting int) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	running, _ = s.slotsTaken("")
+	for _, held := range s.held {
+		if held.task != nil {
+			running++
+		}
+	}
 	return running, waiting
 }
 

@@ -94,7 +94,12 @@ func (r *Registry) Forget(key Key) (bool, error) {
 func (r *Registry) Depth() (running, waiting int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.slots().Depth()
+	running, waiting = r.slots().Depth()
+	if r.detached != nil {
+		more, _ := r.detached.Depth()
+		running += more
+	}
+	return running, waiting
 }
 
 // Retention implements Store.

@@ -59,6 +59,7 @@ type Registry struct {
 	tasks     []*Task // oldest first
 	byID      map[string]*Task
 	queue     *call.Queue
+	detached  *call.Queue
 	ended     []*Task // in the order that they ended
 	heldBytes int
 	closed    bool
@@ -163,13 +164,25 @@ func (r *Registry) Adopt(t *Task) bool {
 	if t.isGone() || r.closed || !r.hasRoomFor(t.spec) {
 		return false
 	}
-	slot := r.slots().JoinRunning(MaxDetached)
-	if slot.Refused() {
+	slot := r.joinRunning(t.spec.Owner.User)
+	if !slot.Admitted() {
+		slot.Leave()
 		return false
 	}
 	t.slot = slot
 	r.register(t)
 	return true
+}
+
+// joinRunning keeps a named user's plain calls out of the slots, which they would take from all the others.
+func (r *Registry) joinRunning(user string) *call.Ticket {
+	if user == "" {
+		return r.slots().JoinRunning(MaxDetached)
+	}
+	if r.detached == nil {
+		r.detached = &call.Queue{Slots: MaxDetached, Places: MaxDetached}
+	}
+	return r.detached.JoinAs(user)
 }
 
 func (r *Registry) startIfAdmitted(t *Task) {

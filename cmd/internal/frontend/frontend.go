@@ -169,6 +169,7 @@ func (in *Invocation) Settle() error {
 	in.Settings = in.WithDefaults()
 	in.Host.Run = in.Server.Run
 	in.Host.MaxList = in.Server.MaxList
+	in.Host.Secrets = in.queueSecrets()
 	if !in.serves {
 		return nil
 	}

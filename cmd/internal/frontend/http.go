@@ -27,7 +27,7 @@ func (in *Invocation) hideSecrets() error {
 			*path, _ = paths.Absolute(*path) // reading it will say what is wrong
 		}
 	}
-	in.Host.Secrets = []string{o.TokenFile, o.KeyFile}
+	in.Host.Secrets = append(in.Host.Secrets, o.TokenFile, o.KeyFile)
 	if o.Issuer != "" { // a wide grant of any entry would otherwise open every user's cache
 		in.Host.Secrets = append(in.Host.Secrets, config.CallCachesDir())
 	}

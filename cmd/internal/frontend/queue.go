@@ -11,7 +11,23 @@ import (
 	"github.com/cli2mcp/cli2mcp/core/queue"
 )
 
-// joinQueue shares the server's tasks and kept output, if --queue asks for it. It keeps the credentials from calls.
+// queueSecrets lists the files that hold the queue's credentials. A call from the shell cannot read them either.
+func (in *Invocation) queueSecrets() (files []string) {
+	o := in.Server.Queue
+	if in.File != nil {
+		o = in.File.Server.Queue
+		if strings.Contains(o.URL, "@") {
+			files = append(files, in.File.Path)
+		}
+	}
+	for _, file := range o.Credentials {
+		absolute, _ := paths.Absolute(file) // reading it will say what is wrong
+		files = append(files, absolute)
+	}
+	return files
+}
+
+// joinQueue shares the server's tasks and kept output, if --queue asks for it.
 func (in *Invocation) joinQueue() error {
 	o := in.Server.Queue
 	switch {
@@ -26,21 +42,11 @@ func (in *Invocation) joinQueue() error {
 	if err != nil {
 		return err
 	}
-	for _, file := range o.Credentials {
-		absolute, err := paths.Absolute(file)
-		if err != nil {
-			return err
-		}
-		in.Host.Secrets = append(in.Host.Secrets, absolute)
-	}
 	for _, secret := range address.Secrets {
 		in.Host.Mask.Add("NATS_PASSWORD=" + secret)
 	}
 	for _, login := range address.InURL {
-		isFromArguments := blankInArguments("://" + login + "@")
-		if !isFromArguments && in.File != nil {
-			in.Host.Secrets = append(in.Host.Secrets, in.File.Path)
-		}
+		blankInArguments("://" + login + "@")
 	}
 	in.queue, err = queue.Open(queue.Config{Address: address, Runner: in.Host.Tasks, Mask: in.Host.Mask, Log: in.Host.Log})
 	if err != nil {
@@ -51,15 +57,13 @@ func (in *Invocation) joinQueue() error {
 	return nil
 }
 
-// blankInArguments overwrites a text in the command line that other processes see, and reports whether it was there.
+// blankInArguments overwrites a text in the command line that other processes see.
 // The strings of os.Args are that very memory.
-func blankInArguments(text string) (found bool) {
+func blankInArguments(text string) {
 	for _, argument := range os.Args {
 		if i := strings.Index(argument, text); i >= 0 {
 			memory := unsafe.Slice(unsafe.StringData(argument), len(argument))
 			copy(memory[i:], "://"+strings.Repeat("x", len(text)-len("://@")))
-			found = true
 		}
 	}
-	return found
 }
