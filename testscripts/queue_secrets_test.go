@@ -14,6 +14,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,8 +71,8 @@ func TestTheQueueTakesCredentialsAndStoresNoSecret(t *testing.T) {
 	}
 
 	start := func(args ...string) *wire.Client {
-		options := append(withTLS, "--tasks", "--max-tasks", "1", "--no-discovery", "--env", "API_TOKEN", "--cwd", dir)
-		cmd := command(t, machine{}, append(options, args...)...)
+		options := []string{"--tasks", "--max-tasks", "1", "--no-discovery", "--env", "API_TOKEN", "--cwd", dir}
+		cmd := command(t, machine{}, slices.Concat(withTLS, options, args)...)
 		cmd.Env = append(cmd.Env, "API_TOKEN="+variable)
 		return must(wire.Start(cmd))
 	}
@@ -89,7 +90,8 @@ func TestTheQueueTakesCredentialsAndStoresNoSecret(t *testing.T) {
 
 	config := file("config.yaml", "queue: tls://team:"+password+"@"+server.Address()+
 		"\nservers: [{command: cat, no_discovery: true, sandbox: 'ro:.'}]\n")
-	read, _ := command(t, machine{}, "call", "--config", config, "cat", `{"args":["config.yaml","roots"]}`).CombinedOutput()
+	cat := command(t, machine{}, "call", "--config", config, "--tool", "cat", `{"args":["config.yaml","roots"]}`)
+	read, _ := cat.CombinedOutput()
 	expectText(t, string(read), "config.yaml: Permission denied")
 	expectText(t, string(read), "BEGIN CERTIFICATE")
 

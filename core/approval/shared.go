@@ -42,7 +42,8 @@ func (n *Notary) issueShared(question call.Question) string {
 		return ""
 	}
 	state := sharedPrefix + rand.Text()
-	if err := n.Shared.Enter(nameOf(state), Entry{Digest: question.Digest, Expires: time.Now().Add(Lifetime)}); err != nil {
+	entry := Entry{Digest: question.Digest, Expires: time.Now().Add(Lifetime)}
+	if err := n.Shared.Enter(nameOf(state), entry); err != nil {
 		return ""
 	}
 	return state

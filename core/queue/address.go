@@ -88,7 +88,8 @@ func (a *Address) readCredentials(path string) error {
 		a.options = append(a.options, option)
 		a.Secrets = append(a.Secrets, line)
 	case line == "" || strings.Contains(line, "\n"):
-		return fmt.Errorf("%s must be a .creds file, or hold a seed, USER:PASSWORD, a token, or a certificate and key", path)
+		const kinds = "a .creds file, or hold a seed, USER:PASSWORD, a token, or a certificate and its key"
+		return fmt.Errorf("%s must be %s", path, kinds)
 	default:
 		a.logIn(strings.Cut(line, ":"))
 	}

@@ -75,12 +75,13 @@ func (x *index) put(r *record) bool {
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	e := x.byID[r.id()]
-	if e == nil {
+	switch {
+	case e == nil:
 		e = &entry{}
 		x.byID[r.id()] = e
-	} else if e.record.revision >= r.revision {
+	case e.record.revision >= r.revision:
 		return false
-	} else {
+	default:
 		r.Place = e.record.Place // the lists stay in order, whatever was written
 	}
 	e.record = r

@@ -20,6 +20,8 @@ const (
 	retryTime  = 250 * time.Millisecond
 )
 
+const awayWarning = "NATS cannot be reached; tasks are refused until it can"
+
 var (
 	errDown = errors.New("the task queue (NATS) cannot be reached; " +
 		"plain calls still work, and tasks will when it is back")
@@ -45,12 +47,15 @@ type session struct {
 // connect fails if NATS answers and will not do. If it is only away, the link starts without a session.
 func (l *link) connect(address *Address) error {
 	options := append([]nats.Option{
-		nats.Name("cli2mcp"), nats.Timeout(answerTime), nats.FlusherTimeout(answerTime), nats.PingInterval(10 * time.Second),
+		nats.Name("cli2mcp"), nats.Timeout(answerTime), nats.FlusherTimeout(answerTime),
+		nats.PingInterval(10 * time.Second),
 		nats.MaxReconnects(-1), nats.ReconnectWait(retryTime), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectBufSize(-1), // what was refused must not be sent later
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { l.session.Load().end(err) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { l.log.Warn("NATS complains", "cause", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			l.log.Warn("NATS complains", "cause", err)
+		}),
 	}, address.options...)
 	none := newSession()
 	none.end(nil)
@@ -68,7 +73,7 @@ func (l *link) connect(address *Address) error {
 		err = l.resume()
 	}
 	if isAway(err) {
-		l.log.Warn("NATS cannot be reached; tasks are refused until it can", "queue", address.String())
+		l.log.Warn(awayWarning, "queue", address.String())
 		return nil
 	}
 	if err != nil {

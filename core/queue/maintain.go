@@ -65,7 +65,7 @@ func (s *Store) follow(current *session) {
 		case <-s.open.Done():
 			return
 		case <-current.ctx.Done():
-			s.config.Log.Warn("NATS cannot be reached; tasks are refused until it can", "cause", context.Cause(current.ctx))
+			s.config.Log.Warn(awayWarning, "cause", context.Cause(current.ctx))
 			return
 		case <-ticker.C:
 			upkeep.tidy()
@@ -204,9 +204,10 @@ func takeBack(r *record) {
 }
 
 func giveUp(r *record, events int64) {
-	if r.Summary.Status == task.Running {
+	switch r.Summary.Status {
+	case task.Running:
 		r.fail(replicaLost, events)
-	} else if r.Summary.Status == task.Queued {
+	case task.Queued:
 		r.fail(neverQueued, events)
 	}
 	r.release()

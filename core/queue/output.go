@@ -3,7 +3,6 @@ package queue
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
@@ -42,8 +41,7 @@ func (s *Store) OpenOutput(user, id string) (spool.Sizes, io.Reader, error) {
 	case err != nil:
 		return r.Sizes, nil, err
 	case r.Version != version || r.Data == nil:
-		const other = "the output's record is of version %d, and this replica reads version %d"
-		return r.Sizes, nil, fmt.Errorf(other, r.Version, version)
+		return r.Sizes, nil, otherVersion(r.Version)
 	}
 	data := s.link.openBlob(outputs, "data."+id, r.Data)
 	if _, err := data.ReadAt(make([]byte, 1), 0); errors.Is(err, errMissing) { // the start is the first to be dropped

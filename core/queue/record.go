@@ -76,7 +76,8 @@ func (r *record) fail(reason string, events int64) {
 }
 
 func (r *record) forget() {
-	*r = record{Version: version, Place: r.Place, Summary: task.Snapshot{ID: r.id()}, Forgotten: true, revision: r.revision}
+	onlyID := task.Snapshot{ID: r.id()}
+	*r = record{Version: version, Place: r.Place, Summary: onlyID, Forgotten: true, revision: r.revision}
 }
 
 // decodeRecord gives one that cannot be read no version.
@@ -122,7 +123,7 @@ func (s *Store) load(key task.Key) (record, error) {
 	case r.Forgotten || !key.Covers(r.Owner):
 		return record{}, task.ErrUnknown
 	case r.Version != version:
-		return record{}, fmt.Errorf("the task's record is of version %d, and this replica reads version %d", r.Version, version)
+		return record{}, otherVersion(r.Version)
 	}
 	return r, nil
 }

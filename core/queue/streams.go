@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -11,6 +12,10 @@ import (
 
 // version is in every record. A replica leaves alone those of another.
 const version = 1
+
+func otherVersion(found int) error {
+	return fmt.Errorf("its record is of version %d, and this replica reads version %d", found, version)
+}
 
 const (
 	retention  = 24 * time.Hour

@@ -68,12 +68,13 @@ func toJSON(value any) json.RawMessage {
 }
 
 func (e excerpt) stored() (events []storedEvent) {
+	output := e.output
 	for _, entry := range e.entries {
 		event := storedEvent{Seq: entry.Seq, Time: entry.Time}
 		if kind, ok := entry.Event.(piece); ok {
 			event.Piece = kind
-			event.Output = e.output[:entry.size]
-			e.output = e.output[entry.size:]
+			event.Output = output[:entry.size]
+			output = output[entry.size:]
 		} else {
 			event.Event = toJSON(entry.Event)
 		}

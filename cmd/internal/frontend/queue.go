@@ -48,12 +48,13 @@ func (in *Invocation) joinQueue() error {
 	for _, login := range address.InURL {
 		blankInArguments("://" + login + "@")
 	}
-	in.queue, err = queue.Open(queue.Config{Address: address, Runner: in.Host.Tasks, Mask: in.Host.Mask, Log: in.Host.Log})
+	host := in.Host
+	in.queue, err = queue.Open(queue.Config{Address: address, Runner: host.Tasks, Mask: host.Mask, Log: host.Log})
 	if err != nil {
 		return err
 	}
-	in.Host.Tasks.Shared = in.queue
-	in.Host.Spool.Shared = in.queue
+	host.Tasks.Shared = in.queue
+	host.Spool.Shared = in.queue
 	return nil
 }
 
