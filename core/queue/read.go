@@ -53,14 +53,19 @@ func (s *Store) loadWhenDue(patience context.Context, query task.Query) (record,
 	if query.Extra != task.WithEvents {
 		from = math.MaxInt64
 	}
+	r, err := s.load(query.Key)
 	for {
-		r, err := s.load(query.Key)
 		_, events := s.index.get(query.ID)
 		hasEvents := query.Extra == task.WithEvents && (events > from || r.Summary.Status.Ended())
 		if err != nil || !r.isLive() || hasEvents || patience.Err() != nil {
 			return r, err
 		}
 		s.index.await(patience, r, from)
+		if latest, _ := s.index.get(query.ID); latest != nil && latest.isKnown() && patience.Err() == nil {
+			r = *latest
+		} else {
+			r, err = s.load(query.Key)
+		}
 	}
 }
 
