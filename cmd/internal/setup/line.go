@@ -62,14 +62,22 @@ func readServerLine(host toolset.Host, commands []frontend.Command, args []strin
 	if err != nil {
 		return nil, err
 	}
-	line.entry.Variables = line.Options.PassedOn
-	for _, credential := range line.Options.Secrets {
-		if source := box.SourceOf(credential); !slices.Contains(line.entry.Variables, source) {
-			line.entry.Variables = append(line.entry.Variables, source)
-		}
-	}
+	line.passOn(line.Options)
 	line.entry.Command, err = ownPath()
 	return line, err
+}
+
+// passOn has the client give the server the variables that a program's options name.
+func (l *serverLine) passOn(options config.Options) {
+	names := slices.Clone(options.PassedOn)
+	for _, credential := range options.Secrets {
+		names = append(names, box.SourceOf(credential))
+	}
+	for _, name := range names {
+		if !slices.Contains(l.entry.Variables, name) {
+			l.entry.Variables = append(l.entry.Variables, name)
+		}
+	}
 }
 
 func (l *serverLine) parse(args []string) error {
@@ -193,6 +201,7 @@ func (l *serverLine) checkConfig() error {
 	}
 	l.programs = programs
 	for _, entry := range l.File.Entries {
+		l.passOn(entry.Options)
 		if entry.Dir == "" && !slices.ContainsFunc(entry.Rules, sandbox.Rule.GrantsPath) {
 			note("%s:%d: %s has no cwd and no path rule, so it works wherever the client starts it.",
 				l.File.Path, entry.Line, entry.Label)
