@@ -95,6 +95,11 @@ func Main(root *cobra.Command) {
 	if status, ok := errors.AsType[ExitStatus](err); ok {
 		os.Exit(int(status))
 	}
+	if failed, ok := errors.AsType[*os.PathError](err); ok && failed.Path == os.Stdout.Name() {
+		if errors.Is(err, syscall.EPIPE) { // the reader, such as head, has had enough
+			os.Exit(1)
+		}
+	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
 		os.Exit(1)
