@@ -30,6 +30,19 @@ func (t trust) shields(host Host) sandbox.Shields {
 	}
 }
 
+// withPrivateFiles adds the files that a server keeps from its calls. `call` and `check` open none of them, yet run
+// the same entries.
+func withPrivateFiles(secrets []string, server config.Server) []string {
+	private := append([]string{server.AuditLog, server.HTTP.TokenFile, server.HTTP.KeyFile}, server.Queue.Credentials...)
+	for _, path := range named(private) {
+		absolute, err := paths.Absolute(path)
+		if err == nil && !slices.Contains(secrets, absolute) {
+			secrets = append(slices.Clip(secrets), absolute)
+		}
+	}
+	return secrets
+}
+
 func named(paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
