@@ -97,6 +97,9 @@ func (w *wording) addCall(c Checked) {
 	}
 	w.addField("directory", dir)
 	w.addField("grants", cmp.Or(c.box.Policy.Flags(), "none"))
+	for _, credential := range c.box.Policy.Credentials {
+		w.addField("secret", credential.String())
+	}
 	w.addInput(c.plan)
 }
 
