@@ -144,23 +144,6 @@ func need(ts *testscript.TestScript, _ bool, programs []string) {
 
 type testingKey struct{}
 
-// follow PAGE HEADING...: runs the shell blocks under those headings of a page of the docs.
-func follow(ts *testscript.TestScript, _ bool, args []string) {
-	page := "\n" + ts.ReadFile(filepath.Join(ts.Getenv("REPO"), args[0]))
-	for _, heading := range args[1:] {
-		_, section, _ := strings.Cut(page, "# "+heading+"\n")
-		section, _, _ = strings.Cut(section, "\n## ")
-		blocks := strings.Split(section, "```sh\n")[1:]
-		if len(blocks) == 0 {
-			ts.Fatalf("no commands under %q", heading)
-		}
-		for _, block := range blocks {
-			script, _, _ := strings.Cut(block, "\n```")
-			ts.Check(ts.Exec("sh", "-ec", script))
-		}
-	}
-}
-
 // listen http|udp|unix|full VARIABLE [ADDRESS]: starts a loopback server and puts its address in
 // VARIABLE, and any port in VARIABLE_PORT. The HTTP server echoes each request, and full is a Unix
 // socket with no room for connections.
