@@ -19,7 +19,7 @@ const (
 
 // manuals is the source that reads a command's installed manual, and the names of those below it.
 func manuals(ctx context.Context, q *Query) []Finding {
-	s := Once(q, "manuals", func() shelf { return findShelf(q.Probes.Path, q.Probes.Policy) })
+	s := q.shelf()
 	for _, dir := range s.searched {
 		q.DependsOn(dir)
 	}
@@ -43,6 +43,10 @@ func manuals(ctx context.Context, q *Query) []Finding {
 	}
 	known := Merge(append([]Finding{findingOf(q.Found)}, findings...)...).Command
 	return append(findings, q.namingManuals(ctx, s, words, &known)...)
+}
+
+func (q *Query) shelf() shelf {
+	return Once(q, "manuals", func() shelf { return findShelf(q.Probes.Path, q.Probes.Policy) })
 }
 
 // printedManual reads a manual that a probe printed, and that was passed over for a shorter page.
@@ -109,6 +113,9 @@ func (q *Query) wholeManual(s shelf, words []string) []Finding {
 		q.Log.Warn("a manual is passed over", "file", file, "cause", err)
 		return nil
 	}
+	if q.onlyManualLeft != nil && q.helpRivals(manual.text) {
+		q.onlyManualLeft()
+	}
 	reading := q.readManual(words, manual.text)
 	q.Log.Debug("a manual was read", "file", file, "confidence", reading.Confidence,
 		"flags", len(reading.Command.Options), "subcommands", len(reading.Command.Subcommands))
@@ -116,6 +123,13 @@ func (q *Query) wholeManual(s shelf, words []string) []Finding {
 		return nil
 	}
 	return []Finding{{Kind: FromManual, Origin: file, Reading: reading}}
+}
+
+// helpRivals reports whether a command has only flags, and its help is at least half as long as its manual.
+// Such a manual seldom says more, and takes longer to read than the help did.
+func (q *Query) helpRivals(manual []byte) bool {
+	isLong := slices.ContainsFunc(q.Pages, func(page string) bool { return 2*len(page) >= len(manual) })
+	return isLong && len(q.Found.Options) > 0 && len(q.Found.Subcommands) == 0
 }
 
 // namingManuals finds the subcommands that known lacks and that have a manual. A file's name only

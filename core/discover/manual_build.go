@@ -70,6 +70,10 @@ func (f programFile) strayNegation(options []spec.Option) string {
 // ofThisBuild returns a manual's options without the long flags that the installed program cannot have.
 func (q *Query) ofThisBuild(options []spec.Option) []spec.Option {
 	listed := byName(q.Found.Options)
+	isNew := func(name string) bool { return listed[name] == nil }
+	if !slices.ContainsFunc(options, func(option spec.Option) bool { return slices.ContainsFunc(option.Names, isNew) }) {
+		return options // which spares a search of the file for each flag
+	}
 	if len(q.Path) == 0 && q.mayUseTable(q.Found) {
 		return without(options, listed, q.notInProgram(options))
 	}

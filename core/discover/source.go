@@ -36,6 +36,8 @@ type Query struct {
 	Pages []string
 
 	reader *reader
+	// onlyManualLeft, if set, is called where a list need not wait for the rest of the answer.
+	onlyManualLeft func()
 	// files are those that the answer was made from.
 	files []string
 	// failed keeps the answer out of the cache.

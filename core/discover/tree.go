@@ -25,6 +25,8 @@ type tree struct {
 	probed atomic.Bool
 	// changed gets a value, if it has room, whenever more is known.
 	changed chan struct{}
+	// listable gets a value, if it has room, when a list need not wait for the rest of the program's own page.
+	listable chan struct{}
 
 	mutex sync.Mutex // guards the nodes' changing fields
 	root  *node
@@ -58,12 +60,13 @@ type node struct {
 
 func (p Program) newTree(ctx context.Context) *tree {
 	return &tree{
-		Program: p,
-		ctx:     ctx,
-		cache:   p.openCache(),
-		reader:  p.newReader(lingering(ctx)),
-		changed: make(chan struct{}, 1),
-		root:    &node{permitted: true},
+		Program:  p,
+		ctx:      ctx,
+		cache:    p.openCache(),
+		reader:   p.newReader(lingering(ctx)),
+		changed:  make(chan struct{}, 1),
+		listable: make(chan struct{}, 1),
+		root:     &node{permitted: true},
 	}
 }
 
@@ -94,6 +97,14 @@ func (t *tree) ask(n *node) *record {
 	outline := func() { // enough for a first list
 		if n == t.root {
 			t.settle(n, help.record(help.merged), false)
+		}
+	}
+	if n == t.root && !help.given {
+		go help.shelf() // while the plugins load
+		help.onlyManualLeft = func() {
+			if size(help.Found) == size(help.merged.Command) { // the outline has it all
+				signal(t.listable)
+			}
 		}
 	}
 	help.read(t.ctx, outline)
@@ -156,8 +167,12 @@ func (t *tree) settle(n *node, page *record, final bool) {
 		t.expand(n)
 		n.forget()
 	}
+	signal(t.changed)
+}
+
+func signal(to chan<- struct{}) {
 	select {
-	case t.changed <- struct{}{}:
+	case to <- struct{}{}:
 	default:
 	}
 }

@@ -53,23 +53,26 @@ func (t *tree) publishWhileListing(publish func(Model)) {
 	due := time.After(listTime)
 	// changed is nil until a list is due.
 	var changed chan struct{}
-	for wait := updateTime; ; {
+	wait := updateTime
+	for {
 		select {
 		case <-done:
 			return
 		case <-due:
 			changed = t.changed
+			continue
+		case <-t.listable:
 		case <-changed:
 			if size(*t.known()) > 0 && endsWithin(done, graceTime) {
 				return
 			}
-			if model, ok := t.model(); ok {
-				model.Provisional = true
-				publish(model)
-				changed = nil
-				due = time.After(wait)
-				wait *= 2
-			}
+		}
+		if model, ok := t.model(); ok {
+			model.Provisional = true
+			publish(model)
+			changed = nil
+			due = time.After(wait)
+			wait *= 2
 		}
 	}
 }

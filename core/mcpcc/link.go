@@ -148,6 +148,14 @@ func (l *link) writeArtifacts(ctx context.Context) (err error) {
 		MCPSpecVersion: mcpSpecVersion, MCPCCVersion: l.version, Timestamp: time.Now().UTC().Format(time.RFC3339),
 	}
 	m.Binary.Path = l.output
+	image, err := l.paths.openImage()
+	if err != nil {
+		return err
+	}
+	defer image.self.Close()
+	// The last link's server is compared while the plugins still load.
+	hasServer := make(chan bool, 1)
+	go func() { hasServer <- image.isAt(l.paths.Server) }()
 	var p *program
 	p, m.Analysis = l.analyze()
 	m.LLM, err = l.generateDescriptions(ctx, p)
@@ -162,7 +170,10 @@ func (l *link) writeArtifacts(ctx context.Context) (err error) {
 	}
 	servers := lockServers(l.cacheDir, l.paths.Server)
 	defer servers.unlock()
-	server, err := l.paths.stageServer(servers.others())
+	var server staged
+	if !<-hasServer {
+		server, err = l.paths.stageServer(image, servers.others())
+	}
 	bundleJSON := encode(p.bundle(l.paths.binaryPath(l.output), l.version))
 	bundleFile, bundleErr := stage(l.paths.Bundle, 0o666, bytes.NewReader(bundleJSON))
 	// The compiler's arguments may hold the key.

@@ -19,26 +19,27 @@ type serverImage struct {
 	trailer string
 }
 
-// stageServer makes the server a hard link to one of others that has the right bytes, or else a copy of the
-// running binary. It is never a link to that binary, which a write to the server would then change.
-func (a artifacts) stageServer(others []string) (staged, error) {
+// openImage returns the image of the program's server. The caller closes its file.
+func (a artifacts) openImage() (serverImage, error) {
 	path, err := os.Executable()
 	if err != nil {
-		return staged{}, err
+		return serverImage{}, err
 	}
 	self, err := os.Open(path)
 	if err != nil {
-		return staged{}, err
+		return serverImage{}, err
 	}
-	defer self.Close()
 	info, err := self.Stat()
 	if err != nil {
-		return staged{}, err
+		self.Close()
+		return serverImage{}, err
 	}
-	image := serverImage{self, info, driver.Trailer(a.Server, relativeTo(a.Server, a.Bundle))}
-	if image.isAt(a.Server) {
-		return staged{}, nil
-	}
+	return serverImage{self, info, driver.Trailer(a.Server, relativeTo(a.Server, a.Bundle))}, nil
+}
+
+// stageServer makes the server a hard link to one of others that has the right bytes, or else a copy of the
+// running binary. It is never a link to that binary, which a write to the server would then change.
+func (a artifacts) stageServer(image serverImage, others []string) (staged, error) {
 	if !paths.Exists(a.Server) || driver.IsFile(a.Server) {
 		for _, other := range others {
 			if s, linked := image.link(other, a.Server); linked {
@@ -46,8 +47,8 @@ func (a artifacts) stageServer(others []string) (staged, error) {
 			}
 		}
 	}
-	s, err := stage(a.Server, 0o777, self, strings.NewReader(image.trailer))
-	_ = os.Chtimes(s.temporary, time.Time{}, info.ModTime()) // without it, the next link copies again
+	s, err := stage(a.Server, 0o777, image.self, strings.NewReader(image.trailer))
+	_ = os.Chtimes(s.temporary, time.Time{}, image.info.ModTime()) // without it, the next link copies again
 	return s, err
 }
 
