@@ -37,7 +37,7 @@ func OpenFile(f *config.File, host Host) (Toolbox, error) {
 			return nil, f.Locate(yamltree.Errorf(entry.Line, "%s: %w", entry.Label, err))
 		}
 	}
-	host.Secrets = withPrivateFiles(host.Secrets, f.Server)
+	host.Secrets = slices.Concat(host.Secrets, f.PrivateFiles())
 	entries, paths := installed(f, host)
 	if len(entries) == 0 {
 		return nil, fmt.Errorf("%s: none of its programs is installed", f.Path)

@@ -23,24 +23,13 @@ type trust struct {
 func (t trust) shields(host Host) sandbox.Shields {
 	home, _ := os.UserHomeDir() // without one, only variables say where settings are
 	folders := []string{t.cacheDir, config.ProfilesDir(), config.CallCachesDir()}
+	hidden := named(append([]string{host.Audit.Path()}, host.Secrets...))
+	slices.Sort(hidden)
 	return sandbox.Shields{
 		Trusted:  named(slices.Concat(t.files, t.pluginDirs, folders)),
 		RunLater: clients.AllUserFiles(clients.Machine{OS: runtime.GOOS, Home: home, Getenv: os.Getenv}),
-		Hidden:   named(append([]string{host.Audit.Path()}, host.Secrets...)),
+		Hidden:   slices.Compact(hidden),
 	}
-}
-
-// withPrivateFiles adds the files that a server keeps from its calls. `call` and `check` open none of them, yet run
-// the same entries.
-func withPrivateFiles(secrets []string, server config.Server) []string {
-	private := append([]string{server.AuditLog, server.HTTP.TokenFile, server.HTTP.KeyFile}, server.Queue.Credentials...)
-	for _, path := range named(private) {
-		absolute, err := paths.Absolute(path)
-		if err == nil && !slices.Contains(secrets, absolute) {
-			secrets = append(slices.Clip(secrets), absolute)
-		}
-	}
-	return secrets
 }
 
 func named(paths []string) []string {

@@ -174,7 +174,7 @@ func (in *Invocation) Settle() error {
 	in.Settings = in.WithDefaults()
 	in.Host.Run = in.Server.Run
 	in.Host.MaxList = in.Server.MaxList
-	in.Host.Secrets = in.queueSecrets()
+	in.Host.Secrets = in.Server.PrivateFiles()
 	if !in.serves {
 		return nil
 	}

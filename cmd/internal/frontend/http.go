@@ -19,7 +19,7 @@ import (
 
 const maxTokenFile = 16 << 10
 
-// hideSecrets keeps the token and the TLS key from every call.
+// hideSecrets keeps the token's variable and the users' caches from every call.
 func (in *Invocation) hideSecrets() error {
 	o := &in.Server.HTTP
 	for _, path := range []*string{&o.TokenFile, &o.CertFile, &o.KeyFile} {
@@ -27,7 +27,6 @@ func (in *Invocation) hideSecrets() error {
 			*path, _ = paths.Absolute(*path) // reading it will say what is wrong
 		}
 	}
-	in.Host.Secrets = append(in.Host.Secrets, o.TokenFile, o.KeyFile)
 	if o.Issuer != "" { // a wide grant of any entry would otherwise open every user's cache
 		in.Host.Secrets = append(in.Host.Secrets, config.CallCachesDir())
 	}

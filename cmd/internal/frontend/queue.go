@@ -7,25 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/cli2mcp/cli2mcp/core/config"
-	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/queue"
 )
-
-// queueSecrets lists the files that hold the queue's credentials. A call from the shell cannot read them either.
-func (in *Invocation) queueSecrets() (files []string) {
-	o := in.Server.Queue
-	if in.File != nil {
-		o = in.File.Server.Queue
-		if strings.Contains(o.URL, "@") {
-			files = append(files, in.File.Path)
-		}
-	}
-	for _, file := range o.Credentials {
-		absolute, _ := paths.Absolute(file) // reading it will say what is wrong
-		files = append(files, absolute)
-	}
-	return files
-}
 
 // joinQueue shares the server's tasks and kept output, if --queue asks for it.
 func (in *Invocation) joinQueue() error {
