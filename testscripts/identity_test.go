@@ -247,3 +247,23 @@ func TestOnlyItsUserCancelsACall(t *testing.T) {
 	eventually(t, "the call ends", func() bool { return !isRunning(mark) })
 	call.Wait()
 }
+
+func TestAReplicaWithUsersTakesNoTaskOfNobodys(t *testing.T) {
+	t.Parallel()
+	nats := startNATS(t)
+	p := startProvider(t)
+	file := filepath.Join(t.TempDir(), "tools.yaml")
+	const config = "servers: [{command: sh, tasks: true, no_discovery: true, users: [admin], env: {AT: team}}]"
+	must(0, os.WriteFile(file, []byte(config), 0o600))
+	team := p.serve(t, "--queue", nats.URL(), "--config", file)
+	own := startReplica(t, nats, "--max-tasks", "1", "--env", "AT=home", "sh")
+	blocker := startTask(own, "sleep 300")
+	queued := startTask(own, "echo at $AT")
+
+	// This task is behind that one in the queue, so the replica has seen both.
+	started := team.callAs(p.login("admin"), "sh_run", `{"args":["-c","echo at $AT"]}`)
+	ending := with(byID(expectText(t, started, taskIDPattern)[1]), `"from_seq":1000000000`)
+	expectText(t, team.callAs(p.login("admin"), "sh_wait", ending), "at team")
+	callTool(own, "sh_cancel", byID(blocker))
+	expectText(t, awaitEnd(own, queued), "at home")
+}

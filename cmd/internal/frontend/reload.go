@@ -10,7 +10,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/cli2mcp/cli2mcp/core/call"
 	"github.com/cli2mcp/cli2mcp/core/config"
+	"github.com/cli2mcp/cli2mcp/core/tool"
 	"github.com/cli2mcp/cli2mcp/core/toolset"
 	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
@@ -37,7 +39,21 @@ func (in *Invocation) ServeToolbox(ctx context.Context, name string) error {
 	}
 	in.live = toolset.NewLive(programs)
 	return in.Serve(ctx, Service{
-		Name: name, Instructions: in.live.Instructions, Tools: in.live.Watch, HasTasks: programs.HasTasks(),
+		Name: name, Instructions: in.live.Instructions, Tools: in.watchTools, HasTasks: programs.HasTasks(),
+	})
+}
+
+// watchTools gives a caller with no name no tools where there are users. A task that a replica without users
+// has queued has such a caller.
+func (in *Invocation) watchTools(ctx context.Context, publish func(tool.Catalog)) {
+	hasUsers := in.Server.HTTP.Issuer != "" && in.Server.HTTP.Address != ""
+	in.live.Watch(ctx, func(catalog tool.Catalog) {
+		publish(func(caller call.Caller) []tool.Tool {
+			if hasUsers && caller.User == "" {
+				return nil
+			}
+			return catalog(caller)
+		})
 	})
 }
 
