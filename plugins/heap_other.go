@@ -2,4 +2,4 @@
 
 package plugins
 
-func useHugePages() {}
+func prepareHeap(int) {}

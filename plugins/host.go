@@ -89,7 +89,7 @@ func host(in io.Reader, out io.Writer) error {
 	if compiled {
 		g, err = code.compile(module)
 	} else {
-		useHugePages()
+		prepareHeap(len(module))
 		g, err = newGuest(module, wazero.NewRuntimeConfigInterpreter())
 	}
 	if err != nil {
@@ -193,7 +193,6 @@ func (g guest) ask(request []byte) ([]byte, error) {
 	if instance != nil {
 		_ = instance.Close(context.Background())
 	}
-	g.memory.Free()
 	if !json.Valid(stdout.data) {
 		return nil, fmt.Errorf("its reply is not JSON: %.60q", stdout.data)
 	}

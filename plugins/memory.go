@@ -11,7 +11,12 @@ type guestMemory struct {
 // initialCapacity is enough for an ordinary page.
 const initialCapacity = 10 << 20
 
-func (m *guestMemory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
+// Allocate leaves nothing of one request for the next.
+func (m *guestMemory) Allocate(_, _ uint64) experimental.LinearMemory {
+	clear(m.buffer)
+	m.buffer = m.buffer[:0]
+	return m
+}
 
 func (m *guestMemory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.buffer)) {
@@ -21,8 +26,5 @@ func (m *guestMemory) Reallocate(size uint64) []byte {
 	return m.buffer
 }
 
-// Free leaves nothing of one request for the next.
-func (m *guestMemory) Free() {
-	clear(m.buffer)
-	m.buffer = m.buffer[:0]
-}
+// Free keeps the buffer as it is, so that no reply waits for it to be cleared.
+func (m *guestMemory) Free() {}

@@ -124,6 +124,13 @@ func (r *reader) text() []byte {
 			r.rest = r.rest[quote+1:]
 			return text
 		}
+		if r.rest[escape+1] == 'n' { // by far the commonest
+			r.rest[escape] = '\n'
+			text = append(text, r.rest[:escape+1]...)
+			r.rest = r.rest[escape+2:]
+			quote -= escape + 2
+			continue
+		}
 		before := len(r.rest)
 		text = append(text, r.rest[:escape]...)
 		r.rest = r.rest[escape:]
@@ -135,10 +142,6 @@ func (r *reader) text() []byte {
 }
 
 func (r *reader) escape() rune {
-	if r.rest[1] == 'n' { // by far the commonest
-		r.rest = r.rest[2:]
-		return '\n'
-	}
 	const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
 	for i := range len(letters) {
 		if letters[i] == r.rest[1] {

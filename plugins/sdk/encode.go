@@ -139,17 +139,15 @@ func (w *writer) quote(text string) {
 	const hex = "0123456789abcdef"
 	out := append(*w, '"')
 	start := 0
-	for i := skipPlain(text, 0); i < len(text); i = skipPlain(text, i+1) {
-		if b := text[i]; b < ' ' || b == '"' || b == '\\' {
-			out = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
-			start = i + 1
-		}
+	for i := nextToEscape(text, 0); i < len(text); i = nextToEscape(text, start) {
+		out = append(append(out, text[start:i]...), '\\', 'u', '0', '0', hex[text[i]>>4], hex[text[i]&15])
+		start = i + 1
 	}
 	*w = append(append(out, text[start:]...), '"')
 }
 
-// skipPlain steps over bytes that need no escape, eight at a time, and may stop up to seven short.
-func skipPlain(text string, from int) int {
+// nextToEscape returns the length of text if no byte needs an escape. It looks at eight at a time.
+func nextToEscape(text string, from int) int {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for ; from+8 <= len(text); from += 8 {
 		b := text[from : from+8]
@@ -158,6 +156,11 @@ func skipPlain(text string, from int) int {
 		// A byte that is less than what is taken from it gains its top bit.
 		borrows := (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)
 		if borrows&^word&tops != 0 {
+			break
+		}
+	}
+	for ; from < len(text); from++ {
+		if b := text[from]; b < ' ' || b == '"' || b == '\\' {
 			break
 		}
 	}

@@ -18,8 +18,12 @@ func splitLines(text string) []line {
 	text = strings.ReplaceAll(text, "\u00a0", " ") // Some libraries pad with spaces that do not break.
 	lines := make([]line, 0, len(text)/32+1)
 	for text != "" {
-		var raw string
-		raw, text, _ = strings.Cut(text, "\n")
+		raw := text
+		text = ""
+		if end := strings.IndexByte(raw, '\n'); end >= 0 {
+			text = raw[end+1:]
+			raw = raw[:end]
+		}
 		switch {
 		case at(raw, 0) < 0x80:
 		case startsWithAny(raw, "╭", "┌") && strings.Contains(raw, "┬"):

@@ -37,7 +37,9 @@ func pointers(p *page, f *format, path []string, text string) []spec.Pointer {
 			continue
 		}
 		args := strings.Fields(text[from : from+length])
-		add(p.listingOf(args, path, sentenceAround(text, start, from+length)), args...)
+		if (spec.Pointer{Args: args, Lists: spec.FlagListing}).AsksForHelp() {
+			add(p.listingOf(args, path, sentenceAround(text, start, from+length)), args...)
+		}
 	}
 	if len(path) == 0 && len(p.commands) > 0 {
 		if flag := p.listingFlag(); flag != "" {
