@@ -20,7 +20,7 @@ const clientLimit = 40_000
 
 // awkward holds units of output that grow in JSON, by their spelling for printf.
 var awkward = map[string]string{
-	`plain text `: "plain text ",
+	`plain text.`: "plain text.",
 	`\042\134\n`:  "\"\\\n",
 	`\001\033`:    "\x01\x1b",
 	`<&>é😀`:       "<&>é😀",

@@ -70,7 +70,10 @@ func (p *provider) serve(t *testing.T, args ...string) *httpServer {
 func (s *httpServer) get(path, authorization string) string {
 	request := must(http.NewRequest(http.MethodGet, strings.TrimSuffix(s.url, "/mcp")+path, nil))
 	request.Header.Set("Authorization", strings.TrimPrefix(authorization, "Authorization: "))
-	response := must(s.RoundTrip(request))
+	response, err := s.RoundTrip(request)
+	if err != nil {
+		return err.Error()
+	}
 	defer response.Body.Close()
 	body := must(io.ReadAll(response.Body))
 	return fmt.Sprint(response.StatusCode, " ", response.Header.Get("WWW-Authenticate"), " ", string(body))

@@ -178,7 +178,7 @@ func TestEightProgramsListTheirEverydayCommands(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "tools.yaml")
 	config := "servers:\n"
-	for _, program := range strings.Fields("git rg jq curl tar npm make sqlite3") {
+	for program := range strings.FieldsSeq("git rg jq curl tar npm make sqlite3") {
 		config += "  - {command: " + program + "}\n"
 	}
 	fatalIf(os.WriteFile(path, []byte(config), 0o644))
@@ -188,7 +188,7 @@ func TestEightProgramsListTheirEverydayCommands(t *testing.T) {
 	if p.size > 24_000 {
 		t.Error("bytes:", p.size)
 	}
-	for _, name := range strings.Fields("git_status git_diff git_log git_commit npm_test npm_run help output") {
+	for name := range strings.FieldsSeq("git_status git_diff git_log git_commit npm_test npm_run help output") {
 		if _, isListed := p.tools[name]; !isListed {
 			t.Error("not listed:", name)
 		}

@@ -152,9 +152,9 @@ func startSoakHost(t *testing.T) (host *httptest.Server, rootFile string) {
 }
 
 func countUnder(dir string) (names int, size int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil // the server may be removing it
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, _ error) error {
+		if entry == nil {
+			return nil
 		}
 		if info, err := entry.Info(); err == nil {
 			names++

@@ -90,7 +90,8 @@ func (c *Counts) Text(byProgram bool, depths ...Depth) []byte {
 	defer c.mutex.Unlock()
 	programs := []string{allPrograms}
 	if byProgram {
-		programs = slices.DeleteFunc(slices.Sorted(maps.Keys(c.byProgram)), func(key string) bool { return key == allPrograms })
+		isSum := func(key string) bool { return key == allPrograms }
+		programs = slices.DeleteFunc(slices.Sorted(maps.Keys(c.byProgram)), isSum)
 	}
 	var out bytes.Buffer
 	family := func(name, kind, help string) {

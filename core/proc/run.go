@@ -41,7 +41,7 @@ type Outcome struct {
 	Duration time.Duration
 }
 
-// ErrTimedOut, as the cause of a context's end, has a run count as timed out.
+// ErrTimedOut is the cause to end a context with, for a run to count as timed out.
 var ErrTimedOut = errors.New("timed out")
 
 // Run returns when the process and all that it started are gone and their output is written.

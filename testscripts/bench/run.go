@@ -37,10 +37,11 @@ func (b bench) lineMeasure(name, line string, count int) measure {
 }
 
 func (b bench) startToolbox() *wire.Client {
-	config := "servers:\n"
-	for _, program := range []string{"head", "cat", "wc"} {
-		config += "  - {command: " + program + ", sandbox: 'ro:data', no_discovery: true}\n"
-	}
+	const config = `servers:
+  - {command: head, sandbox: 'ro:data', no_discovery: true}
+  - {command: cat, sandbox: 'ro:data', no_discovery: true}
+  - {command: wc, sandbox: 'ro:data', no_discovery: true}
+`
 	check(os.WriteFile(b.path("toolbox.yaml"), []byte(config), 0o600))
 	client, _ := b.ours[:1].start("--config", b.path("toolbox.yaml"))
 	return client

@@ -33,7 +33,8 @@ var (
 		`\$(?-i:[A-Z_]*(?:TOKEN|PASSWORD|PASS|SECRET|KEY|PAT)))["']?[,;]?$`)
 	// login is what precedes the host in a URL. Only over ssh is a name alone no secret.
 	login       = text.Pattern(`(?i)(\bssh://)[^/\s:]*:[^/\s]*@|(\b(?:[a-z0-9]*(?:[^h\W]|[^s\W]h)|h)://)[^/\s]*@`)
-	knownSecret = text.Pattern(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|sk-\w{8}|AKIA[A-Z0-9]{12})|` +
+	knownSecret = text.Pattern(`\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{20}|xox[a-z]-|` +
+		`sk-\w{8}|AKIA[A-Z0-9]{12})|` +
 		`PRIVATE KEY|` + bareLogin + `|` + slashedLogin)
 	longWord = text.Pattern(`[A-Za-z0-9+]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
