@@ -110,7 +110,7 @@ var largeInputs = []largeInput{
 	{"config: templates", repeated("variables: {v: "+strings.Repeat("a", 1e6)+"}\nservers: [{command: cat, args: [",
 		"'a{{v}}',", 1000, "]}]"), withConfig, "limit of 4 MiB"},
 	{"config: the most entries", func() string {
-		return "servers: [" + numbered("{command: cat, name: c%d, no_discovery: true},", 256) + "]"
+		return "run: off\nservers: [" + numbered("{command: cat, name: c%d, no_discovery: true},", 256) + "]"
 	}, withConfig, `"c255"`},
 
 	{"spec: 58 MB of {}", repeated(`{"options":[`, "{},", 19_300_000, "]}"), withSpec, "limit of 400000 JSON objects"},

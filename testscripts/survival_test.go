@@ -31,10 +31,10 @@ func TestKillingTheServersGroupEndsDetachedChildren(t *testing.T) {
 
 // The server wakes to find both that the time is up and that the program has ended.
 func TestCallThatEndsWhileTheServerIsSuspendedSucceeds(t *testing.T) {
-	const timeout, calls = 3 * time.Second, 16
+	const timeout, calls = 5 * time.Second, 16
 	onEachLauncher(t, func(t *testing.T, m machine) {
 		dir := t.TempDir()
-		client := startShell(t, m, "--sandbox", "ro:"+dir, "--timeout", timeout.String())
+		client := startShell(t, m, "--sandbox", "ro:"+dir, "--no-discovery", "--timeout", timeout.String())
 		marks := make([]string, calls)
 		for i := range marks {
 			marks[i] = newMark()

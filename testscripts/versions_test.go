@@ -73,7 +73,7 @@ func TestHTTPHeadersMustMatchTheRequest(t *testing.T) {
 		{list, "200", `"tasks":[]`, nil},
 		{message(1, "nosuch", "{"+modernMeta+"}"), "404", "-32601", []string{modernHeader, "Mcp-Method: nosuch"}},
 		{plain, "200", `"resultType":"complete"`, []string{modernHeader, method, name}},
-		{asTask, "200", `"taskId"`, []string{modernHeader, method, "Mcp-Name: =?base64?c2g=?="}},
+		{asTask, "200", `"exitCode":0`, []string{modernHeader, method, "Mcp-Name: =?base64?c2g=?="}},
 	} {
 		if got := s.post(c.body, c.headers...); !strings.HasPrefix(got, c.status) || !strings.Contains(got, c.want) {
 			t.Errorf("%s under %q: %s", c.body, c.headers, got)

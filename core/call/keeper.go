@@ -37,8 +37,10 @@ func newKeeper(plan Plan) keeper {
 	return k
 }
 
-// shown returns the most that a result may hold of each stream.
-func (k keeper) shown() (stdout, stderr proc.Output) { return k.stdout.Output(), k.stderr.Output() }
+// said returns enough of each stream to find a program's complaints in.
+func (k keeper) said() (stdout, stderr proc.Output) {
+	return k.stdout.Within(fit.Room), k.stderr.Within(fit.Room)
+}
 
 // finish keeps the whole output if the result does not show it exactly, and attaches stdout if
 // that is an image, or is short and not text.

@@ -55,7 +55,7 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 		record.line.Reason = entry.Mask.String(err.Error())
 		return entry.shaped(entry.refusal(explainStartFailure(err)))
 	}
-	stdout, stderr := ended.output.shown()
+	stdout, stderr := ended.output.said()
 	return entry.shaped(c.deliver(c.judge(ended, stdout.Text, stderr.Text, record), ended.output))
 }
 

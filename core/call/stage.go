@@ -75,12 +75,12 @@ func (s *stageRun) end(last *stageRun) (stageEnd, error) {
 	if s.err != nil {
 		return stageEnd{}, cmdline.InStage(s.plan.Stage.Number, s.plan.Stage.Program, explainStartFailure(s.err))
 	}
-	stdout, stderr := s.ended.output.shown()
+	stdout, stderr := s.ended.output.said()
 	if s != last {
 		s.ended.okExit = append(slices.Clip(s.ended.okExit), brokenPipe)
 	}
 	if s != last && last.err == nil && len(s.plan.Stage.Redirections) > 0 { // 2>&1 sent its complaints down the pipe
-		stdout, _ = last.ended.output.shown()
+		stdout, _ = last.ended.output.said()
 	}
 	verdict := s.judge(s.ended, stdout.Text, stderr.Text, s.record)
 	return stageEnd{verdict: verdict, plan: s.plan, stopped: s.ended.outcome.Stopped}, nil
