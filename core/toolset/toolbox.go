@@ -117,41 +117,6 @@ func installed(f *config.File, host Host) (entries []config.Entry, paths []strin
 	return entries, paths
 }
 
-// Watch publishes all the tools once every program has some, or listTime is up, and again at each change.
-func (t Toolbox) Watch(ctx context.Context, publish func(tool.Catalog)) {
-	var mutex sync.Mutex
-	waiting := len(t)
-	models := make([]*discover.Model, len(t))
-	update := func(change func()) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		change()
-		if waiting <= 0 {
-			publish(t.catalog(models))
-		}
-	}
-	late := time.AfterFunc(listTime, func() { update(func() { waiting = 0 }) })
-	defer late.Stop()
-	starting := make(chan struct{}, atOnce)
-	t.watchUpgrades(ctx, func(i int, program *Program) {
-		starting <- struct{}{}
-		started := sync.OnceFunc(func() { <-starting })
-		defer started()
-		program.Watch(ctx, func(model discover.Model) {
-			started()
-			update(func() {
-				if models[i] == nil {
-					waiting--
-				}
-				models[i] = &model
-				if waiting == 0 {
-					late.Stop()
-				}
-			})
-		})
-	})
-}
-
 // CheckLinks returns an error if any program's call could have redirected a path.
 func (t Toolbox) CheckLinks(path string) error {
 	path, err := paths.Absolute(path)
