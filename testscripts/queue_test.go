@@ -177,6 +177,7 @@ func TestWithoutNATSPlainCallsGoOnAndTasksAreRefused(t *testing.T) {
 	// A server that hangs makes the write after the client has been refused.
 	across := startTask(client, "until [ -e go ]; do sleep 0.05; done; echo across")
 	must(0, nats.Process.Signal(syscall.SIGSTOP))
+	must(syscall.Wait4(nats.Process.Pid, nil, syscall.WUNTRACED, nil)) // the signal takes effect later
 	expectRefusal()
 	must(0, os.WriteFile(filepath.Join(dir, "go"), nil, 0o600))
 	must(0, nats.Process.Signal(syscall.SIGCONT))
