@@ -88,8 +88,8 @@ func (c *Claim) sealCutShort(size int64, unmade bool) error {
 }
 
 // checkOverlaps fails if a call that ran at the same time changed the same path: what each of them
-// wrote there cannot be told apart.
-func (c *Claim) checkOverlaps() error {
+// wrote there cannot be told apart. Only a person is told the id of another owner's call.
+func (c *Claim) checkOverlaps(byPerson bool) error {
 	touched := c.tree.touched()
 	for _, log := range c.store.logs() {
 		other, overlaps := c.overlapping(idOf(log), log.ModTime())
@@ -98,10 +98,15 @@ func (c *Claim) checkOverlaps() error {
 		}
 		shared := c.store.touchedBy(other.ID)
 		maps.DeleteFunc(shared, func(path string, _ bool) bool { return !touched[path] })
-		if len(shared) > 0 {
-			return fmt.Errorf("the call %s ran at the same time, and also changed %s",
-				other.ID, names(slices.Sorted(maps.Keys(shared)), c.Dir))
+		if len(shared) == 0 {
+			continue
 		}
+		which := "another call"
+		if byPerson || other.Owner == c.Owner {
+			which = "the call " + other.ID
+		}
+		changed := names(slices.Sorted(maps.Keys(shared)), c.Dir)
+		return fmt.Errorf("%s ran at the same time, and also changed %s", which, changed)
 	}
 	return nil
 }
@@ -132,7 +137,7 @@ func (c *Claim) Warning() string { return lostWarning(c.tree.lost(), c.Dir) }
 
 // Restore undoes the call with this process's own rights, which is for a person to ask.
 func (c *Claim) Restore() error {
-	if err := c.checkOverlaps(); err != nil {
+	if err := c.checkOverlaps(true); err != nil {
 		return err
 	}
 	if err := restore(c.log); err != nil {

@@ -104,7 +104,7 @@ func (e *Entry) Undo(id string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer claim.Close()
-	if err := claim.checkOverlaps(); err != nil {
+	if err := claim.checkOverlaps(false); err != nil {
 		return Outcome{}, err
 	}
 	journal := e.Begin([]string{"cli2mcp", "undo", id}, e.replayer.Policy, claim.AuditLog)

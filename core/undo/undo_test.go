@@ -121,6 +121,21 @@ func TestOverlappingCallsKeepEachOthersWork(t *testing.T) {
 	p.must(p.undoAsAgent(apart.ID))
 }
 
+func TestAnOverlapDoesNotNameAnotherOwnersCall(t *testing.T) {
+	p := newProject(t)
+	own := p.begin()
+	p.runIn(own, "echo own >>a")
+	other := p.begin()
+	other.call.Owner = "another"
+	p.runIn(other, "echo other >>a")
+	otherID := other.End(nil).ID
+	id := own.End(nil).ID
+	p.expectRefusal(id, "another call ran at the same time")
+	if err := p.undoAsPerson(id); err == nil || !strings.Contains(err.Error(), otherID) {
+		t.Error(err)
+	}
+}
+
 func TestCallThatWasCutShort(t *testing.T) {
 	p := newProject(t)
 	before := p.snapshot()
