@@ -234,19 +234,38 @@ func (r *Registry) retire(t *Task, result call.Result) {
 
 func (t *Task) isGone() bool { return t.spec.Run == nil }
 
-// trim goes from the task that ended last back, until the room is used up.
+// trim goes from the task that ended last back, until the room is used up. A named user has half of it.
 func (r *Registry) trim() {
-	var count, events, rest int
+	var all usage
+	users := map[string]*usage{}
 	for _, t := range slices.Backward(slices.Clone(r.ended)) {
-		count++
-		events += t.log.size
-		rest += t.size() - t.log.size
-		if count > maxEnded || rest > maxEndedBytes/2 && count > 1 {
-			r.remove(t)
-		} else if events > maxEndedBytes/2 {
-			t.log = eventLog{}
+		if user := t.spec.Owner.User; user != "" {
+			users[user] = cmp.Or(users[user], &usage{})
+			isKept := r.keep(t, users[user], maxEnded/2, maxEndedBytes/2)
+			if !isKept {
+				continue
+			}
 		}
+		r.keep(t, &all, maxEnded, maxEndedBytes)
 	}
+}
+
+// usage is what some ended tasks hold.
+type usage struct{ count, events, rest int }
+
+// keep counts a task. Past the limits it drops the task's events, or drops the task and reports false.
+func (r *Registry) keep(t *Task, used *usage, tasks, bytes int) bool {
+	used.count++
+	used.events += t.log.size
+	used.rest += t.size() - t.log.size
+	if used.count > tasks || used.rest > bytes/2 && used.count > 1 {
+		r.remove(t)
+		return false
+	}
+	if used.events > bytes/2 {
+		t.log = eventLog{}
+	}
+	return true
 }
 
 func (r *Registry) remove(t *Task) {

@@ -149,3 +149,28 @@ func TestCharactersAreNeverSplit(t *testing.T) {
 		t.Errorf("%q", pieces)
 	}
 }
+
+func TestABusyUserLosesOnlyTheirOwnEndedTasks(t *testing.T) {
+	r := &Registry{Slots: 1}
+	defer r.Close()
+	finish := func(user string) Key {
+		run := func(context.Context, *Task) call.Result { return call.Result{} }
+		started, err := r.Start(Spec{Owner: Scope{User: user}, Run: run}, Order{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		<-started.Gone()
+		return Key{Scope: Scope{User: user}, ID: started.id}
+	}
+	quiet := finish("quiet")
+	first := finish("busy")
+	for range maxEnded {
+		finish("busy")
+	}
+	if _, err := r.find(quiet); err != nil {
+		t.Error(err)
+	}
+	if _, err := r.find(first); err == nil {
+		t.Error("nothing was dropped")
+	}
+}

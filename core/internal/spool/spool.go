@@ -162,9 +162,20 @@ func createNameless() (*os.File, error) {
 	return file, nil
 }
 
+// dropOldest takes from the user who has the most of the room, in outputs or in bytes.
 func (s *Spool) dropOldest() {
-	s.kept[0].discard()
-	s.kept = slices.Delete(s.kept, 0, 1)
+	held := map[string]int64{}
+	for _, o := range s.kept {
+		held[o.user] += max(o.size(), maxTotal/maxOutputs)
+	}
+	oldest := 0
+	for i, o := range s.kept {
+		if held[o.user] > held[s.kept[oldest].user] {
+			oldest = i
+		}
+	}
+	s.kept[oldest].discard()
+	s.kept = slices.Delete(s.kept, oldest, oldest+1)
 }
 
 func (o *Output) discard() {
