@@ -137,3 +137,12 @@ func TestARecordOfAnotherVersionIsLeftAloneAndStreamsAreBounded(t *testing.T) {
 	eventually(t, "the stream is made anew", func() bool { return !callTool(client, "sh_list", "{}").IsError })
 	expectText(t, awaitEnd(client, startTask(client, "true")), `"status": "done"`)
 }
+
+func TestATaskThatHoldsAWithheldValueIsRefused(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, machine{}, "--queue", startNATS(t).URL(), "--tasks", "--secret", "KEY@example.com", "echo")
+	cmd.Env = append(cmd.Env, "KEY=canary-of-the-proxy")
+	client := must(wire.Start(cmd))
+	expectText(t, callTool(client, "echo_run", `{"args":["canary-of-the-proxy"]}`).Text(), "one of the server's secrets")
+	expectText(t, callTool(client, "echo_run", `{"args":["other"]}`).Text(), `"task_id"`)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/cli2mcp/cli2mcp/core/task"
+	"github.com/cli2mcp/cli2mcp/sandbox/box"
 )
 
 // These bound the tasks of all replicas that have not ended. A named user has a quarter of the
@@ -37,7 +38,7 @@ func (s *Store) Start(spec task.Spec, order task.Order) (*task.Task, error) {
 	if err := checkRoom(live, spec); err != nil {
 		return nil, err
 	}
-	if text := string(order.Arguments); s.config.Mask.String(text) != text {
+	if s.holdsSecret(string(order.Arguments)) {
 		return nil, errSecret
 	}
 	spec.Initial.ID = uuid.NewString()
@@ -54,6 +55,11 @@ func (s *Store) Start(spec task.Spec, order task.Order) (*task.Task, error) {
 		return nil, errClosed
 	}
 	return s.enqueue(held, r, order)
+}
+
+// holdsSecret knows the values that calls get masked, and those that the server withholds from them.
+func (s *Store) holdsSecret(text string) bool {
+	return s.config.Mask.String(text) != text || box.Conceal([]string{text})[0] != text
 }
 
 func checkRoom(live []*record, spec task.Spec) error {
