@@ -98,7 +98,9 @@ func (r *reader) replay(transcript string) {
 		}
 		r.ts.Check(r.run("exec 2>&1\n" + command))
 		got := logLine.ReplaceAllString(strings.ReplaceAll(r.ts.ReadFile("stdout"), "\r", ""), "")
-		if shown, actual := shownID.FindStringSubmatch(want), shownID.FindStringSubmatch(got); shown != nil && actual != nil {
+		shown := shownID.FindStringSubmatch(want)
+		actual := shownID.FindStringSubmatch(got)
+		if shown != nil && actual != nil {
 			r.ids = append(r.ids, shown[1], actual[1])
 			want = strings.ReplaceAll(want, shown[1], actual[1])
 		}
