@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -135,4 +136,36 @@ func TestOnlyAPossibleStartIsHeldBack(t *testing.T) {
 	if same, _ := setOf("COLOR=a1b2c3").Stream(&got); same != &got {
 		t.Error("a stream with nothing to mask is wrapped")
 	}
+}
+
+func FuzzNoValueComesThrough(f *testing.F) {
+	f.Add("a1b2c3", "a1b2c3d4", "x a1b", "2c3 y", []byte{1, 5, 2})
+	f.Add(`a/b+c "é"<?>~\9 z`, "a1a1a1a1", "a1a1a", "%2F", []byte{0})
+	f.Add("-- top --\n0123456789abcdefghijklmn\n", "postgres://me:p%40ssw0rd@db/x", "", "\xff", []byte{200, 3})
+	f.Fuzz(func(t *testing.T, first, second, before, after string, sizes []byte) {
+		s := setOf("A_KEY="+first, "B_KEY="+second)
+		patterns := s.patterns()
+		text := before + first + after + second + url.QueryEscape(first) + base64.StdEncoding.EncodeToString([]byte(second))
+		var got bytes.Buffer
+		masked, flush := s.Stream(&got)
+		rest := text
+		for _, size := range sizes {
+			cut := min(int(size), len(rest))
+			_, _ = io.WriteString(masked, rest[:cut])
+			rest = rest[cut:]
+		}
+		_, _ = io.WriteString(masked, rest)
+		flush()
+		if want := replaceSlowly(patterns, text); got.String() != want || s.String(text) != want {
+			t.Fatalf("%q:\n got %q\nwant %q", text, &got, want)
+		}
+		// A value may be part of a marker, so only what lies between those counts.
+		for _, between := range regexp.MustCompile(`\[masked:[AB]_KEY]`).Split(got.String(), -1) {
+			for _, p := range patterns {
+				if strings.Contains(between, p.text) {
+					t.Fatalf("%q is still in %q", p.text, &got)
+				}
+			}
+		}
+	})
 }

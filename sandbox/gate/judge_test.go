@@ -178,3 +178,34 @@ func TestOrdinaryWorkIsAllowed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzJudge(f *testing.F) {
+	for path := range project {
+		f.Add(strings.TrimPrefix(path, "/p/"), "bare/hooks/update")
+	}
+	f.Add("a/.git/con\ufb01g", "blind/file")
+	f.Add("keys/b.pem", ".vscode")
+	f.Fuzz(func(t *testing.T, name, earlier string) {
+		for _, given := range []string{name, earlier} {
+			if !fs.ValidPath(given) || given == "." || len(given) > 200 || strings.ContainsAny(given, " \x00") {
+				t.Skip()
+			}
+		}
+		for _, guarded := range []string{"docs/" + name, "log/" + name, ".git/hooks/" + name + ".sh", name + "/.git/config"} {
+			if ask(projectJudge(t), "write "+guarded) == nil {
+				t.Errorf("allowed: write %s", guarded)
+			}
+		}
+		used := projectJudge(t)
+		for _, verb := range []string{"read ", "write ", "remove ", "mkdir ", "symlink ", "chmod ", "move staged "} {
+			ask(used, verb+earlier)
+			fresh := ask(projectJudge(t), verb+name)
+			if later := ask(used, verb+name); (later == nil) != (fresh == nil) {
+				t.Errorf("%s%s gives %+v, but after %s it gives %+v", verb, name, fresh, earlier, later)
+			}
+		}
+		if ask(used, "read "+name) != nil && ask(used, "write "+name) == nil {
+			t.Errorf("%s may not be read, but may get a second name", name)
+		}
+	})
+}
