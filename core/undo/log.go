@@ -126,7 +126,7 @@ func (w *logWriter) copyIn(content *os.File, offset, end int64) error {
 }
 
 // readLog calls visit with each whole step, and returns the size of them all.
-func readLog(file *os.File, visit func(*step)) (int64, error) {
+func readLog(file *os.File, visit func(*step) error) (int64, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return 0, err
@@ -151,7 +151,9 @@ func readLog(file *os.File, visit func(*step)) (int64, error) {
 		s.Path = string(names[:s.PathSize])
 		s.To = string(names[s.PathSize:])
 		s.offset = offset
-		visit(s)
+		if err := visit(s); err != nil {
+			return start, err
+		}
 		if s.Action == saved {
 			reader.Reset(io.NewSectionReader(file, end, info.Size()-end))
 		}

@@ -76,6 +76,11 @@ func (p place) path() string { return filepath.Join(p.folder.path(), p.name) }
 
 func (p place) occupant() *node { return p.folder.holds[p.name] }
 
+// liesIn reports whether a place is inside a folder, however deep.
+func (p place) liesIn(folder *node) bool {
+	return p.folder != nil && (p.folder == folder || p.folder.now.liesIn(folder))
+}
+
 // node returns what is at a place. What the log has not spoken of was there before the call, unless
 // something else was: then another program has put it there.
 func (p place) node() *node {

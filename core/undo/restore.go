@@ -3,7 +3,6 @@ package undo
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -16,7 +15,7 @@ func restore(log *os.File) error {
 		return err
 	}
 	if !t.sealed || t.version != version {
-		return errors.New("its journal is damaged, or was written by another version of cli2mcp")
+		return errDamaged
 	}
 	r := &restorer{disk: newDisk(t), log: log, found: map[*node]state{}}
 	r.leaveWhatIsLost()

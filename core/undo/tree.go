@@ -1,9 +1,12 @@
 package undo
 
 import (
+	"errors"
 	"os"
 	"strings"
 )
+
+var errDamaged = errors.New("its journal is damaged, or was written by another version of cli2mcp")
 
 // tree is the net effect of a log: the names that a call touched, where they were and where they are.
 type tree struct {
@@ -114,16 +117,35 @@ func (t *tree) lost() (all []string) {
 func load(log *os.File, happened func(*step) bool) (*tree, int64, error) {
 	t := newTree()
 	var pending *step
-	size, err := readLog(log, func(s *step) {
+	size, err := readLog(log, func(s *step) (err error) {
 		if pending != nil && s.Action != cancelled {
-			t.apply(pending)
+			err = t.applyStored(pending)
 		}
 		pending = s
+		return err
 	})
-	if pending != nil && happened(pending) {
-		t.apply(pending)
+	if err == nil && pending != nil && happened(pending) {
+		err = t.applyStored(pending)
 	}
 	return t, size, err
+}
+
+// applyStored refuses a step that no call can have made.
+func (t *tree) applyStored(s *step) error {
+	switch s.Action {
+	case saved, lost, spared:
+		if t.files[s.File] == nil {
+			return errDamaged
+		}
+	case moved, exchanged:
+		from := t.at(s.Path)
+		to := t.placeOf(s.To)
+		if to.liesIn(from) || s.Action == exchanged && from.now.liesIn(to.node()) {
+			return errDamaged
+		}
+	}
+	t.apply(s)
+	return nil
 }
 
 func always(*step) bool { return true }
