@@ -37,7 +37,11 @@ type record struct {
 	revision uint64
 }
 
-const placeFormat = "%019d.%s"
+const (
+	placeFormat = "%019d.%s"
+	// maxLength is more than the arguments or any one part of a task can have.
+	maxLength = 256 << 20
+)
 
 func (s *Store) newRecord(owner task.Scope, summary task.Snapshot) record {
 	place := fmt.Sprintf(placeFormat, time.Now().UnixNano(), summary.ID)
@@ -83,12 +87,23 @@ func (r *record) forget() {
 // decodeRecord gives one that cannot be read no version.
 func decodeRecord(id string, revision uint64, data []byte) record {
 	var r record
-	if err := json.Unmarshal(data, &r); err != nil && r.Version == version {
+	err := json.Unmarshal(data, &r)
+	if r.Version == version && (err != nil || !r.isSound()) {
 		r.Version = 0
 	}
 	r.Summary.ID = id
 	r.revision = revision
 	return r
+}
+
+// isSound reports whether a replica can act on the record's numbers. Every replica reads it, so one that
+// made a replica crash would do so to all.
+func (r *record) isSound() bool {
+	isLength := func(length int64) bool { return length >= 0 && length <= maxLength }
+	if r.Arguments != nil && !isLength(r.Arguments.Size) {
+		return false
+	}
+	return r.Place != "" && isLength(r.Lengths[0]) && isLength(r.Lengths[1]) && isLength(r.Lengths[2])
 }
 
 // write replaces the revision that r was read at.
