@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/testscripts/natsd"
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
@@ -21,6 +22,11 @@ func startNATS(t *testing.T, options ...string) *natsd.Server {
 	must(0, server.Start())
 	t.Cleanup(server.Kill)
 	return server
+}
+
+func freeze(nats *natsd.Server) {
+	must(0, nats.Process.Signal(syscall.SIGSTOP))
+	must(syscall.Wait4(nats.Process.Pid, nil, syscall.WUNTRACED, nil)) // the signal takes effect later
 }
 
 // startReplica serves tasks on stdio. The last argument is the program.
@@ -176,8 +182,7 @@ func TestWithoutNATSPlainCallsGoOnAndTasksAreRefused(t *testing.T) {
 
 	// A server that hangs makes the write after the client has been refused.
 	across := startTask(client, "until [ -e go ]; do sleep 0.05; done; echo across")
-	must(0, nats.Process.Signal(syscall.SIGSTOP))
-	must(syscall.Wait4(nats.Process.Pid, nil, syscall.WUNTRACED, nil)) // the signal takes effect later
+	freeze(nats)
 	expectRefusal()
 	must(0, os.WriteFile(filepath.Join(dir, "go"), nil, 0o600))
 	must(0, nats.Process.Signal(syscall.SIGCONT))
@@ -190,6 +195,29 @@ func TestWithoutNATSPlainCallsGoOnAndTasksAreRefused(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "refused")); err == nil {
 		t.Error("a refused task ran")
 	}
+}
+
+func TestAPlainCallDoesNotWaitForNATSThatHangs(t *testing.T) {
+	t.Parallel()
+	nats := startNATS(t)
+	here := startReplica(t, nats, "--detach-after", "10ms", "sh")
+	there := startReplica(t, nats, "sh")
+	freeze(nats)
+	start := time.Now()
+	must(here.Request("tools/call", shell("sleep 0.1; seq 100000"))) // it is due to become a task, and is cut
+	if took := time.Since(start); took > 2500*time.Millisecond {
+		t.Fatalf("the call took %v", took)
+	}
+	output := expectText(t, string(here.LastLine), outputIDPattern)[1]
+
+	must(0, nats.Process.Signal(syscall.SIGCONT))
+	eventually(t, "the output is shared after all", func() bool {
+		return callTool(there, "sh_output", `{"id":"`+output+`","offset":-7}`).Text() == "100000\n"
+	})
+	eventually(t, "the call leaves no task", func() bool {
+		list := callTool(there, "sh_list", "{}")
+		return !list.IsError && !strings.Contains(list.Text(), "task_id")
+	})
 }
 
 func TestTasksAndOutputBelongToTheirUser(t *testing.T) {

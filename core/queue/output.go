@@ -1,9 +1,11 @@
 package queue
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/internal/spool"
 )
@@ -16,8 +18,35 @@ type outputRecord struct {
 	Data    *blob       `json:"data"`
 }
 
-// SaveOutput implements spool.Shared.
+// maxStall is how long a call's result waits for NATS to take the next chunk of its output.
+const maxStall = 250 * time.Millisecond
+
+// SaveOutput implements spool.Shared. It waits while NATS keeps up, so that any replica knows the id which
+// the client is about to get. Otherwise the saving goes on without the call.
 func (s *Store) SaveOutput(user, id string, sizes spool.Sizes, data io.Reader) {
+	patience, giveUp := context.WithCancel(context.Background())
+	stall := time.AfterFunc(maxStall, giveUp)
+	save := func() {
+		defer giveUp()
+		defer stall.Stop()
+		s.saveOutput(user, id, sizes, io.TeeReader(data, postponer{stall}))
+	}
+	started := s.startInBackground(save)
+	if !started {
+		save()
+	}
+	<-patience.Done()
+}
+
+// postponer starts its timer anew at each write.
+type postponer struct{ stall *time.Timer }
+
+func (p postponer) Write(data []byte) (int, error) {
+	p.stall.Reset(maxStall)
+	return len(data), nil
+}
+
+func (s *Store) saveOutput(user, id string, sizes spool.Sizes, data io.Reader) {
 	stored, err := s.link.putBlob(outputs, "data."+id, data, sizes[0].Kept+sizes[1].Kept)
 	if err == nil {
 		encoded, _ := json.Marshal(outputRecord{version, user, sizes, stored})

@@ -162,6 +162,17 @@ func (s *Store) Retention() time.Duration {
 	return cmp.Or(stream.CachedInfo().Config.MaxAge, retention)
 }
 
+// startInBackground starts work that Close waits for. It reports false if the store is closing already.
+func (s *Store) startInBackground(work func()) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.open.Err() != nil {
+		return false
+	}
+	s.background.Go(work)
+	return true
+}
+
 // Close ends this replica's tasks as errors. Those in the queue stay for the others.
 func (s *Store) Close() {
 	s.mutex.Lock()

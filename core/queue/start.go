@@ -143,11 +143,30 @@ func (s *Store) Adopt(t *task.Task) bool {
 	if held == nil {
 		return false
 	}
+	adopted := make(chan bool)
+	go s.adopt(held, r, t, adopted)
+	select {
+	case isAdopted := <-adopted:
+		return isAdopted
+	case <-t.Gone(): // its result need not wait for NATS
+		return false
+	}
+}
+
+// adopt takes the record back if the call ends first, since its client then gets the result and never the id.
+func (s *Store) adopt(held *holding, r record, t *task.Task, adopted chan<- bool) {
 	r, err := s.write(r)
 	if err != nil {
 		s.letGo(held)
-		return false
+		close(adopted)
+		return
 	}
-	s.supervise(held, r, t)
-	return true
+	select {
+	case adopted <- true:
+		s.supervise(held, r, t)
+	case <-t.Gone():
+		takeBack(&r)
+		_, _ = s.write(r) // or else tidy does
+		s.letGo(held)
+	}
 }
