@@ -20,6 +20,14 @@ var CredentialStores = []string{
 	".mozilla", ".config/chromium", ".config/google-chrome",
 }
 
+// TouchesStore reports whether a path is, holds or lies in one of the CredentialStores of a home.
+func TouchesStore(path, home string) bool {
+	return slices.ContainsFunc(CredentialStores, func(name string) bool {
+		store := filepath.Join(home, name)
+		return paths.Within(path, store) || paths.Within(store, path)
+	})
+}
+
 // exampleWords mark a .env file that shows the keys and holds no values.
 var exampleWords = []string{"example", "examples", "sample", "template", "tpl", "dist", "defaults", "schema"}
 

@@ -8,12 +8,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"github.com/cli2mcp/cli2mcp/core/paths"
 )
 
-const (
-	maxLinks   = 40
-	appendOnly = os.O_WRONLY | os.O_APPEND
-)
+const appendOnly = os.O_WRONLY | os.O_APPEND
 
 var errLink = errors.New("a link has appeared in the path since the server started")
 
@@ -31,7 +30,7 @@ func resolve(path string) (target, error) {
 	if seen, err := filepath.EvalSymlinks("/proc/self/fd"); err == nil {
 		descriptors = seen // /proc may belong to another pid namespace
 	}
-	for range maxLinks {
+	for range paths.MaxLinks {
 		dir, name := filepath.Split(path)
 		dir, err := filepath.EvalSymlinks(dir)
 		if err != nil {

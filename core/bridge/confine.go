@@ -29,7 +29,7 @@ func (b *Bridge) prepare() error {
 	spelled := slices.Clone(b.Roots)
 	for i, root := range b.Roots {
 		resolved, err := realPath(root)
-		b.Roots[i] = cmp.Or(resolved, root)
+		b.Roots[i] = cmp.Or(resolved, filepath.Clean(root))
 		if err != nil {
 			b.Host.Log.Warn("no task can run under a root that does not exist; see --cwd-root", "root", root)
 		}
@@ -123,7 +123,7 @@ func isHidden(root, dir string) bool {
 	return strings.Contains("/"+filepath.ToSlash(strings.TrimPrefix(dir, root)), "/.")
 }
 
-func stateDir() string { return config.UserDir("XDG_STATE_HOME", ".local/state", "claude") }
+func stateDir() string { return paths.UserDir("XDG_STATE_HOME", ".local/state", "claude") }
 
 // confine returns the sandbox for a task. Each directory has a state folder of its own: settings
 // planted there by one task must not run in another's directory.
@@ -132,16 +132,13 @@ func (b *Bridge) confine(asked string) (*call.Entry, error) {
 		asked = paths.From(cmp.Or(b.Options.Dir, "."), asked)
 	}
 	dir, err := realPath(asked)
-	inRoot := func(root string) bool {
-		rest, err := filepath.Rel(root, dir)
-		return err == nil && filepath.IsLocal(rest)
-	}
-	if err != nil || !slices.ContainsFunc(b.Roots, inRoot) {
+	if err != nil || !paths.WithinAny(dir, b.Roots) {
 		const outside = "cwd %.300s is not a directory under the allowed roots (%s); see --cwd-root"
 		return nil, fmt.Errorf(outside, asked, strings.Join(b.Roots, ", "))
 	}
 	// Such as .git/hooks or ~/.claude, which a grant by name would lay open.
-	if !slices.ContainsFunc(b.Roots, func(root string) bool { return inRoot(root) && !isHidden(root, dir) }) {
+	shows := func(root string) bool { return paths.Within(dir, root) && !isHidden(root, dir) }
+	if !slices.ContainsFunc(b.Roots, shows) {
 		return nil, fmt.Errorf("cwd %.300s is in a hidden folder; to allow that, name the folder in --cwd-root", asked)
 	}
 	options := b.Options

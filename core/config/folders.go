@@ -3,28 +3,14 @@ package config
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/plugins"
 )
 
-// UserDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
-func UserDir(variable, underHome, name string) string {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) {
-		home := paths.Home()
-		if home == "" {
-			return ""
-		}
-		base = filepath.Join(home, underHome)
-	}
-	return filepath.Join(base, "cli2mcp", name)
-}
-
 // CacheDir is where parsed help is kept.
-func CacheDir() string { return UserDir("XDG_CACHE_HOME", ".cache", "") }
+func CacheDir() string { return paths.UserDir("XDG_CACHE_HOME", ".cache", "") }
 
 // CallCachesDir holds the caches that calls write. It lies beside CacheDir, which the server trusts.
 func CallCachesDir() string {
@@ -35,7 +21,7 @@ func CallCachesDir() string {
 }
 
 // ProfilesDir holds the user's own profiles.
-func ProfilesDir() string { return UserDir("XDG_CONFIG_HOME", ".config", "profiles") }
+func ProfilesDir() string { return paths.UserDir("XDG_CONFIG_HOME", ".config", "profiles") }
 
 // FindPlugins returns the user's plugins, and the folders that were searched.
 func (o Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error) {
@@ -49,7 +35,7 @@ func (o Options) FindPlugins() (found []plugins.Plugin, dirs []string, err error
 		}
 		dirs = append(dirs, path)
 	}
-	if dir := UserDir("XDG_CONFIG_HOME", ".config", "plugins"); dir != "" && !slices.Contains(dirs, dir) {
+	if dir := paths.UserDir("XDG_CONFIG_HOME", ".config", "plugins"); dir != "" && !slices.Contains(dirs, dir) {
 		dirs = append(dirs, dir)
 	}
 	found, err = plugins.Find(dirs)

@@ -94,7 +94,7 @@ func pathList(field *[]string) value {
 }
 
 func anchorPath(path, dir string) string {
-	if path == "" || path == "~" || strings.HasPrefix(path, "~/") {
+	if path == "" || paths.StartsAtHome(path) {
 		return path
 	}
 	return paths.From(dir, path)

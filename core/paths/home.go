@@ -63,3 +63,12 @@ func UserBase(variable, underHome string) string {
 	}
 	return filepath.Join(Home(), underHome)
 }
+
+// UserDir returns a folder of cli2mcp's under an XDG base directory, or "" for a user with no home.
+func UserDir(variable, underHome, name string) string {
+	base := UserBase(variable, underHome)
+	if base == "" {
+		return ""
+	}
+	return filepath.Join(base, "cli2mcp", name)
+}

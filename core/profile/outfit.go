@@ -136,18 +136,9 @@ func (o *outfitting) admit(path string) (target string, ok bool) {
 // read grants a path as it is.
 func (o *outfitting) read(path string) {
 	target, ok := o.admit(path)
-	if ok && !touchesCredentials(target) && !o.site.Policy.Reads(target) {
+	if ok && !sandbox.TouchesStore(target, paths.Resolve(paths.Home())) && !o.site.Policy.Reads(target) {
 		o.outfit.Reads = append(o.outfit.Reads, target)
 	}
-}
-
-// touchesCredentials reports whether a path is, holds or lies in one of the usual credential stores.
-func touchesCredentials(path string) bool {
-	home := paths.Resolve(paths.Home())
-	return slices.ContainsFunc(sandbox.CredentialStores, func(name string) bool {
-		store := filepath.Join(home, name)
-		return paths.Within(path, store) || paths.Within(store, path)
-	})
 }
 
 // addStores grants the machine's dependencies, and reports whether calls can fetch more but not put them there.

@@ -66,13 +66,7 @@ type Store struct {
 }
 
 // Dir returns the folder of the journals, or "" for a user with no home.
-func Dir() string {
-	base := paths.UserBase("XDG_STATE_HOME", ".local/state")
-	if base == "" {
-		return ""
-	}
-	return filepath.Join(base, "cli2mcp", "undo")
-}
+func Dir() string { return paths.UserDir("XDG_STATE_HOME", ".local/state", "undo") }
 
 // Open makes the folder if need be, and drops what is past the limits.
 func Open(dir string) (*Store, error) {

@@ -47,13 +47,7 @@ func ownFolder(path string) (folder string, ok bool) {
 }
 
 func touchesCredentials(path string) bool {
-	if sandbox.IsEnvName(filepath.Base(path)) {
-		return true
-	}
-	return slices.ContainsFunc(sandbox.CredentialStores, func(name string) bool {
-		store := filepath.Join(realHome(), name)
-		return paths.Within(path, store) || paths.Within(store, path)
-	})
+	return sandbox.IsEnvName(filepath.Base(path)) || sandbox.TouchesStore(path, realHome())
 }
 
 func namesIn(dir string) []string {
