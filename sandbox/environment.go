@@ -24,9 +24,9 @@ const RootsFile = "${ROOTS}"
 // Environment is a list of KEY=VALUE pairs with unique keys.
 type Environment []string
 
-// NewEnvironment returns what calls get of the server's variables, with the user's additions. Unless
-// inheritAll is set, that is only the search path, the locale, the time zone and SettingsFolders.
-func NewEnvironment(server []string, inheritAll bool, added []string) Environment {
+// NewEnvironment returns what calls get of the server's variables. Unless inheritAll is set, that is
+// only the search path, the locale, the time zone and SettingsFolders.
+func NewEnvironment(server []string, inheritAll bool) Environment {
 	env := Environment{"PATH=" + defaultPath}
 	for _, pair := range server {
 		key, _, _ := strings.Cut(pair, "=")
@@ -37,7 +37,7 @@ func NewEnvironment(server []string, inheritAll bool, added []string) Environmen
 	if env.Get("LANG") == "" { // LC_ALL and LC_CTYPE win over it
 		env = env.With("LANG=C.UTF-8")
 	}
-	return env.With(unattended...).With(added...)
+	return env.With(unattended...)
 }
 
 func isBasic(key string) bool {

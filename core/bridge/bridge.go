@@ -52,7 +52,7 @@ func (b *Bridge) Tools() ([]tool.Tool, error) {
 		Registry:  b.Host.Tasks,
 		Names:     names,
 		Follower:  follower{hasLogin: b.hasLogin()},
-		Timeout:   b.Options.TaskLimit(),
+		Timeout:   b.Options.TaskTimeout,
 		TextLimit: task.MaxText,
 	}
 	run := tool.Tool{

@@ -23,9 +23,6 @@ import (
 
 // prepare settles what every task shares, and tries it once so that a fault stops start-up.
 func (b *Bridge) prepare() error {
-	if len(b.Roots) == 0 {
-		b.Roots = []string{"~/Projects"}
-	}
 	spelled := slices.Clone(b.Roots)
 	for i, root := range b.Roots {
 		resolved, err := realPath(root)

@@ -158,9 +158,6 @@ func (s Settings) WithDefaults() Settings {
 	return s
 }
 
-// TaskLimit is how long a task may run.
-func (o Options) TaskLimit() time.Duration { return o.WithDefaults().TaskTimeout }
-
 // Wants reports whether tools of a kind are to be served.
 func (o Options) Wants(kind string) bool {
 	switch {

@@ -72,7 +72,7 @@ type executeRequest struct {
 }
 
 // executeTool takes its arguments as one line, and answers as agent-benchmark expects.
-func (p *Program) executeTool(name string, with companions, help string, checker *callpolicy.Checker) tool.Tool {
+func (p *Program) executeTool(name string, with companions, checker *callpolicy.Checker) tool.Tool {
 	entry := with.entry(p, checker)
 	entry.Shape = forAgentBenchmark
 	reading := "Quotes, globs and redirections work as in a shell; variables and other programs do not."
@@ -89,7 +89,7 @@ func (p *Program) executeTool(name string, with companions, help string, checker
 		t.Planner = executePlanner{name: name, entry: &entry, program: p.asStage(entry)}
 	}
 	t.InputSchema = argv.Record[executeRequest]{}.Schema()
-	t.Description = strings.TrimSpace(summary + " " + reading + "\n" + p.describePolicy() + "\n\n" + help)
+	t.Description = strings.TrimSpace(summary + " " + reading + "\n" + p.describePolicy())
 	return t
 }
 

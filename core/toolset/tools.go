@@ -71,7 +71,7 @@ func (p *Program) serve(model discover.Model, names ToolNames, shared sharedName
 	s.entry = new(companions.entry(p, checker))
 	s.bindCandidates(companions)
 	if executeName != "" {
-		s.extras = append(s.extras, p.executeTool(executeName, companions, "", checker))
+		s.extras = append(s.extras, p.executeTool(executeName, companions, checker))
 	}
 	if helpName != "" {
 		help := s.helpTool(helpName)

@@ -53,6 +53,13 @@ type Outfit struct {
 	Notes []string
 }
 
+// Considers reports whether the outfit was decided from a resolved path, or from something in it.
+func (o Outfit) Considers(path string) bool {
+	return slices.ContainsFunc(o.Watched, func(watched Version) bool {
+		return paths.Within(paths.Resolve(watched.path), path)
+	})
+}
+
 // Caching says where a program's cache is kept. The zero value keeps none.
 type Caching struct {
 	// Root holds the caches of all entries. It should be among the trusted paths.
@@ -151,7 +158,7 @@ var userPrograms = []string{".local/bin", ".cargo/bin", "go/bin"}
 
 // environment returns what calls get of this process's variables, with the user's additions.
 func environment(inheritAll bool, added []string) sandbox.Environment {
-	env := sandbox.NewEnvironment(os.Environ(), inheritAll, nil)
+	env := sandbox.NewEnvironment(os.Environ(), inheritAll)
 	search := filepath.SplitList(env.Get("PATH"))
 	for _, name := range userPrograms {
 		dir := filepath.Join(paths.Home(), name)
