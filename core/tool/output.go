@@ -44,8 +44,8 @@ type outputRequest struct {
 // OutputTool reads the outputs in a spool.
 func OutputTool(name string, kept *spool.Spool) Tool {
 	const about = "Reads or searches the whole output of a call whose result was cut."
-	t := builtIn(name, about, func(ctx context.Context, caller call.Caller, r outputRequest) call.Result {
-		output, err := kept.Find(caller.User, r.ID)
+	t := BuiltIn(name, about, func(ctx context.Context, from Request, r outputRequest) call.Result {
+		output, err := kept.Find(from.Caller.User, r.ID)
 		if err != nil {
 			return failed(err)
 		}

@@ -32,11 +32,11 @@ func TaskTools(group *task.Group) []Tool {
 	names := group.Names
 	own := taskTools{group}
 	tools := []Tool{
-		builtIn(names.Status, "Returns a task's status and its text so far.", own.status),
-		builtIn(names.Wait, aboutWait, own.wait),
-		builtIn(names.Cancel, "Ends a task that is queued or running.", own.cancel),
+		BuiltIn(names.Status, "Returns a task's status and its text so far.", own.status),
+		BuiltIn(names.Wait, aboutWait, own.wait),
+		BuiltIn(names.Cancel, "Ends a task that is queued or running.", own.cancel),
 		own.lister(),
-		builtIn(names.Forget, "Drops a task that has ended.", own.forget),
+		BuiltIn(names.Forget, "Drops a task that has ended.", own.forget),
 	}
 	for i := range tools {
 		tools[i].Immediate = true
@@ -86,20 +86,20 @@ func (t taskTools) read(query task.Query, view func(*task.Task) any) call.Result
 	}}
 }
 
-func (t taskTools) status(_ context.Context, caller call.Caller, request byID) call.Result {
-	query := task.Query{Key: t.key(caller, request.ID)}
+func (t taskTools) status(_ context.Context, from Request, request byID) call.Result {
+	query := task.Query{Key: t.key(from.Caller, request.ID)}
 	return t.read(query, func(found *task.Task) any { return found.Snapshot().View() })
 }
 
-func (t taskTools) wait(_ context.Context, caller call.Caller, request waitRequest) call.Result {
+func (t taskTools) wait(_ context.Context, from Request, request waitRequest) call.Result {
 	query := task.Query{
-		Key: t.key(caller, request.ID), Extra: task.WithEvents, From: request.From, Patience: request.timeout(),
+		Key: t.key(from.Caller, request.ID), Extra: task.WithEvents, From: request.From, Patience: request.timeout(),
 	}
 	return t.read(query, func(found *task.Task) any { return found.Progress(request.From).View() })
 }
 
-func (t taskTools) cancel(_ context.Context, caller call.Caller, request byID) call.Result {
-	cancelled, err := t.store().Cancel(t.key(caller, request.ID))
+func (t taskTools) cancel(_ context.Context, from Request, request byID) call.Result {
+	cancelled, err := t.store().Cancel(t.key(from.Caller, request.ID))
 	if err != nil && !errors.Is(err, task.ErrUnknown) {
 		return failed(err)
 	}
@@ -109,8 +109,8 @@ func (t taskTools) cancel(_ context.Context, caller call.Caller, request byID) c
 	}{request, cancelled})
 }
 
-func (t taskTools) forget(_ context.Context, caller call.Caller, request byID) call.Result {
-	forgotten, err := t.store().Forget(t.key(caller, request.ID))
+func (t taskTools) forget(_ context.Context, from Request, request byID) call.Result {
+	forgotten, err := t.store().Forget(t.key(from.Caller, request.ID))
 	if err != nil && !errors.Is(err, task.ErrUnknown) {
 		return failed(err)
 	}
@@ -128,17 +128,17 @@ type listRequest struct {
 func (t taskTools) lister() Tool {
 	const about = "Lists the tasks, oldest first."
 	if t.group.Registry.Shared != nil {
-		return builtIn(t.group.Names.List, about, t.list)
+		return BuiltIn(t.group.Names.List, about, t.list)
 	}
-	return builtIn(t.group.Names.List, about, func(ctx context.Context, caller call.Caller, _ struct{}) call.Result {
-		return t.list(ctx, caller, listRequest{})
+	return BuiltIn(t.group.Names.List, about, func(ctx context.Context, from Request, _ struct{}) call.Result {
+		return t.list(ctx, from, listRequest{})
 	})
 }
 
-func (t taskTools) list(_ context.Context, caller call.Caller, request listRequest) call.Result {
+func (t taskTools) list(_ context.Context, from Request, request listRequest) call.Result {
 	var listing task.Listing
 	return call.Result{Later: &call.Later{
-		Wait: func(context.Context) { listing = t.store().List(t.key(caller, "").Scope, request.Cursor) },
+		Wait: func(context.Context) { listing = t.store().List(t.key(from.Caller, "").Scope, request.Cursor) },
 		Make: func() call.Result {
 			page, err := listing()
 			if err != nil {

@@ -41,7 +41,7 @@ type Tool struct {
 	// Below, if set, finds the tool of a subcommand that is not known yet, or returns nil. It may wait for help.
 	Below func(name string) *Tool
 
-	builtIn answerer
+	answer func(context.Context, Request) call.Result
 }
 
 // Catalog returns the tools that a caller may use.
@@ -67,7 +67,7 @@ type Request struct {
 // Call never fails: whatever goes wrong is a Result for the caller to read.
 func (t *Tool) Call(ctx context.Context, request Request) call.Result {
 	if t.Planner == nil {
-		return t.builtIn.answer(ctx, request)
+		return t.answer(ctx, request)
 	}
 	if t.Immediate {
 		started, refusal := t.Start(request)
@@ -191,30 +191,14 @@ func Search(tools []Tool, name string) *Tool {
 	return nil
 }
 
-// answerer is a tool that runs no program.
-type answerer interface {
-	answer(ctx context.Context, request Request) call.Result
-}
-
-// answerFunc takes its arguments as the fields of T, as argv.Record describes.
-type answerFunc[T any] func(context.Context, call.Caller, T) call.Result
-
-func (f answerFunc[T]) answer(ctx context.Context, request Request) call.Result {
-	bound, err := argv.Record[T]{}.Bind(request.Arguments)
-	if err != nil {
-		return call.Refusal(err)
+// BuiltIn returns a tool that the server answers itself. Its keys are the fields of T, as argv.Record describes.
+func BuiltIn[T any](name, description string, answer func(context.Context, Request, T) call.Result) Tool {
+	bindAndAnswer := func(ctx context.Context, request Request) call.Result {
+		bound, err := argv.Record[T]{}.Bind(request.Arguments)
+		if err != nil {
+			return call.Refusal(err)
+		}
+		return answer(ctx, request, bound)
 	}
-	return f(ctx, request.Caller, bound)
-}
-
-// BuiltIn returns a tool that the server answers itself, with the fields of T as its keys.
-func BuiltIn[T any](name, description string, answer func(context.Context, T) call.Result) Tool {
-	return builtIn(name, description, func(ctx context.Context, _ call.Caller, request T) call.Result {
-		return answer(ctx, request)
-	})
-}
-
-func builtIn[T any](name, description string, answer func(context.Context, call.Caller, T) call.Result) Tool {
-	schema := argv.Record[T]{}.Schema()
-	return Tool{Name: name, Description: description, InputSchema: schema, builtIn: answerFunc[T](answer)}
+	return Tool{Name: name, Description: description, InputSchema: argv.Record[T]{}.Schema(), answer: bindAndAnswer}
 }

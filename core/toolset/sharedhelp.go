@@ -35,7 +35,7 @@ func sharedHelp(name string, programs []*served) tool.Tool {
 	return t
 }
 
-func (d helpDesk) answer(ctx context.Context, request sharedHelpRequest) call.Result {
+func (d helpDesk) answer(ctx context.Context, _ tool.Request, request sharedHelpRequest) call.Result {
 	words := strings.Fields(request.Program + " " + request.Subcommand)
 	if len(words) == 0 {
 		return d.aboutAll(request)
