@@ -12,6 +12,9 @@ type Denial struct {
 	Reason Reason
 }
 
+// ReasonsFirst orders denials. One inside a grant has a Reason, and is the harder to guess.
+func ReasonsFirst(a, b Denial) int { return min(len(b.Reason), 1) - min(len(a.Reason), 1) }
+
 // Access is a kind of thing that can be denied.
 type Access string
 

@@ -115,11 +115,8 @@ func (e Effects) note(undoTool string) string {
 	return strings.Join(sentences, " ")
 }
 
-// listDenials puts first what was refused inside a grant, which is the harder to guess.
 func listDenials(all []sandbox.Denial) (listed []Denial) {
-	all = slices.SortedStableFunc(slices.Values(all), func(a, b sandbox.Denial) int {
-		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
-	})
+	all = slices.SortedStableFunc(slices.Values(all), sandbox.ReasonsFirst)
 	for _, denial := range all {
 		length := fit.Largest(maxDenialText, func(length int) bool {
 			return fit.Size(text.Shorten(denial.Target, length)) <= maxDenialText

@@ -41,29 +41,23 @@ func (c Checked) expand(ctx context.Context) (Checked, error) {
 	if err != nil {
 		return c, c.plan.refusedFor(err)
 	}
-	written := c.plan.Args
-	c.complaints = complaints
-	c.plan.Args = nil
-	for i, arg := range written {
+	plan := c.plan
+	plan.Args = nil
+	for i, arg := range c.plan.Args {
 		var names []string
-		if c.plan.Stage.Patterns[i] != "" {
+		if plan.Stage.Patterns[i] != "" {
 			names = matches[0]
 			matches = matches[1:]
 		}
-		c.plan.Args = append(c.plan.Args, asOperands(arg, names)...)
+		plan.Args = append(plan.Args, asOperands(arg, names)...)
 	}
-	if err := checkCallPolicy(c.plan); err != nil {
-		return c, c.plan.refusedFor(err)
-	}
-	c.reading = c.plan.reading()
-	c.box, err = sandboxOf(c.plan, c.reading)
+	expanded, err := checkOne(plan)
 	if err != nil {
-		return c, c.plan.refusedFor(err)
+		return c, plan.refusedFor(err)
 	}
-	if c.needsApproval() {
-		return c, c.plan.refusedFor(errPatternInQuestion)
-	}
-	return c, nil
+	expanded.approved = c.approved
+	expanded.complaints = complaints
+	return expanded, nil
 }
 
 // asOperands returns what stands for a written word. A file named -rf must not become a flag.

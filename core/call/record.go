@@ -142,6 +142,11 @@ func (c Checked) begin(lineID string) (*record, error) {
 	return r, nil
 }
 
+func (r *record) neverRan(cause error) {
+	r.line.Outcome = audit.Refused
+	r.line.Reason = r.Mask.String(cause.Error())
+}
+
 func (r *record) end() {
 	r.started.End(r.line)
 	r.count(r.line)

@@ -51,8 +51,7 @@ func (c Checked) Run(ctx context.Context, watch Watch) Result {
 	}
 	ended, err := c.run(ctx, watch)
 	if err != nil {
-		record.line.Outcome = audit.Refused
-		record.line.Reason = entry.Mask.String(err.Error())
+		record.neverRan(err)
 		return entry.shaped(entry.refusal(explainStartFailure(err)))
 	}
 	stdout, stderr := ended.output.said()

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/cli2mcp/cli2mcp/core/audit"
 	"github.com/cli2mcp/cli2mcp/core/cmdline"
 	"github.com/cli2mcp/cli2mcp/core/cmdline/inside"
 )
@@ -69,8 +68,7 @@ func (s *stageRun) end(last *stageRun) (stageEnd, error) {
 		defer s.record.end()
 	}
 	if s.err != nil && s.record != nil {
-		s.record.line.Outcome = audit.Refused
-		s.record.line.Reason = s.record.Mask.String(s.err.Error())
+		s.record.neverRan(s.err)
 	}
 	if s.err != nil {
 		return stageEnd{}, cmdline.InStage(s.plan.Stage.Number, s.plan.Stage.Program, explainStartFailure(s.err))

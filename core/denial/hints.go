@@ -19,10 +19,7 @@ const maxHinted = 8
 // watched run gets an Explanation in place of those.
 func (f *Findings) Hints() []string {
 	denials := f.worthSaying()
-	// What has a reason comes first: nothing else would tell the caller of it.
-	slices.SortStableFunc(denials, func(a, b sandbox.Denial) int {
-		return min(len(b.Reason), 1) - min(len(a.Reason), 1)
-	})
+	slices.SortStableFunc(denials, sandbox.ReasonsFirst)
 	if f.run.Box.Explain {
 		denials = slices.DeleteFunc(denials, func(denial sandbox.Denial) bool {
 			return denial.Reason == "" && denial.Rule.Kind != ""

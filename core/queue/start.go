@@ -3,7 +3,6 @@ package queue
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -21,10 +20,8 @@ const (
 )
 
 var (
-	errClosed = errors.New("the server is shutting down")
-	errFull   = fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
-		maxLive, maxLiveBytes>>20)
-	errShare  = fmt.Errorf("%w. One user may have %d tasks or %d MiB in it", errFull, maxLive/4, maxLiveBytes>>21)
+	errFull, errShare = task.FullErrors(maxLive, maxLiveBytes)
+
 	errSecret = errors.New("a task's arguments are stored, and these hold the value of one of the server's secrets; " +
 		"name its variable instead")
 )
@@ -52,7 +49,7 @@ func (s *Store) Start(spec task.Spec, order task.Order) (*task.Task, error) {
 	}
 	held := s.hold(&r, noSlot)
 	if held == nil {
-		return nil, errClosed
+		return nil, task.ErrClosed
 	}
 	return s.enqueue(held, r, order)
 }

@@ -100,12 +100,17 @@ func (r *Registry) register(t *Task) {
 	r.heldBytes += t.heldBytes
 }
 
-var (
-	errClosed = errors.New("the server is shutting down")
-	errFull   = fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
-		maxQueued, maxHeldBytes>>20)
-	errShare = fmt.Errorf("%w. One user may have %d tasks or %d MiB in it", errFull, maxQueued/4, maxHeldBytes>>21)
-)
+// ErrClosed refuses a task of a store that is closing.
+var ErrClosed = errors.New("the server is shutting down")
+
+// FullErrors returns a store's refusals for want of room: of the whole, and of a named user's share.
+func FullErrors(tasks, bytes int) (whole, share error) {
+	whole = fmt.Errorf("the task queue (%d tasks or %d MiB) is full; wait for some to end, or cancel them",
+		tasks, bytes>>20)
+	return whole, fmt.Errorf("%w. One user may have %d tasks or %d MiB in it", whole, tasks/4, bytes>>21)
+}
+
+var errFull, errShare = FullErrors(maxQueued, maxHeldBytes)
 
 func (r *Registry) hasRoomFor(spec Spec) bool {
 	own := spec.Size
@@ -124,7 +129,7 @@ func (r *Registry) Start(spec Spec, _ Order) (*Task, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.closed {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	full := errFull
 	if spec.Owner.User != "" {
@@ -151,7 +156,7 @@ func (r *Registry) Launch(spec Spec) (*Task, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.closed {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	r.start(t)
 	return t, nil
