@@ -16,7 +16,7 @@ type Set struct {
 	mutex sync.Mutex
 	// names maps each value to the first variable that had it.
 	names  map[string]string
-	finder atomic.Pointer[finder]
+	finder atomic.Pointer[Finder]
 }
 
 // Add takes the secrets among KEY=VALUE pairs. It returns the names of those that are too plain to mask.
@@ -42,22 +42,22 @@ func (s *Set) Add(pairs ...string) (tooPlain []string) {
 		}
 	}
 	if len(s.names) > known {
-		s.finder.Store(newFinder(s.patterns()))
+		s.finder.Store(NewFinder(s.patterns()))
 	}
 	return tooPlain
 }
 
-func (s *Set) patterns() (all []pattern) {
+func (s *Set) patterns() (all []Pattern) {
 	for _, value := range slices.Sorted(maps.Keys(s.names)) {
 		marker := "[masked:" + strings.Join(strings.FieldsFunc(s.names[value], isSeparator), "_") + "]"
 		for _, spelling := range spellings(value) {
-			all = append(all, pattern{text: spelling, marker: marker})
+			all = append(all, Pattern{Text: spelling, Marker: marker})
 		}
 	}
 	return all
 }
 
-func (s *Set) current() *finder {
+func (s *Set) current() *Finder {
 	if s == nil {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (s *Set) String(text string) string {
 	if f == nil {
 		return text
 	}
-	masked, _ := f.replace([]byte(text), true)
+	masked, _ := f.Replace([]byte(text), true)
 	return string(masked)
 }
 
@@ -110,7 +110,7 @@ func (s *Set) Stream(to io.Writer) (masked io.Writer, flush func()) {
 }
 
 type stream struct {
-	finder *finder
+	finder *Finder
 	to     io.Writer
 	held   []byte
 }
@@ -121,7 +121,7 @@ func (s *stream) Write(data []byte) (int, error) {
 		s.held = append(s.held, data...)
 		data = s.held
 	}
-	masked, rest := s.finder.replace(data, false)
+	masked, rest := s.finder.Replace(data, false)
 	var err error
 	if len(masked) > 0 {
 		_, err = s.to.Write(masked)
@@ -131,7 +131,7 @@ func (s *stream) Write(data []byte) (int, error) {
 }
 
 func (s *stream) flush() {
-	if masked, _ := s.finder.replace(s.held, true); len(masked) > 0 {
+	if masked, _ := s.finder.Replace(s.held, true); len(masked) > 0 {
 		_, _ = s.to.Write(masked)
 	}
 	s.held = nil

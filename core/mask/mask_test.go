@@ -78,21 +78,21 @@ func TestSpellings(t *testing.T) {
 	}
 }
 
-// replaceSlowly is the plain statement of what a finder does.
-func replaceSlowly(patterns []pattern, text string) string {
+// replaceSlowly is the plain statement of what a Finder does.
+func replaceSlowly(patterns []Pattern, text string) string {
 	var out strings.Builder
 	for text != "" {
-		best := pattern{}
+		best := Pattern{}
 		for _, p := range patterns {
-			if strings.HasPrefix(text, p.text) && len(p.text) > len(best.text) {
+			if strings.HasPrefix(text, p.Text) && len(p.Text) > len(best.Text) {
 				best = p
 			}
 		}
-		if best.text == "" {
-			best = pattern{text: text[:1], marker: text[:1]}
+		if best.Text == "" {
+			best = Pattern{Text: text[:1], Marker: text[:1]}
 		}
-		out.WriteString(best.marker)
-		text = text[len(best.text):]
+		out.WriteString(best.Marker)
+		text = text[len(best.Text):]
 	}
 	return out.String()
 }
@@ -123,6 +123,14 @@ func TestSplitsChangeNothing(t *testing.T) {
 		if got.String() != want || s.String(text) != want || strings.Contains(want, first) {
 			t.Fatalf("%s and %s in %s:\n got %s\nwant %s", first, second, text, &got, want)
 		}
+	}
+}
+
+func TestPatternsShorterThanAGram(t *testing.T) {
+	patterns := []Pattern{{"a", "1"}, {"abc", "2"}, {"abcabd", "3"}}
+	const text = "xabcabcabdab"
+	if got, _ := NewFinder(patterns).Replace([]byte(text), true); string(got) != "x231b" {
+		t.Errorf("%s became %s", text, got)
 	}
 }
 
@@ -162,8 +170,8 @@ func FuzzNoValueComesThrough(f *testing.F) {
 		// A value may be part of a marker, so only what lies between those counts.
 		for _, between := range regexp.MustCompile(`\[masked:[AB]_KEY]`).Split(got.String(), -1) {
 			for _, p := range patterns {
-				if strings.Contains(between, p.text) {
-					t.Fatalf("%q is still in %q", p.text, &got)
+				if strings.Contains(between, p.Text) {
+					t.Fatalf("%q is still in %q", p.Text, &got)
 				}
 			}
 		}

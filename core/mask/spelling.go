@@ -14,7 +14,9 @@ const minLineLength = 20
 
 // spellings returns the forms in which programs commonly print a value.
 func spellings(value string) []string {
-	all := slices.Concat([]string{value}, quoted(value), inURLs(value), inBase64(value))
+	all := slices.Concat([]string{value}, quoted(value), inURLs(value), InsideBase64(value))
+	all = append(all, base64.StdEncoding.EncodeToString([]byte(value)))
+	all = append(all, base64.RawURLEncoding.EncodeToString([]byte(value)))
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
 		if len(line) >= minLineLength && !strings.Contains(line, " ") {
@@ -55,11 +57,10 @@ func lowerEscapes(escaped string) string {
 	return strings.Join(parts, "%")
 }
 
-// inBase64 covers a value at each place in a longer text, as in user:password. The characters at its
+// InsideBase64 covers a value at each place in a longer text, as in user:password. The characters at its
 // two ends depend on its neighbours too, and are left out.
-func inBase64(value string) (forms []string) {
-	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding} {
-		forms = append(forms, encoding.EncodeToString([]byte(value)))
+func InsideBase64(value string) (forms []string) {
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 		for before := range 3 {
 			encoded := encoding.EncodeToString(append(make([]byte, before), value...))
 			first := (before*8 + 5) / 6

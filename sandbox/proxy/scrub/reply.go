@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/cli2mcp/cli2mcp/core/mask"
 )
 
 // maxGathered is the size up to which a body of known length is read whole, so that its new length can be stated.
@@ -24,7 +26,7 @@ func (e UnreadableError) Error() string { return string(e) + " cannot be scrubbe
 // RoundTrip changes a request so that the reply can be scrubbed, and returns that scrubbed.
 func (s *Scrubber) RoundTrip(transport http.RoundTripper, request *http.Request) (*http.Response, error) {
 	asked := spanOf(request.Header.Get("Range"))
-	margin := int64(len(s.forms[0].text))
+	margin := int64(len(s.forms[0].Text))
 	acceptsGzip := strings.Contains(request.Header.Get("Accept-Encoding"), "gzip")
 	request.Header.Del("Range")
 	request.Header.Set("Accept-Encoding", "identity")
@@ -61,7 +63,7 @@ func (s *Scrubber) reply(response *http.Response, askedForPart bool) error {
 	if response.Body == http.NoBody {
 		return nil
 	}
-	body := &reader{scrubber: s, response: response, Closer: response.Body, source: response.Body}
+	body := &reader{scrubber: s, finder: s.finder, response: response, Closer: response.Body, source: response.Body}
 	if isEncoded {
 		var err error
 		body.source, err = decode(response.Body, encoding)
@@ -73,8 +75,11 @@ func (s *Scrubber) reply(response *http.Response, askedForPart bool) error {
 		response.ContentLength = -1
 	}
 	response.Body = body
-	body.sameLength = isPart || response.ContentLength > maxGathered
-	if response.ContentLength < 0 || body.sameLength {
+	if isPart || response.ContentLength > maxGathered {
+		body.finder = s.keepingLengths()
+		return nil
+	}
+	if response.ContentLength < 0 {
 		return nil
 	}
 	whole, err := io.ReadAll(body)
@@ -114,7 +119,7 @@ func (s *Scrubber) header(header http.Header) {
 			values[i] = s.text(value)
 		}
 		for _, form := range s.forms {
-			if strings.Contains(strings.ToLower(name), strings.ToLower(string(form.text))) {
+			if strings.Contains(strings.ToLower(name), strings.ToLower(form.Text)) {
 				delete(header, name)
 			}
 		}
@@ -125,10 +130,10 @@ func (s *Scrubber) header(header http.Header) {
 // breaks off, that is never passed on.
 type reader struct {
 	io.Closer
-	scrubber   *Scrubber
-	response   *http.Response
-	source     io.Reader
-	sameLength bool
+	scrubber *Scrubber
+	response *http.Response
+	source   io.Reader
+	finder   *mask.Finder
 
 	// ready has been scrubbed, and held has not.
 	ready, held []byte
@@ -156,7 +161,7 @@ func (r *reader) fill(buffer []byte) {
 	start := copy(buffer, r.held)
 	var count int
 	count, r.err = r.source.Read(buffer[start:])
-	clean, rest := r.scrubber.replace(buffer[:start+count], errors.Is(r.err, io.EOF), r.sameLength)
+	clean, rest := r.finder.Replace(buffer[:start+count], errors.Is(r.err, io.EOF))
 	r.ready = clean
 	r.held = append(r.held[:0], rest...)
 	if r.err != nil {
