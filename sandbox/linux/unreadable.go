@@ -65,7 +65,7 @@ func (c *confinement) keepFrom(u *unreadable, path string, hideNames bool) error
 		return nil
 	}
 	switch {
-	case c.Policy.Gates(path):
+	case c.Policy.Gates(path), c.Policy.ForReads && c.plan.brokers: // git takes a file that it cannot read for changed
 		u.brokered = true
 	case !inBase && (!hideNames || !paths.IsDir(path)):
 		u.skipped = append(u.skipped, path)
