@@ -36,6 +36,8 @@ func (j *Journal) keep(path string, now status) *oldFile {
 		var err error
 		s.To, err = j.system.readLink(path)
 		j.fail(err)
+	} else {
+		s.To = j.system.attributes(path)
 	}
 	j.record(s)
 	j.old[now.identity] = j.tree.files[s.File]

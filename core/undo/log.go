@@ -17,7 +17,8 @@ type action uint32
 const (
 	// granted names a gated grant. Its File is the version of the log.
 	granted action = iota + 1
-	// kept says which old file Path is, and what that was like. A link's target is in To.
+	// kept says which old file Path is, and what that was like. To has a link's target, or else the
+	// extended attributes.
 	kept
 	// saved is followed by a file's old content, and lost stands in for content that was not saved.
 	saved

@@ -30,8 +30,9 @@ type node struct {
 type oldFile struct {
 	number uint32
 	before status
-	target string
-	names  []*node
+	// target is a link's, and attributes are anything else's, encoded.
+	target, attributes string
+	names              []*node
 	// content is where the log has it, or 0.
 	content, size int64
 	lost, spared  bool

@@ -17,7 +17,7 @@ func restore(log *os.File) error {
 	if !t.sealed || t.version != version {
 		return errDamaged
 	}
-	r := &restorer{disk: newDisk(t), log: log, found: map[*node]state{}}
+	r := &restorer{disk: newDisk(t), log: log, found: map[*node]state{}, remade: map[*oldFile]bool{}}
 	r.leaveWhatIsLost()
 	for _, stage := range []func(){r.check, r.unlock, r.putBack, r.removeNew, r.resetAll} {
 		if r.failure == nil {
@@ -31,7 +31,9 @@ type restorer struct {
 	*disk
 	log *os.File
 	// found is what the check saw.
-	found   map[*node]state
+	found map[*node]state
+	// remade holds the files that were made again, and still lack their attributes.
+	remade  map[*oldFile]bool
 	failure error
 }
 
@@ -135,8 +137,10 @@ func (r *restorer) recreate(n *node, at place) (err error) {
 	case survivor != nil:
 		err = r.link(survivor.path(), at.path())
 	case file.before.Mode.IsRegular():
+		r.remade[file] = true
 		err = r.write(at.path(), os.O_CREATE|os.O_EXCL, file)
 	default:
+		r.remade[file] = true
 		err = r.create(at.path(), file.before.Mode.Type(), file.target)
 	}
 	if err == nil {
@@ -219,6 +223,13 @@ func (r *restorer) reset(n *node) error {
 	}
 	if now.ModTime != want.ModTime && !n.file.lost {
 		_ = r.setModTime(path, want.ModTime)
+	}
+	if r.remade[n.file] && want.Mode.Type() != fs.ModeSymlink {
+		delete(r.remade, n.file)
+		// Without its ACL, a file's group would get all that the ACL gave to others.
+		if err := r.setAttributes(path, n.file.attributes); err != nil {
+			return err
+		}
 	}
 	delete(r.unlocked, n)
 	if now.Mode == want.Mode || now.Mode.Type() != want.Mode.Type() || want.Mode.Type() == fs.ModeSymlink {

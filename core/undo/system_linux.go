@@ -123,14 +123,18 @@ func (s *system) readLink(path string) (target string, err error) {
 }
 
 func (s *system) chmod(path string, mode fs.FileMode) error {
+	return s.pinned(path, func(pin string) error { return errors.Unwrap(os.Chmod(pin, mode)) })
+}
+
+// pinned calls act with a path that leads to the very thing at path, even if that is a link.
+func (s *system) pinned(path string, act func(pin string) error) error {
 	return s.in(path, func(folder int, name string) error {
 		file, err := unix.Openat(folder, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return err
 		}
 		defer unix.Close(file)
-		// This leads to the very thing that was opened, even if that is a link.
-		return errors.Unwrap(os.Chmod("/proc/self/fd/"+strconv.Itoa(file), mode))
+		return act("/proc/self/fd/" + strconv.Itoa(file))
 	})
 }
 

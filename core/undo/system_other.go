@@ -16,6 +16,8 @@ func (*system) look(string) (status, error)              { return status{}, erro
 func (*system) open(string, int) (*os.File, error)       { return nil, errors.ErrUnsupported }
 func (*system) readLink(string) (string, error)          { return "", errors.ErrUnsupported }
 func (*system) chmod(string, fs.FileMode) error          { return errors.ErrUnsupported }
+func (*system) attributes(string) string                 { return "" }
+func (*system) setAttributes(string, string) error       { return errors.ErrUnsupported }
 func (*system) chown(string, state) error                { return errors.ErrUnsupported }
 func (*system) setModTime(string, int64) error           { return errors.ErrUnsupported }
 func (*system) create(string, fs.FileMode, string) error { return errors.ErrUnsupported }

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"strings"
 )
@@ -76,7 +77,12 @@ func (t *tree) put(n *node, path string) {
 func (t *tree) keep(s *step) {
 	file := t.files[s.File]
 	if file == nil {
-		file = &oldFile{number: s.File, before: s.Status, target: s.To}
+		file = &oldFile{number: s.File, before: s.Status}
+		if s.Status.Mode.Type() == fs.ModeSymlink {
+			file.target = s.To
+		} else {
+			file.attributes = s.To
+		}
 		t.files[s.File] = file
 	}
 	if n := t.at(s.Path); !n.isNew() && n.file == nil {

@@ -1,0 +1,72 @@
+package undo
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// attributes returns the ACLs and the user's extended attributes of what is at path, encoded, or "".
+func (s *system) attributes(path string) string {
+	values := map[string][]byte{}
+	_ = s.pinned(path, func(pin string) error { // a file system may have none
+		for _, name := range attributeNames(pin) {
+			value, err := readSized(func(into []byte) (int, error) { return unix.Getxattr(pin, name, into) })
+			if err == nil {
+				values[name] = value
+			}
+		}
+		return nil
+	})
+	if len(values) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal(values)
+	return string(encoded)
+}
+
+// setAttributes gives a file that was made again its old attributes, in place of those that it inherited.
+func (s *system) setAttributes(path, encoded string) error {
+	var values map[string][]byte
+	if encoded != "" {
+		if err := json.Unmarshal([]byte(encoded), &values); err != nil {
+			return err
+		}
+	}
+	return s.pinned(path, func(pin string) error {
+		for _, name := range attributeNames(pin) {
+			if err := unix.Removexattr(pin, name); err != nil {
+				return err
+			}
+		}
+		// The ACL comes last, since it may take away the right to write the others.
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(values))) {
+			if err := unix.Setxattr(pin, name, values[name], 0); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// attributeNames leaves out the attributes that only the system may set.
+func attributeNames(path string) []string {
+	list, _ := readSized(func(into []byte) (int, error) { return unix.Listxattr(path, into) })
+	return slices.DeleteFunc(strings.Split(string(list), "\x00"), func(name string) bool {
+		return !strings.HasPrefix(name, "user.") && !strings.HasPrefix(name, "system.posix_acl_")
+	})
+}
+
+// readSized asks for the size first.
+func readSized(read func(into []byte) (int, error)) ([]byte, error) {
+	size, err := read(nil)
+	if err != nil || size == 0 {
+		return nil, err
+	}
+	data := make([]byte, size)
+	size, err = read(data)
+	return data[:max(size, 0)], err
+}
