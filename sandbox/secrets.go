@@ -15,8 +15,9 @@ var CredentialStores = []string{
 	".aws", ".azure", ".config/gcloud", ".kube", ".docker/config.json", ".terraform.d/credentials.tfrc.json",
 	".config/gh/hosts.yml", ".config/glab-cli", ".config/rclone", ".config/helm/registry",
 	".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials",
-	".pgpass", ".my.cnf",
-	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+	".pgpass", ".my.cnf", ".s3cfg", ".boto", ".oci", ".config/doctl", ".config/op", ".config/sops",
+	".bash_history", ".zsh_history", ".local/share/fish/fish_history",
+	".claude.json", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
 	".mozilla", ".config/chromium", ".config/google-chrome",
 }
 

@@ -24,6 +24,7 @@ func TestWhatIsMasked(t *testing.T) {
 		"GH_TOKEN=ghp_abcDEF123", "PGPASSWORD=hunter2", "MYSQL_PWD=s3cret", "API_KEY=super-secret-value",
 		"SECRET_KEY_BASE=0123456789ab", "npm_config__authToken=abcdefghijkl", "TOKEN_PROD=a1b2c3", "APIKEY2=a1b2c3",
 		"AWS_SECRET_ACCESS_KEY=/no/such+file0", "AUTH=Bearer a1b2c3", "DATABASE_URL=postgres://me:p%40ssw0rd@db/x",
+		"REMOTE=https://ghp_0123456789abcdefghij@example.com/a.git",
 	} {
 		if got := setOf(pair).String(pair); !strings.Contains(got, "[masked:") {
 			t.Errorf("%s is not masked", pair)
@@ -33,7 +34,7 @@ func TestWhatIsMasked(t *testing.T) {
 		"KEY_SIZE=1", "KEYBOARD=us", "KEYBOARD=dvorak-classic", "TOKEN_FILE=/run/token.txt", "SSH_KEY=" + t.TempDir(),
 		"PASSWORD=postgres", "TOKEN=12345678", "TOKEN=a-1", "TOKEN=", "USE_TOKEN=true", "SORT_KEY=created_at",
 		"GIT_CONFIG_KEY_0=core.pager", "TOKEN_URL=https://example.com/token", "TOKENIZER=word-piece",
-		"TOKEN=cli2mcp-secret-TOKEN",
+		"TOKEN=cli2mcp-secret-TOKEN", "REMOTE=ssh://git@example.com/a.git",
 	} {
 		if got := setOf(pair).String(pair); got != pair {
 			t.Errorf("%s became %s", pair, got)

@@ -81,6 +81,11 @@ func passwordInURL(value string) string {
 		return ""
 	}
 	password, _ := address.User.Password()
+	// Some hosts take a token in the user's place.
+	const shortestToken = 20
+	if user := address.User.Username(); password == "" && len(user) >= shortestToken && !strings.Contains(user, "@") {
+		return user
+	}
 	return password
 }
 
