@@ -119,6 +119,8 @@ type Exit struct {
 	Signal string
 	// Stopped is set where the context ended before the program did.
 	Stopped bool
+	// LeftRunning is set where processes outlived the program, and were ended.
+	LeftRunning bool
 	// Limit names the limit for which it was killed.
 	Limit Limit
 	// Denials holds what it was seen to be refused.

@@ -5,6 +5,7 @@
 package denial
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,17 +107,34 @@ func (f *Findings) unexplained() bool {
 	return f.run.Failed && f.complained && len(f.Denials)+len(f.notes) == 0
 }
 
-// worthSaying leaves out what a program tried outside the grants on the off chance, such as a cache or
-// a lock file. A file that it did not name counts only if it failed, and nothing else explains that.
+// worthSaying leaves out what a program tried outside the grants on the off chance: a read, or a write of its
+// own bookkeeping. Such a file counts only if it names it, or if it failed and nothing else explains that.
 func (f *Findings) worthSaying() []sandbox.Denial {
 	certain := slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
-		isFile := denial.Access == sandbox.Read || denial.Access == sandbox.Write
-		return isFile && denial.Reason == "" && !f.isNamed(denial.Target)
+		isOptional := denial.Access == sandbox.Read || denial.Access == sandbox.Write && f.isBookkeeping(denial.Target)
+		return isOptional && denial.Reason == "" && !f.isNamed(denial.Target)
 	})
 	if len(certain) == 0 && f.run.Failed && f.mayBeAboutFiles() {
 		return slices.Clone(f.Denials)
 	}
 	return certain
+}
+
+// machineFolders hold what programs keep for themselves.
+var machineFolders = []string{"/dev", "/proc", "/run", "/sys", "/tmp", "/var"}
+
+// isBookkeeping tells a cache, a history or a lock from the user's data. It goes by the part of the path
+// that the calls' directory does not share, since a project may lie anywhere.
+func (f *Findings) isBookkeeping(path string) bool {
+	shared := cmp.Or(f.run.Box.Policy.Dir, "/")
+	for !paths.Within(path, shared) && !paths.IsRoot(shared) {
+		shared = filepath.Dir(shared)
+	}
+	if paths.WithinAny(path, machineFolders) && paths.IsRoot(filepath.Dir(shared)) {
+		return true
+	}
+	rest := "/" + strings.ToLower(strings.TrimPrefix(path, shared))
+	return strings.Contains(rest, "/.") || strings.Contains(rest, "cache")
 }
 
 // mayBeAboutFiles tells a failure that a refused file could have caused from one such as a failed test.

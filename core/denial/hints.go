@@ -17,7 +17,22 @@ const maxHinted = 8
 
 // Hints says, in sentences, what was denied and which rules would allow it. The rules come last. A
 // watched run gets an Explanation in place of those.
-func (f *Findings) Hints() []string {
+func (f *Findings) Hints() []string { return append(f.differences(), f.denied()...) }
+
+// differences says how the run differed from one outside, though nothing was denied.
+func (f *Findings) differences() []string {
+	sentences := slices.Clone(f.run.Box.Outfit.Caveats)
+	if f.run.Exit.LeftRunning {
+		sentences = append(sentences, "It left processes running, which were ended: nothing outlives a call.")
+	}
+	if f.run.Failed && f.run.Box.Gated && mentions(strings.ToLower(f.run.complaints()), crossingPhrases) {
+		sentences = append(sentences, "A file cannot be renamed or linked between $TMPDIR and a writable grant. "+
+			"Copy it, or make the temporary file beside its target.")
+	}
+	return sentences
+}
+
+func (f *Findings) denied() []string {
 	denials := f.worthSaying()
 	slices.SortStableFunc(denials, sandbox.ReasonsFirst)
 	if f.run.Box.Explain {

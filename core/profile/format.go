@@ -47,7 +47,7 @@ func (p *Profile) keys() []key {
 		{"sandbox", list, p.addRule, "Rules, as for --sandbox"},
 		{"pass", list, collect(&p.Pass, checkVariable), "Variables of the server's that calls get"},
 		{"env", mapping, collect(&p.Env, checkAssignment), "Variables to set"},
-		{"reads", list, collect(&p.Reads, checkPath), "Files and folders that never hold a credential"},
+		{"reads", list, collect(&p.Reads, checkRead), "Files and folders that never hold a credential"},
 		{"settings", list, collect(&p.Settings, checkPath), "Files that calls read unless they hold a credential"},
 		{"syntax", single, store(&p.Syntax, checkSyntax), "The syntax of the settings: lines, xml or gitconfig"},
 		{"secret_keys", list, collect(&p.SecretKeys, anything), "Keys of the settings that also hold credentials"},
@@ -58,6 +58,7 @@ func (p *Profile) keys() []key {
 		{"when_fetching", mapping, collect(&p.WhenFetching, checkAssignment),
 			"Variables to set beside a network rule, where no rule lets calls write a store"},
 		{"links", mapping, collect(&p.Links, checkLink), "Links to make in the cache, and the paths that they lead to"},
+		{"caveat", single, store(&p.Caveat, anything), "A sentence for each result, on how it differs in the sandbox"},
 		{"ok_exit", list, p.addExitCode, "Exit codes that are not failures"},
 		{"everyday", list, collect(&p.Everyday, anything), "The subcommands and flags that are used most"},
 		{"read_only", list, collect(&p.ReadOnly, anything), "Subcommands that change nothing"},
@@ -236,6 +237,20 @@ func checkPath(path string) error {
 		return errors.New("start the path with /, ~/ or a variable")
 	}
 	return checkTemplate(path)
+}
+
+// above starts a path that is looked for in each folder above the grants.
+const above = ".../"
+
+func checkRead(path string) error {
+	name, isAbove := strings.CutPrefix(path, above)
+	if !isAbove {
+		return checkPath(path)
+	}
+	if !filepath.IsLocal(name) {
+		return errors.New("name a file after " + above)
+	}
+	return nil
 }
 
 func checkLink(pair string) error {

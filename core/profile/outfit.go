@@ -41,8 +41,11 @@ func (s Selection) outfit(site box.Site) box.Outfit {
 	for _, profile := range s.All {
 		o.pass(profile.Pass)
 		fetches := o.addStores(profile)
-		for _, path := range o.paths(profile.Reads) {
+		for _, path := range slices.Concat(o.paths(profile.Reads), o.pathsAbove(profile.Reads)) {
 			o.read(path)
+		}
+		if profile.Caveat != "" {
+			o.outfit.Caveats = append(o.outfit.Caveats, profile.Caveat)
 		}
 		screened := o.addSettings(profile)
 		o.assign(profile.Env)
@@ -119,6 +122,27 @@ func (o *outfitting) paths(templates []string) (found []string) {
 			}
 		}
 	}
+	return found
+}
+
+// pathsAbove returns the files above the grants that some templates stand for. A link is passed over, since
+// it came with a project and could lead anywhere.
+func (o *outfitting) pathsAbove(templates []string) (found []string) {
+	folders := map[string]bool{}
+	for _, rule := range o.site.Policy.Rules {
+		for dir := rule.Path; rule.GrantsPath() && !paths.IsRoot(dir); dir = filepath.Dir(dir) {
+			folders[filepath.Dir(dir)] = true
+		}
+	}
+	for _, template := range templates {
+		name, isAbove := strings.CutPrefix(template, above)
+		for dir := range folders {
+			if path := filepath.Join(dir, name); isAbove && paths.Resolve(path) == path && !paths.IsDir(path) {
+				found = append(found, path)
+			}
+		}
+	}
+	slices.Sort(found)
 	return found
 }
 

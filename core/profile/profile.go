@@ -41,6 +41,9 @@ type Profile struct {
 	// Links holds NAME=TARGET pairs, which are made in the cache.
 	Links []string
 
+	// Caveat says how the program's results differ in the sandbox.
+	Caveat string
+
 	OKExit []int
 	// Everyday and ReadOnly list subcommands, and Help the arguments that print fuller help.
 	// An item of Everyday may end in flags, and with flags alone it is about the program itself.

@@ -51,6 +51,8 @@ type Outfit struct {
 	Watched []Version
 	// Notes tell the user what was withheld.
 	Notes []string
+	// Caveats go with each result.
+	Caveats []string
 }
 
 // Considers reports whether the outfit was decided from a resolved path, or from something in it.

@@ -42,9 +42,13 @@ type process struct {
 	finished     *sysprog.Step
 }
 
+// lingerTime lets a process that is only finishing, such as the reader in `tee >(gzip)`, do so.
+const lingerTime = 100 * time.Millisecond
+
 func (p *process) Wait(ctx context.Context, grace time.Duration) (sandbox.Exit, error) {
 	defer p.cleanUp()
 	lingering, stopped, limit := p.watch(ctx)
+	lingering = lingering && !p.endsWithin(lingerTime)
 	if limit != "" {
 		grace = 0
 	}
@@ -64,6 +68,7 @@ func (p *process) Wait(ctx context.Context, grace time.Duration) (sandbox.Exit, 
 	}
 	exit := unconfined.ExitOf(p.status, stopped)
 	exit.Limit = limit
+	exit.LeftRunning = lingering
 	if p.broker != nil {
 		exit.Denials = p.broker.Close()
 	}

@@ -13,6 +13,7 @@ stores:
   - ${CARGO_HOME:-~/.cargo}/registry
   - ${CARGO_HOME:-~/.cargo}/git
 when_fetching:
+  CARGO_INSTALL_ROOT: ${CARGO_HOME:-~/.cargo} # an install must not end up in the cache, where nothing looks
   CARGO_HOME: $CACHE/cargo
 links:
   cargo/config.toml: ${CARGO_HOME:-~/.cargo}/config.toml

@@ -2,7 +2,7 @@ description: Go, with the modules that are on the machine
 programs: [go, gofmt, golangci-lint, staticcheck]
 includes: [git, gcc]
 sandbox: [listen]
-pass: [GOROOT, GOPATH, GOMODCACHE, GOENV, GOFLAGS, GOPROXY, GOPRIVATE, GONOPROXY, GONOSUMDB, GOSUMDB, GOTOOLCHAIN, GOEXPERIMENT, CGO_ENABLED]
+pass: [GOROOT, GOPATH, GOBIN, GOMODCACHE, GOENV, GOFLAGS, GOPROXY, GOPRIVATE, GONOPROXY, GONOSUMDB, GOSUMDB, GOTOOLCHAIN, GOEXPERIMENT, CGO_ENABLED]
 env:
   GOCACHE: $CACHE/go-build
 settings:
@@ -15,6 +15,7 @@ stores: # not cache/vcs, whose clones may have a login in their settings
   - ~/go/pkg/mod/*.*
   - ~/go/pkg/mod/cache/download
 when_fetching:
+  GOBIN: ${GOBIN:-~/go/bin} # an install must not end up in the cache, where nothing looks
   GOPATH: $CACHE/go
   GOMODCACHE: $CACHE/go/pkg/mod
 everyday:

@@ -1,6 +1,7 @@
-description: ripgrep, with your options and git's ignore file
+description: ripgrep, with your options and ignore files
 includes: [git]
 pass: [RIPGREP_CONFIG_PATH]
+reads: [.../.gitignore, .../.git/info/exclude, .../.ignore, .../.rgignore]
 settings: [$RIPGREP_CONFIG_PATH]
 when_screened:
   RIPGREP_CONFIG_PATH: $COPIES$SCREENED
