@@ -43,7 +43,10 @@ func TestNextStartClearsWhatAKilledServerLeft(t *testing.T) {
 }
 
 func TestClientThatStopsReadingCannotFillMemoryOrBlockShutdown(t *testing.T) {
-	client := startShell(t, machine{})
+	t.Parallel()
+	server := command(t, machine{}, "--no-discovery", "sh")
+	server.Env = append(server.Env, "GOGC=25") // so that the peak is of what is held, and not of garbage
+	client := must(wire.Start(server))
 	mark := newMark()
 	must(client.Send("tools/call", shell("sleep "+mark)))
 	eventually(t, "the call starts", func() bool { return isRunning(mark) })
