@@ -9,52 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// callRules maps a system call to its rules. The first that matches decides; if none does, the
-// call is allowed.
-type callRules map[uint32][]callRule
-
-type callRule struct {
-	verdict    verdict
-	conditions []argument
-}
-
-type verdict uint32
-
-const (
-	allow  verdict = unix.SECCOMP_RET_ALLOW
-	notify verdict = unix.SECCOMP_RET_USER_NOTIF
-	denied         = unix.SECCOMP_RET_ERRNO | verdict(unix.EPERM)
-	absent         = unix.SECCOMP_RET_ERRNO | verdict(unix.ENOSYS)
-	// pretend reports success, and does nothing.
-	pretend verdict = unix.SECCOMP_RET_ERRNO
-)
-
-func fail(errno unix.Errno) verdict { return verdict(unix.SECCOMP_RET_ERRNO | uint32(errno)) }
-
-// argument tests the low 32 bits of an argument. The kernel ignores the rest of an int, so
-// comparing all 64 would let junk in the upper half slip past.
-type argument struct {
-	index, mask, value uint32
-}
-
-const everyBit = ^uint32(0)
-
-func equals(index, value uint32) argument { return argument{index, everyBit, value} }
-
-func hasBits(index, bits uint32) argument { return argument{index, bits, bits} }
-
-func always(v verdict) callRule { return callRule{verdict: v} }
-
-func when(v verdict, conditions ...argument) callRule { return callRule{v, conditions} }
-
-func (r callRules) add(call uint32, rules ...callRule) { r[call] = append(r[call], rules...) }
-
-func (r callRules) addAll(calls []uint32, rules ...callRule) {
-	for _, call := range calls {
-		r.add(call, rules...)
-	}
-}
-
 // Offsets in struct seccomp_data.
 const (
 	numberOffset = 0
@@ -62,88 +16,126 @@ const (
 	argsOffset   = 16
 )
 
-type instructions = []unix.SockFilter
-
-func load(offset uint32) unix.SockFilter {
-	return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+// span is a range of call numbers, from first up to the next span's, that share their rules.
+type span struct {
+	first uint32
+	rules []callRule
 }
 
-// maxJump is the reach of a conditional jump.
-const maxJump = 255
-
-func jump(test uint16, value uint32, ifTrue, ifFalse int) unix.SockFilter {
-	if max(ifTrue, ifFalse) > maxJump {
-		panic("sandbox: the seccomp filter has outgrown a conditional jump")
+// assemble builds a binary search over call numbers. At each launch the kernel compiles the filter, and
+// runs it once for every number, so both its length and its depth are paid for.
+func assemble(rules callRules) []unix.SockFilter {
+	spans := []span{{}}
+	extend := func(first uint32, rules []callRule) {
+		if spans[len(spans)-1].first == first {
+			spans = spans[:len(spans)-1]
+		}
+		if len(spans) == 0 || !slices.EqualFunc(spans[len(spans)-1].rules, rules, callRule.equals) {
+			spans = append(spans, span{first, rules})
+		}
 	}
-	return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: uint8(ifTrue), Jf: uint8(ifFalse)}
+	for _, call := range slices.Sorted(maps.Keys(rules)) {
+		extend(call, rules[call])
+		extend(call+1, nil)
+	}
+	extend(lastKnownCall+1, []callRule{always(absent)})
+
+	a := assembler{returns: map[verdict]label{}}
+	a.goOnAt(a.search(spans))
+	known := a.load(numberOffset)
+	// Another architecture numbers its calls differently, so none of these rules would apply to it.
+	a.jump(unix.BPF_JEQ, auditArch, known, a.give(unix.SECCOMP_RET_KILL_PROCESS))
+	a.load(archOffset)
+	slices.Reverse(a.reversed)
+	return a.reversed
+}
+
+func (r callRule) equals(other callRule) bool {
+	return r.verdict == other.verdict && slices.Equal(r.conditions, other.conditions)
 }
 
 func (v verdict) instruction() unix.SockFilter {
 	return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: uint32(v)}
 }
 
-// span is a range of call numbers, from first up to the next span's, that share their code.
-type span struct {
-	first uint32
-	code  instructions
+// assembler writes a program from its end, so that the target of each jump is already there.
+type assembler struct {
+	reversed []unix.SockFilter
+	// returns holds the nearest instruction that gives each verdict.
+	returns map[verdict]label
 }
 
-// assemble builds a binary search over call numbers. The kernel runs the filter once for every
-// number when it is installed, so its depth is paid at each launch.
-func assemble(rules callRules) instructions {
-	allowed := instructions{allow.instruction()}
-	spans := []span{{0, allowed}}
-	extend := func(first uint32, code instructions) {
-		if spans[len(spans)-1].first == first {
-			spans = spans[:len(spans)-1]
-		}
-		if len(spans) == 0 || !slices.Equal(spans[len(spans)-1].code, code) {
-			spans = append(spans, span{first, code})
-		}
-	}
-	for _, call := range slices.Sorted(maps.Keys(rules)) {
-		extend(call, decide(rules[call]))
-		extend(call+1, allowed)
-	}
-	extend(lastKnownCall+1, instructions{absent.instruction()})
-	// Another architecture numbers its calls differently, so none of these rules would apply to it.
-	return append(instructions{
-		load(archOffset), jump(unix.BPF_JEQ, auditArch, 1, 0), verdict(unix.SECCOMP_RET_KILL_PROCESS).instruction(),
-		load(numberOffset),
-	}, search(spans)...)
+// label is an instruction's index in reversed.
+type label int
+
+// reach is how far a conditional jump goes, with room to spare for the jumps that extend it.
+const reach = 250
+
+func (a *assembler) add(instruction unix.SockFilter) label {
+	a.reversed = append(a.reversed, instruction)
+	return label(len(a.reversed) - 1)
 }
 
-func search(spans []span) instructions {
+// distance counts the instructions that the next one would skip to get to a label.
+func (a *assembler) distance(to label) int { return len(a.reversed) - 1 - int(to) }
+
+func (a *assembler) load(offset uint32) label {
+	return a.add(unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset})
+}
+
+func (a *assembler) give(v verdict) label {
+	if at, exists := a.returns[v]; !exists || a.distance(at) > reach {
+		a.returns[v] = a.add(v.instruction())
+	}
+	return a.returns[v]
+}
+
+// goOnAt returns a label that leads to another, and that the next instruction falls through to.
+func (a *assembler) goOnAt(to label) label {
+	if a.distance(to) == 0 {
+		return to
+	}
+	return a.add(unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JA, K: uint32(a.distance(to))})
+}
+
+func (a *assembler) jump(test uint16, value uint32, ifTrue, ifFalse label) label {
+	if a.distance(ifTrue) > reach {
+		ifTrue = a.goOnAt(ifTrue)
+	}
+	if a.distance(ifFalse) > reach {
+		ifFalse = a.goOnAt(ifFalse)
+	}
+	return a.add(unix.SockFilter{
+		Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: uint8(a.distance(ifTrue)), Jf: uint8(a.distance(ifFalse)),
+	})
+}
+
+func (a *assembler) search(spans []span) label {
 	if len(spans) == 1 {
-		return spans[0].code
+		return a.decide(spans[0].rules)
 	}
 	middle := len(spans) / 2
-	below := search(spans[:middle])
-	test := instructions{jump(unix.BPF_JGE, spans[middle].first, min(len(below), maxJump), 0)}
-	if len(below) > maxJump {
-		test = instructions{
-			jump(unix.BPF_JGE, spans[middle].first, 0, 1),
-			{Code: unix.BPF_JMP | unix.BPF_JA, K: uint32(len(below))},
-		}
-	}
-	return slices.Concat(test, below, search(spans[middle:]))
+	above := a.search(spans[middle:])
+	below := a.search(spans[:middle])
+	return a.jump(unix.BPF_JGE, spans[middle].first, above, below)
 }
 
-func decide(rules []callRule) instructions {
-	var code instructions
-	for _, rule := range rules {
-		block := instructions{rule.verdict.instruction()}
-		for _, condition := range slices.Backward(rule.conditions) {
-			test := instructions{load(argsOffset + 8*condition.index)}
-			if condition.mask != everyBit {
-				test = append(test, unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: condition.mask})
-			}
-			block = slices.Concat(test, instructions{jump(unix.BPF_JEQ, condition.value, 0, len(block))}, block)
-		}
-		code = append(code, block...)
-		if len(rule.conditions) == 0 {
-			return code
-		}
+func (a *assembler) decide(rules []callRule) label {
+	if len(rules) == 0 {
+		return a.give(allow)
 	}
-	return append(code, allow.instruction())
+	rule := rules[0]
+	if len(rule.conditions) == 0 {
+		return a.give(rule.verdict)
+	}
+	otherwise := a.decide(rules[1:])
+	next := a.give(rule.verdict)
+	for _, condition := range slices.Backward(rule.conditions) {
+		a.jump(unix.BPF_JEQ, condition.value, next, otherwise)
+		if condition.mask != everyBit {
+			a.add(unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: condition.mask})
+		}
+		next = a.load(argsOffset + 8*condition.index)
+	}
+	return next
 }
