@@ -52,15 +52,10 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 		b.Call("enter the working directory "+dir, unix.SYS_CHDIR, dir)
 	}
 	l.setLimits(b)
+	resetSignals(b)
 	if !l.Policy.Off {
 		if err := l.confine(b, command.Witness); err != nil {
 			return nil, err
-		}
-	}
-	defaultAction := unsafe.Pointer(new([4]uint64))
-	for signal := 1; signal <= 64; signal++ {
-		if signal != int(unix.SIGKILL) && signal != int(unix.SIGSTOP) {
-			b.Call("sigaction", unix.SYS_RT_SIGACTION, signal, defaultAction, 0, signalSetSize)
 		}
 	}
 	l.process.executing = b.Call("sigprocmask", unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK,
@@ -75,6 +70,16 @@ func (l *launch) command(command sandbox.Command) (*sysprog.Block, error) {
 	}
 	b.Call("run "+l.Path, unix.SYS_EXECVE, l.Path, unsafe.Pointer(&argv[0]), unsafe.Pointer(&envp[0])).Then(l.exit.First())
 	return b, nil
+}
+
+// resetSignals keeps Go's handlers from running in the command, and the program from inheriting an ignored signal.
+func resetSignals(b *sysprog.Block) {
+	defaultAction := unsafe.Pointer(new([4]uint64))
+	for signal := 1; signal <= 64; signal++ {
+		if signal != int(unix.SIGKILL) && signal != int(unix.SIGSTOP) {
+			b.Call("sigaction", unix.SYS_RT_SIGACTION, signal, defaultAction, 0, signalSetSize)
+		}
+	}
 }
 
 // startSession leaves any terminal behind. With no pid namespace, it has the kernel kill the new process
