@@ -118,12 +118,24 @@ func (a Advisor) unread(settings []string) (rules []sandbox.Rule) {
 	return rules
 }
 
+var targets sync.Map // of the served programs' paths
+
+// targetOf spares each call the walk along a program's links.
+func targetOf(program string) string {
+	target, known := targets.Load(program)
+	if !known {
+		target = paths.Resolve(program)
+		targets.Store(program, target)
+	}
+	return target.(string)
+}
+
 // stemsOf returns the names that programs may go by: sqlite3 is also sqlite, and vim.tiny is vim.
 func stemsOf(programs []string) (stems []string) {
 	for _, program := range programs {
 		spellings := []string{program}
 		if filepath.IsAbs(program) {
-			spellings = append(spellings, paths.Resolve(program))
+			spellings = append(spellings, targetOf(program))
 		}
 		for _, path := range spellings {
 			name := strings.ToLower(filepath.Base(path))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,6 +28,7 @@ const (
 	minFileSize = 512
 
 	recordFormat  = "%20d %20d\n" // the size, and when to measure again
+	recordSize    = 42
 	removedPrefix = ".removed-"
 )
 
@@ -36,10 +38,10 @@ type measurement struct {
 }
 
 func readMeasurement(record *os.File) measurement {
-	var size, due int64
-	text := make([]byte, 64)
-	length, _ := record.ReadAt(text, 0)
-	_, _ = fmt.Sscan(string(text[:length]), &size, &due) // a new record is empty, and so due
+	text := make([]byte, recordSize)
+	_, _ = record.ReadAt(text, 0) // a new record is empty, and so due
+	size, _ := strconv.ParseInt(strings.TrimSpace(string(text[:recordSize/2])), 10, 64)
+	due, _ := strconv.ParseInt(strings.TrimSpace(string(text[recordSize/2:])), 10, 64)
 	return measurement{size, time.UnixMilli(due)}
 }
 
