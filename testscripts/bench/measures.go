@@ -43,12 +43,12 @@ func (b bench) measures() []measure {
 			refName: "the same for rg",
 			ref:     b.alone(startUp("rg")),
 		},
-		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 11}, b.firstStart("rg")),
 		b.both(measure{name: "memory when ready, rg", unit: "MB", rounds: 3}, func(c contender) []float64 {
 			client, _ := c.start("rg")
 			defer stop(client)
 			return megabytes(client, "VmRSS")
 		}),
+		b.both(measure{name: "first start to tools/list, rg", unit: "ms", rounds: 11}, b.firstStart("rg")),
 		{
 			name: "1 GB of output", unit: "ms", rounds: 3, ours: b.alone(roundTrips(1, gigabyte, "head")),
 			refName: "pipe to cat", ref: b.spawns(1, "sh", "-c", "head -c 1000000000 /dev/zero | cat >/dev/null"),
