@@ -187,7 +187,7 @@ func (l *lineRun) Observe(change sandbox.Change, act func() error) error {
 // connect joins stages by pipes, so that what they pass on never enters the server.
 func connect(stages []stageRun) error {
 	for i := 1; i < len(stages); i++ {
-		reader, writer, err := os.Pipe()
+		reader, writer, err := proc.Link()
 		if err != nil {
 			for _, made := range stages {
 				made.closePipes()

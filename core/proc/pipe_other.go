@@ -13,3 +13,6 @@ func newPipe(weRead bool) (ours, theirs *os.File, err error) {
 	}
 	return ours, theirs, err
 }
+
+// Link returns a pipe from one program to another.
+func Link() (reader, writer *os.File, err error) { return os.Pipe() }
