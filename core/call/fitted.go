@@ -31,7 +31,7 @@ func (c Checked) fitted(v *verdict, output keeper) (stdout, stderr proc.Output) 
 		draft.Hint = BriefHint(strings.Join(v.hints, " "))
 		v.hints = []string{draft.Hint}
 	}
-	return within(fit.Largest(fit.Room, func(limit int) bool {
+	return within(fit.Nearly(fit.Room, fit.Room-outputHintRoom, func(limit int) int {
 		stdout, stderr := within(limit)
 		draft.Stdout = stdout.Text
 		draft.Stderr = stderr.Text
@@ -40,7 +40,7 @@ func (c Checked) fitted(v *verdict, output keeper) (stdout, stderr proc.Output) 
 		if stdout.Escaped && stdout.Missing == 0 { // then it is attached as well
 			size += base64.StdEncoding.EncodedLen(int(output.stdout.Total()))
 		}
-		return size <= fit.Room-outputHintRoom
+		return size
 	}))
 }
 

@@ -79,7 +79,8 @@ func (c *Capture) Output() Output { return c.Within(c.limit) }
 // Within is Output, of no more than limit bytes.
 func (c *Capture) Within(limit int) Output {
 	for keep := min(limit, c.limit); ; keep /= 2 {
-		if output := c.render(keep); encodedSize(output.Text) <= MaxEncoded {
+		const longestEscape = 6
+		if output := c.render(keep); len(output.Text)*longestEscape <= MaxEncoded || encodedSize(output.Text) <= MaxEncoded {
 			return output
 		}
 	}

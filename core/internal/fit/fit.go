@@ -24,6 +24,33 @@ func Size(values ...any) (size int) {
 	return size
 }
 
+// Nearly is Largest for a size that grows about evenly with the number, and is dear to measure. It stops once
+// little of the room is left.
+func Nearly(most, room int, size func(int) int) int {
+	const slack, guesses = 100, 4
+	tooLarge := most
+	taken := size(most)
+	if taken <= room {
+		return most
+	}
+	fitting := 0
+	left := room - size(0)
+	for guess := 0; left > slack && tooLarge-fitting > 1; guess++ {
+		next := (fitting + tooLarge) / 2
+		if guess < guesses {
+			next = fitting + max(1, (tooLarge-fitting)*(left-slack/2)/(left+taken-room))
+		}
+		if measured := size(next); measured <= room {
+			fitting = next
+			left = room - measured
+		} else {
+			tooLarge = next
+			taken = measured
+		}
+	}
+	return fitting
+}
+
 // Largest returns a number up to most that fits, where the next does not. Failing that, it returns 0.
 func Largest(most int, fits func(int) bool) int {
 	if fits(most) {
