@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cli2mcp/cli2mcp/core/paths"
 	"github.com/cli2mcp/cli2mcp/core/spec"
@@ -34,7 +35,7 @@ func (p Program) tableFindings(table *record, known spec.Command) []Finding {
 		return nil
 	}
 	listed := byName(known.Options)
-	addsFlags := !hasOtherNames(p.Probes.Path)
+	addsFlags := sync.OnceValue(func() bool { return !hasOtherNames(p.Probes.Path) }) // which reads a whole folder
 	finding := Finding{Kind: FromTable, Origin: p.tableOrigin()}
 	for _, row := range table.Command.Options {
 		isListed := slices.ContainsFunc(row.Names, func(name string) bool { return listed[name] != nil })
@@ -46,7 +47,7 @@ func (p Program) tableFindings(table *record, known spec.Command) []Finding {
 			}
 			return name != first
 		})
-		if len(row.Names) > 0 && (isListed || addsFlags && isOffered(first, listed)) {
+		if len(row.Names) > 0 && (isListed || isOffered(first, listed) && addsFlags()) {
 			finding.Command.Options = append(finding.Command.Options, row)
 		}
 	}

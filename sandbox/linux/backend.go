@@ -10,6 +10,7 @@ package linux
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -83,11 +84,23 @@ func (c *confinement) exposed() (found []string) {
 	if !c.Policy.WritesAnything() {
 		return nil
 	}
+	ungated := c.Policy.Ungated()
+	isUngated := func(step string) bool { return paths.WithinAny(step, ungated) }
+	// A toolbox trusts a name for each of its programs in each folder of PATH, so folders are traced once.
+	type folder struct {
+		target  string
+		exposed bool
+	}
+	folders := map[string]folder{}
 	for _, path := range c.Trusted {
-		target, passed := paths.Trace(path)
+		dir, name := filepath.Split(path)
+		if _, known := folders[dir]; !known {
+			target, passed := paths.Trace(dir)
+			folders[dir] = folder{target, slices.ContainsFunc(passed, isUngated)}
+		}
+		target, passed := paths.TraceFrom(folders[dir].target, name, os.Readlink)
 		rule, _ := c.Policy.RuleFor(target)
-		isUngated := func(step string) bool { return paths.WithinAny(step, c.Policy.Ungated()) }
-		if slices.ContainsFunc(passed, isUngated) || rule.GrantsWriting() && rule.Path == target {
+		if folders[dir].exposed || slices.ContainsFunc(passed, isUngated) || rule.GrantsWriting() && rule.Path == target {
 			found = append(found, path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/cli2mcp/cli2mcp/testscripts/wire"
@@ -27,7 +28,11 @@ func (b bench) interfaceMeasures() []measure {
 		const entry = "\n- {sandbox: 'ro:data', command: "
 		config := "servers:" + entry + strings.Join(programs, "}"+entry) + "}"
 		check(os.WriteFile(path, []byte(config), 0o600))
-		return func() []float64 { return startUp("--config", path)(contender{server}) }
+		cached := sync.OnceFunc(func() { check(exec.Command(server, "setup", "cursor", "--", "--config", path).Run()) })
+		return func() []float64 {
+			cached()
+			return startUp("--config", path)(contender{server})
+		}
 	}
 	parse := func(size int) sampler {
 		var page bytes.Buffer
