@@ -40,7 +40,7 @@ func (s *Store) Claim(id, owner string) (*Claim, error) {
 }
 
 // Close gives up the claim.
-func (c *Claim) Close() { c.log.Close() }
+func (c *Claim) Close() { release(c.log) }
 
 func (c *Claim) take() (err error) {
 	if !tryLock(c.log) {

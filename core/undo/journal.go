@@ -252,6 +252,6 @@ func (j *Journal) discard() {
 func (j *Journal) close() {
 	if j.log.file != nil {
 		close(j.ended)
-		j.log.file.Close()
+		release(j.log.file)
 	}
 }

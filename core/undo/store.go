@@ -87,7 +87,7 @@ func Open(dir string) (*Store, error) {
 func (s *Store) logPath(id string) string  { return filepath.Join(s.dir, id+".log") }
 func (s *Store) callPath(id string) string { return filepath.Join(s.dir, id+".json") }
 
-// create gives a call its id, and returns its log, which is locked until it is closed.
+// create gives a call its id, and returns its log, which is locked until it is released.
 func (s *Store) create(call *Call) (*os.File, error) {
 	call.Version = version
 	call.ID = strings.ToLower(rand.Text()[:12])
@@ -178,7 +178,7 @@ func (s *Store) IsBusy(id string) bool {
 	if err != nil {
 		return false
 	}
-	defer log.Close()
+	defer release(log)
 	return !tryLock(log)
 }
 

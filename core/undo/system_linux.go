@@ -196,5 +196,11 @@ func (s *system) between(from, to string, act func(int, string, int, string) err
 	return s.in(to, func(folder int, name string) error { return act(fromFolder, filepath.Base(from), folder, name) })
 }
 
-// tryLock holds a file until it is closed, unless someone else holds it.
+// tryLock holds a file until it is released, unless someone else holds it.
 func tryLock(file *os.File) bool { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil }
+
+// release unlocks a file and closes it. Closing is not enough: a call that is being launched has a copy for a moment.
+func release(file *os.File) {
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	file.Close()
+}

@@ -26,3 +26,5 @@ func (*system) rename(string, string) error              { return errors.ErrUnsu
 func (*system) link(string, string) error                { return errors.ErrUnsupported }
 
 func tryLock(*os.File) bool { return false }
+
+func release(file *os.File) { file.Close() }
