@@ -24,7 +24,7 @@ type Policy struct {
 	// Notice says which rule to add, where the likely intent was not granted.
 	Notice string
 
-	// Spelled holds the granted paths as the user wrote them, before links were resolved.
+	// Spelled holds each granted path twice: as the user wrote it, and then with its links resolved.
 	Spelled []string
 	// Denials has an item for each deny rule.
 	Denials []DeniedPath

@@ -102,9 +102,9 @@ func (s *shelf) addSection(section, program string) {
 
 // mayRead reports whether a path is neither denied nor one whose content a call could have chosen.
 func (s shelf) mayRead(path string) bool {
-	resolved := paths.Resolve(path)
 	writable := s.policy.Untrusted
-	return paths.CheckLinks(path, writable) == nil && !paths.WithinAny(resolved, writable) && !s.policy.Denies(resolved)
+	resolved, err := paths.ResolveChecked(path, writable)
+	return err == nil && !paths.WithinAny(resolved, writable) && !s.policy.Denies(resolved)
 }
 
 // file returns the manual of the command that some words name, or "".

@@ -17,9 +17,11 @@ func Resolve(path string) string {
 }
 
 // Trace resolves a path, and also returns every folder and link passed on the way, and the target.
-func Trace(path string) (target string, passed []string) {
+func Trace(path string) (target string, passed []string) { return trace(path, os.Readlink) }
+
+func trace(path string, readLink func(string) (string, error)) (target string, passed []string) {
 	volume := filepath.VolumeName(path)
-	return TraceFrom(volume+separator, strings.TrimLeft(path[len(volume):], separator), os.Readlink)
+	return TraceFrom(volume+separator, strings.TrimLeft(path[len(volume):], separator), readLink)
 }
 
 const separator = string(filepath.Separator)
@@ -59,12 +61,23 @@ func CheckLinks(path string, writable []string) error {
 	if path == "" || len(writable) == 0 {
 		return nil
 	}
-	target, passed := Trace(path)
-	for _, step := range passed {
-		if WithinAny(filepath.Dir(step), writable) && IsLink(step) {
-			return fmt.Errorf("%s is a link inside a writable grant, so a call may have made it. "+
-				"If %s is what you mean, write that path", step, target)
+	_, err := ResolveChecked(path, writable)
+	return err
+}
+
+// ResolveChecked is Resolve and CheckLinks in one look. Between two, a running call could swap a link in and out.
+func ResolveChecked(path string, writable []string) (string, error) {
+	var planted string
+	target, _ := trace(path, func(step string) (string, error) {
+		link, err := os.Readlink(step)
+		if err == nil && planted == "" && WithinAny(filepath.Dir(step), writable) {
+			planted = step
 		}
+		return link, err
+	})
+	if planted != "" {
+		return target, fmt.Errorf("%s is a link inside a writable grant, so a call may have made it. "+
+			"If %s is what you mean, write that path", planted, target)
 	}
-	return nil
+	return target, nil
 }

@@ -41,8 +41,11 @@ func (s Selection) outfit(site box.Site) box.Outfit {
 	for _, profile := range s.All {
 		o.pass(profile.Pass)
 		fetches := o.addStores(profile)
-		for _, path := range slices.Concat(o.paths(profile.Reads), o.pathsAbove(profile.Reads)) {
+		for _, path := range o.paths(profile.Reads) {
 			o.read(path)
+		}
+		for _, path := range o.pathsAbove(profile.Reads) {
+			o.readExactly(path)
 		}
 		if profile.Caveat != "" {
 			o.outfit.Caveats = append(o.outfit.Caveats, profile.Caveat)
@@ -125,20 +128,19 @@ func (o *outfitting) paths(templates []string) (found []string) {
 	return found
 }
 
-// pathsAbove returns the files above the grants that some templates stand for. A link is passed over, since
-// it came with a project and could lead anywhere.
+// pathsAbove returns the files above the grants that some templates stand for.
 func (o *outfitting) pathsAbove(templates []string) (found []string) {
 	folders := map[string]bool{}
 	for _, rule := range o.site.Policy.Rules {
 		for dir := rule.Path; rule.GrantsPath() && !paths.IsRoot(dir); dir = filepath.Dir(dir) {
-			folders[filepath.Dir(dir)] = true
+			folders[filepath.Dir(dir)] = !o.site.Policy.Reads(filepath.Dir(dir))
 		}
 	}
 	for _, template := range templates {
 		name, isAbove := strings.CutPrefix(template, above)
-		for dir := range folders {
-			if path := filepath.Join(dir, name); isAbove && paths.Resolve(path) == path && !paths.IsDir(path) {
-				found = append(found, path)
+		for dir, isUnread := range folders {
+			if isAbove && isUnread {
+				found = append(found, filepath.Join(dir, name))
 			}
 		}
 	}
@@ -153,8 +155,8 @@ func (o *outfitting) admit(path string) (target string, ok bool) {
 		return "", false
 	}
 	policy := o.site.Policy
-	target = paths.Resolve(path)
-	return target, paths.CheckLinks(path, policy.Untrusted) == nil && !policy.Denies(target) && !paths.HoldsHome(target)
+	target, err := paths.ResolveChecked(path, policy.Untrusted)
+	return target, err == nil && !policy.Denies(target) && !paths.HoldsHome(target)
 }
 
 // read grants a path as it is.
@@ -162,6 +164,13 @@ func (o *outfitting) read(path string) {
 	target, ok := o.admit(path)
 	if ok && !sandbox.TouchesStore(target, paths.Resolve(paths.Home())) && !o.site.Policy.Reads(target) {
 		o.outfit.Reads = append(o.outfit.Reads, target)
+	}
+}
+
+// readExactly grants a file that came with a project. A link there could lead anywhere, so it is passed over.
+func (o *outfitting) readExactly(path string) {
+	if target, ok := o.admit(path); ok && target == path && !paths.IsDir(path) {
+		o.outfit.Reads = append(o.outfit.Reads, path)
 	}
 }
 

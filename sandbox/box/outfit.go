@@ -90,10 +90,10 @@ func newOutfitter(config Config, spec sandbox.Spec) *outfitter {
 			o.companions = append(o.companions, granted...)
 		}
 	}
-	root := config.Caching.Root
-	if root != "" && paths.CheckLinks(root, policy.Untrusted) == nil && !policy.Denies(paths.Resolve(root)) {
+	root, err := paths.ResolveChecked(config.Caching.Root, policy.Untrusted)
+	if config.Caching.Root != "" && err == nil && !policy.Denies(root) {
 		identity := []string{config.Caching.Identity, policy.Dir, policy.Flags()}
-		o.cache = new(cache.For(paths.Resolve(root), config.Caching.Label, identity...))
+		o.cache = new(cache.For(root, config.Caching.Label, identity...))
 	}
 	return o
 }
@@ -175,10 +175,13 @@ func environment(inheritAll bool, added []string) sandbox.Environment {
 func namedFiles(policy sandbox.Policy, added []string) (files []string) {
 	for _, pair := range added {
 		_, path, _ := strings.Cut(pair, "=")
-		if !filepath.IsAbs(path) || paths.CheckLinks(path, policy.Untrusted) != nil {
+		if !filepath.IsAbs(path) {
 			continue
 		}
-		path = paths.Resolve(path)
+		path, err := paths.ResolveChecked(path, policy.Untrusted)
+		if err != nil {
+			continue
+		}
 		info, err := os.Stat(path)
 		isFile := err == nil && info.Mode().IsRegular() && !paths.Within(path, "/proc")
 		if isFile && !policy.Off && !policy.Reads(path) && !policy.Denies(path) {

@@ -191,11 +191,11 @@ func (r *resolver) chooseDir(hasNetwork bool) {
 		return
 	}
 	grantsPaths := slices.ContainsFunc(r.Rules, sandbox.Rule.GrantsPath)
-	if inherited, err := os.Getwd(); err == nil {
-		inherited = paths.Resolve(inherited)
+	if spelled, err := os.Getwd(); err == nil {
+		inherited := paths.Resolve(spelled)
 		if !grantsPaths && !hasNetwork && !paths.HoldsHome(inherited) && !r.Denies(inherited) {
 			r.Rules = append(r.Rules, sandbox.Rule{Kind: sandbox.ReadOnly, Path: inherited})
-			r.Spelled = append(r.Spelled, inherited)
+			r.Spelled = append(r.Spelled, spelled, inherited)
 		}
 		if r.Reads(inherited) {
 			r.Dir = inherited

@@ -28,7 +28,7 @@ func checkLinks(policy sandbox.Policy, config Config) error {
 			continue
 		}
 		path, _ := paths.Absolute(rule.Path) // the policy was made from it
-		if err := paths.CheckLinks(path, policy.Untrusted); err != nil {
+		if err := checkResolved(policy, path); err != nil {
 			return fmt.Errorf("--sandbox %s: %w", rule, err)
 		}
 	}
@@ -37,10 +37,21 @@ func checkLinks(policy sandbox.Policy, config Config) error {
 		return nil
 	}
 	dir, _ := paths.Absolute(config.Dir)
-	if err := paths.CheckLinks(dir, policy.Untrusted); err != nil {
+	if err := checkResolved(policy, dir); err != nil {
 		return fmt.Errorf("the working directory %s: %w", dir, err)
 	}
 	return nil
+}
+
+// checkResolved also refuses a path that led elsewhere a moment ago, when the policy was made from it.
+func checkResolved(policy sandbox.Policy, spelled string) error {
+	target, err := paths.ResolveChecked(spelled, policy.Untrusted)
+	for pair := range slices.Chunk(policy.Spelled, 2) {
+		if err == nil && pair[0] == spelled && pair[1] != target {
+			err = fmt.Errorf("%s changed while the server started", spelled)
+		}
+	}
+	return err
 }
 
 // describeWithheld tells the user which parts of the program only a rule can grant, if any.

@@ -62,11 +62,11 @@ func (in *installation) consult(path string) {
 	}
 }
 
-func (in *installation) grant(path string) {
-	if paths.CheckLinks(path, in.writable) != nil {
-		in.consult(path)
+func (in *installation) grant(spelled string) {
+	path, err := paths.ResolveChecked(spelled, in.writable)
+	if err != nil {
+		in.consult(spelled)
 	}
-	path = paths.Resolve(path)
 	switch {
 	case paths.WithinAny(path, SystemDirs()) || paths.HoldsHome(path):
 	case in.steeredFrom != "" && !paths.Within(path, in.steeredFrom):

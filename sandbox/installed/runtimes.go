@@ -21,8 +21,9 @@ var runtimeNames = []string{"python3", "python", "node", "bun", "deno", "perl", 
 func runtimes(env sandbox.Environment, writable []string) []string {
 	var found []string
 	for _, store := range runtimeStores {
-		if paths.Home() != "" && paths.CheckLinks(filepath.Join(paths.Home(), store), writable) == nil {
-			found = append(found, paths.Resolve(filepath.Join(paths.Home(), store)))
+		target, err := paths.ResolveChecked(filepath.Join(paths.Home(), store), writable)
+		if paths.Home() != "" && err == nil {
+			found = append(found, target)
 		}
 	}
 	for _, dir := range searchPath(env) {
