@@ -10,6 +10,8 @@ type Denial struct {
 	Rule Rule
 	// Reason is empty where no rule grants the target, and otherwise says why a grant did not suffice.
 	Reason Reason
+	// Tentative is set for opening an existing file to read and write it. Programs then often settle for reading.
+	Tentative bool
 }
 
 // ReasonsFirst orders denials. One inside a grant has a Reason, and is the harder to guess.

@@ -111,7 +111,8 @@ func (f *Findings) unexplained() bool {
 // own bookkeeping. Such a file counts only if it names it, or if it failed and nothing else explains that.
 func (f *Findings) worthSaying() []sandbox.Denial {
 	certain := slices.DeleteFunc(slices.Clone(f.Denials), func(denial sandbox.Denial) bool {
-		isOptional := denial.Access == sandbox.Read || denial.Access == sandbox.Write && f.isBookkeeping(denial.Target)
+		isOptional := denial.Access == sandbox.Read || denial.Tentative ||
+			denial.Access == sandbox.Write && f.isBookkeeping(denial.Target)
 		return isOptional && denial.Reason == "" && !f.isNamed(denial.Target)
 	})
 	if len(certain) == 0 && f.run.Failed && f.mayBeAboutFiles() {

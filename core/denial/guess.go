@@ -29,7 +29,7 @@ var (
 	// These leave out which path they are about.
 	databasePhrases   = []string{"unable to open database", "readonly database"}
 	repositoryPhrases = []string{"git repository", "vcs status"}
-	crossingPhrases   = []string{"cross-device", "crossesdevices", "exdev"}
+	crossingPhrases   = []string{"cross-device", "crossesdevices"}
 )
 
 // maxSuspects bounds the paths that are looked up for one run.

@@ -121,7 +121,7 @@ func (k *Keeper) openPlace(o *opening) error {
 		return k.openGated(o)
 	case k.mayProceed(o):
 		if zone == outside {
-			k.lacks(path, useOfFlags(o.flags))
+			k.lacksToOpen(o)
 		}
 		return notify.ErrProceed
 	case zone == ungated && !o.place.Exists:
@@ -136,6 +136,13 @@ func (k *Keeper) openPlace(o *opening) error {
 		return err
 	}
 	return k.openExisting(o)
+}
+
+func (k *Keeper) lacksToOpen(o *opening) {
+	if denial, ok := k.DenialOf(o.place.Path, useOfFlags(o.flags)); ok {
+		denial.Tentative = o.place.Exists && o.flags&(unix.O_ACCMODE|unix.O_TRUNC|unix.O_APPEND) == unix.O_RDWR
+		k.Deny(denial)
+	}
 }
 
 // failsAnyway returns the error that the open would get with no sandbox.
