@@ -196,7 +196,7 @@ func (o *outfitting) link(name, target string) {
 		return
 	}
 	path := filepath.Join(o.site.Cache, name)
-	if existing, _ := os.Readlink(path); existing != target && paths.Exists(target) {
+	if existing, _ := os.Readlink(path); existing != target {
 		_ = makeLink(o.site.Cache, name, target) // the program then does without
 	}
 	o.outfit.Watched = append(o.outfit.Watched, box.Versions(path, target)...)

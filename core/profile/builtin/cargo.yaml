@@ -2,7 +2,9 @@ description: Rust, with the crates that are on the machine
 programs: [cargo, rustc, rustfmt, rustdoc]
 includes: [git, gcc]
 sandbox: [listen]
-pass: [CARGO_HOME, RUSTUP_HOME, RUSTUP_TOOLCHAIN, RUSTFLAGS]
+pass: [CARGO_HOME, CARGO_INSTALL_ROOT, RUSTUP_HOME, RUSTUP_TOOLCHAIN, RUSTFLAGS]
+env:
+  CARGO_HOME: ${CARGO_HOME:-~/.cargo}
 reads:
   - ${RUSTUP_HOME:-~/.rustup}/toolchains
   - ${RUSTUP_HOME:-~/.rustup}/settings.toml
@@ -13,7 +15,7 @@ stores:
   - ${CARGO_HOME:-~/.cargo}/registry
   - ${CARGO_HOME:-~/.cargo}/git
 when_fetching:
-  CARGO_INSTALL_ROOT: ${CARGO_HOME:-~/.cargo} # an install must not end up in the cache, where nothing looks
+  CARGO_INSTALL_ROOT: ${CARGO_INSTALL_ROOT:-$CARGO_HOME} # an install must not end up in the cache, where nothing looks
   CARGO_HOME: $CACHE/cargo
 links:
   cargo/config.toml: ${CARGO_HOME:-~/.cargo}/config.toml

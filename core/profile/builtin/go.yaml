@@ -15,9 +15,10 @@ stores: # not cache/vcs, whose clones may have a login in their settings
   - ~/go/pkg/mod/*.*
   - ~/go/pkg/mod/cache/download
 when_fetching:
-  GOBIN: ${GOBIN:-~/go/bin} # an install must not end up in the cache, where nothing looks
   GOPATH: $CACHE/go
   GOMODCACHE: $CACHE/go/pkg/mod
+links: # or `go install` would end up in the cache, where nothing looks
+  go/bin: ${GOPATH:-~/go}/bin
 everyday:
   - build -o -tags
   - test -run -v -count -race -cover -bench
