@@ -1,38 +1,43 @@
 package undo
 
 import (
+	"bytes"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
+// attribute is made of bytes, since neither part need be text.
+type attribute struct {
+	Name, Value []byte
+}
+
 // attributes returns the ACLs and the user's extended attributes of what is at path, encoded, or "".
 func (s *system) attributes(path string) string {
-	values := map[string][]byte{}
+	var all []attribute
 	_ = s.pinned(path, func(pin string) error { // a file system may have none
 		for _, name := range attributeNames(pin) {
 			value, err := readSized(func(into []byte) (int, error) { return unix.Getxattr(pin, name, into) })
 			if err == nil {
-				values[name] = value
+				all = append(all, attribute{[]byte(name), value})
 			}
 		}
 		return nil
 	})
-	if len(values) == 0 {
+	if len(all) == 0 {
 		return ""
 	}
-	encoded, _ := json.Marshal(values)
+	encoded, _ := json.Marshal(all)
 	return string(encoded)
 }
 
 // setAttributes gives a file that was made again its old attributes, in place of those that it inherited.
 func (s *system) setAttributes(path, encoded string) error {
-	var values map[string][]byte
+	var all []attribute
 	if encoded != "" {
-		if err := json.Unmarshal([]byte(encoded), &values); err != nil {
+		if err := json.Unmarshal([]byte(encoded), &all); err != nil {
 			return err
 		}
 	}
@@ -43,8 +48,9 @@ func (s *system) setAttributes(path, encoded string) error {
 			}
 		}
 		// The ACL comes last, since it may take away the right to write the others.
-		for _, name := range slices.Backward(slices.Sorted(maps.Keys(values))) {
-			if err := unix.Setxattr(pin, name, values[name], 0); err != nil {
+		slices.SortFunc(all, func(a, b attribute) int { return bytes.Compare(b.Name, a.Name) })
+		for _, old := range all {
+			if err := unix.Setxattr(pin, string(old.Name), old.Value, 0); err != nil {
 				return err
 			}
 		}
