@@ -160,6 +160,22 @@ func TestASlowProgramDoesNotPutOffAReload(t *testing.T) {
 	}
 }
 
+func TestACallWaitsForAProgramThatTheListWentWithout(t *testing.T) {
+	t.Parallel()
+	slow := filepath.Join(t.TempDir(), "slow")
+	must(0, os.WriteFile(slow, []byte("#!/bin/sh\n[ $# = 0 ] || sleep 1\necho ran\n"), 0o700))
+	r := startReloading(t, "servers: [{command: factor}]")
+	must(r.Request("tools/list", "{}"))
+	must(0, os.WriteFile(r.file, []byte("servers: [{command: factor}, {command: "+slow+"}]"), 0o600))
+	r.reload(t)
+	if got, err := r.Request("tools/call", wire.CallParams("slow", "{}")); err != nil || got.Text() != "ran\n" {
+		t.Error(got.Text(), err)
+	}
+	if _, err := r.Request("tools/call", wire.CallParams("absent", "{}")); err == nil {
+		t.Error("a tool that no program has was found")
+	}
+}
+
 func TestReloadsLeaveNothingBehind(t *testing.T) {
 	t.Parallel()
 	const config = `servers: [{command: cat}, {command: sh, no_discovery: true, secret: KEY@example.com, ` +

@@ -7,7 +7,6 @@ package server
 import (
 	"context"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -117,10 +116,5 @@ func (s *Server) toolsOf(caller call.Caller) []tool.Tool { return (*s.tools.Load
 // find returns a caller's tool of that name, or nil. The tools must have arrived. Before it waits for
 // a page of help, it calls mayWait.
 func (s *Server) find(caller call.Caller, name string, mayWait func()) *tool.Tool {
-	tools := s.toolsOf(caller)
-	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name }); i >= 0 {
-		return &tools[i]
-	}
-	mayWait()
-	return tool.Search(tools, name)
+	return tool.Lookup(s.toolsOf(caller), name, mayWait)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/cli2mcp/cli2mcp/core/argv"
@@ -165,21 +166,23 @@ func (t *Tool) prepare(request Request) (call.Plan, call.Checked, error) {
 
 // Find returns the tool of that name.
 func Find(tools []Tool, name string) (Tool, error) {
+	if found := Lookup(tools, name, func() {}); found != nil {
+		return *found, nil
+	}
 	var names []string
 	for _, t := range tools {
-		if t.Name == name {
-			return t, nil
-		}
 		names = append(names, t.Name)
-	}
-	if found := Search(tools, name); found != nil {
-		return *found, nil
 	}
 	return Tool{}, fmt.Errorf("unknown tool %q; the nearest is %s", name, text.Nearest(name, names))
 }
 
-// Search looks below tools for a name that none of them has, and returns nil if it is not there either.
-func Search(tools []Tool, name string) *Tool {
+// Lookup returns the tool of a name, or nil. If none has it, it calls mayWait and looks below each, which may
+// take a page of help. A tool with no name only leads to others.
+func Lookup(tools []Tool, name string, mayWait func()) *Tool {
+	if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == name }); i >= 0 && name != "" {
+		return &tools[i]
+	}
+	mayWait()
 	for i := range tools {
 		if tools[i].Below == nil {
 			continue

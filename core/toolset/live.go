@@ -31,6 +31,9 @@ type edition struct {
 	toolbox Toolbox
 	// served is closed once its tools have been published.
 	served chan struct{}
+	// complete ends once every program has a model, or no more will come.
+	complete    context.Context
+	setComplete context.CancelFunc
 
 	mutex  sync.Mutex
 	models []*discover.Model
@@ -52,6 +55,7 @@ func newEdition(toolbox Toolbox) *edition {
 		toolbox: toolbox, served: make(chan struct{}),
 		models: make([]*discover.Model, len(toolbox)), unheard: map[int]bool{},
 	}
+	e.complete, e.setComplete = context.WithCancel(context.Background())
 	for i := range toolbox {
 		e.unheard[i] = true
 	}
@@ -99,6 +103,7 @@ func (l *Live) Watch(ctx context.Context, publish func(tool.Catalog)) {
 			patience = changeTime
 		}
 		late.Stop()
+		own.setComplete()
 		stop()
 		time.AfterFunc(retireTime, retire)
 	}
@@ -127,6 +132,9 @@ func (e *edition) take(i int, model discover.Model) {
 	defer e.mutex.Unlock()
 	e.models[i] = &model
 	delete(e.unheard, i)
+	if !slices.Contains(e.models, nil) {
+		e.setComplete()
+	}
 	e.publishIfDue()
 }
 
@@ -143,9 +151,27 @@ func (e *edition) publishIfDue() {
 	if len(e.unheard) > 0 || e.publish == nil {
 		return
 	}
-	e.publish(e.toolbox.catalog(e.models))
+	e.publish(e.catalog())
 	if !e.isServed() {
 		close(e.served)
+	}
+}
+
+// catalog has a call wait for a program that the list went without, in place of finding no such tool.
+func (e *edition) catalog() tool.Catalog {
+	known := e.toolbox.catalog(e.models)
+	if !slices.Contains(e.models, nil) {
+		return known
+	}
+	return func(caller call.Caller) []tool.Tool {
+		late := tool.Tool{Unlisted: true, Below: func(name string) *tool.Tool {
+			<-e.complete.Done()
+			e.mutex.Lock()
+			all := e.toolbox.catalog(e.models)
+			e.mutex.Unlock()
+			return tool.Lookup(all(caller), name, func() {})
+		}}
+		return append(slices.Clip(known(caller)), late)
 	}
 }
 
