@@ -146,6 +146,9 @@ func (f *Findings) mayBeAboutFiles() bool {
 
 // add notes a guess, unless the sandbox has said as much.
 func (f *Findings) add(spelling string, denial sandbox.Denial) {
+	f.Denials = slices.DeleteFunc(f.Denials, func(seen sandbox.Denial) bool { // a guess may know better what it takes
+		return seen.Tentative && seen.Target == denial.Target && denial.Access == sandbox.Write
+	})
 	known := slices.ContainsFunc(f.Denials, func(known sandbox.Denial) bool {
 		return known.Target == denial.Target && known.Access == denial.Access ||
 			known.Rule.Kind != "" && known.Rule == denial.Rule
