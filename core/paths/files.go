@@ -21,12 +21,6 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// IsLink reports whether path itself is a symbolic link.
-func IsLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode().Type() == fs.ModeSymlink
-}
-
 // ErrNotRegular is the cause for which OpenRegular refuses a folder, a FIFO or a device.
 var ErrNotRegular = errors.New("not a regular file")
 
