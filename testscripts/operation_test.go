@@ -168,8 +168,12 @@ func TestACallWaitsForAProgramThatTheListWentWithout(t *testing.T) {
 	must(r.Request("tools/list", "{}"))
 	must(0, os.WriteFile(r.file, []byte("servers: [{command: factor}, {command: "+slow+"}]"), 0o600))
 	r.reload(t)
-	if got, err := r.Request("tools/call", wire.CallParams("slow", "{}")); err != nil || got.Text() != "ran\n" {
-		t.Error(got.Text(), err)
+	must(r.Send("tools/call", wire.CallParams("slow", "{}")))
+	must(r.Send("tools/call", wire.CallParams("run", `{"command":"slow"}`)))
+	for range 2 {
+		if reply := must(r.Receive()); reply.Error != nil || reply.Result.Text() != "ran\n" {
+			t.Errorf("%s", r.LastLine)
+		}
 	}
 	if _, err := r.Request("tools/call", wire.CallParams("absent", "{}")); err == nil {
 		t.Error("a tool that no program has was found")

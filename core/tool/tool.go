@@ -30,6 +30,8 @@ type Tool struct {
 	Unlisted bool
 	// Provisional is set on a program's first tool while its help is being read. A fuller list will follow.
 	Provisional bool
+	// LacksPrograms is set on a tool for all programs that was made without some. A later one is preferred.
+	LacksPrograms bool
 	// Immediate tools take no slot, and are called one at a time in the order of arrival. They return at once:
 	// a Plan of theirs becomes a task, and any other waiting or large result is left to Result.Later.
 	Immediate bool
@@ -179,8 +181,12 @@ func Find(tools []Tool, name string) (Tool, error) {
 // Lookup returns the tool of a name, or nil. If none has it, it calls mayWait and looks below each, which may
 // take a page of help. A tool with no name only leads to others.
 func Lookup(tools []Tool, name string, mayWait func()) *Tool {
+	var named *Tool
 	if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == name }); i >= 0 && name != "" {
-		return &tools[i]
+		named = &tools[i]
+	}
+	if named != nil && !named.LacksPrograms {
+		return named
 	}
 	mayWait()
 	for i := range tools {
@@ -191,7 +197,7 @@ func Lookup(tools []Tool, name string, mayWait func()) *Tool {
 			return found
 		}
 	}
-	return nil
+	return named
 }
 
 // BuiltIn returns a tool that the server answers itself. Its keys are the fields of T, as argv.Record describes.

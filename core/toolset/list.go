@@ -75,6 +75,9 @@ func (t Toolbox) list(models []*discover.Model) (tools []tool.Tool) {
 	if shared.help != "" {
 		serverWide = append(serverWide, sharedHelp(shared.help, programs))
 	}
+	for i := range serverWide {
+		serverWide[i].LacksPrograms = len(programs) < len(t)
+	}
 	if shared.output != "" {
 		serverWide = append(serverWide, tool.OutputTool(shared.output, t.host().Spool))
 	}
