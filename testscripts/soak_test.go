@@ -178,6 +178,7 @@ func TestSoak(t *testing.T) {
 		cmd := command(t, m, "--config", config)
 		temp := strings.TrimPrefix(cmd.Env[len(cmd.Env)-1], "TMPDIR=")
 		cmd.Env = append(cmd.Env, "TOKEN="+soakSecret, "SSL_CERT_FILE="+rootFile, "XDG_STATE_HOME="+state)
+		cmd.Env = append(cmd.Env, "GOGC=50") // so that memory shows what is held, and little garbage
 		var log bytes.Buffer
 		cmd.Stderr = &log
 		s := &soak{
