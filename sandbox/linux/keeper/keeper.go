@@ -133,6 +133,9 @@ func (k *Keeper) serve(raw *notify.Request) error {
 	}
 	k.settle(false)
 	r := &request{Request: raw, call: seccomp.FileCalls[raw.Call]}
+	if raw.Call == unix.SYS_FCHMODAT2 && !hasFchmodat2() {
+		return unix.ENOSYS
+	}
 	if r.call.Operation == seccomp.Bind {
 		return k.bind(r)
 	}

@@ -5,6 +5,7 @@ package keeper
 import (
 	"errors"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -104,6 +105,12 @@ func readChange(r *request) (change, error) {
 		return func(file int) error { return unix.Removexattr(procfs.OwnDescriptor(file), name) }, err
 	}
 }
+
+// hasFchmodat2 is false before Linux 6.6. A call must then find that one absent, as it would outside.
+var hasFchmodat2 = sync.OnceValue(func() bool {
+	_, _, errno := unix.Syscall6(unix.SYS_FCHMODAT2, 0, 0, 0, 0, 0, 0)
+	return errno != unix.ENOSYS
+})
 
 // chmod goes through /proc only on a kernel before 6.6, which has no quicker way.
 func chmod(file int, mode uint32) error {
