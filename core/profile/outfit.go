@@ -179,7 +179,7 @@ func (o *outfitting) addStores(profile *Profile) (fetches bool) {
 	for _, pair := range profile.Links {
 		name, template, _ := strings.Cut(pair, "=")
 		for _, target := range o.paths([]string{template}) {
-			o.link(name, target)
+			o.link(name, target, strings.HasSuffix(template, "/"))
 		}
 	}
 	writable := false
@@ -191,12 +191,12 @@ func (o *outfitting) addStores(profile *Profile) (fetches bool) {
 }
 
 // link makes a link in a kept cache. Calls write there, so no link of theirs is followed out of it.
-func (o *outfitting) link(name, target string) {
+func (o *outfitting) link(name, target string, mayDangle bool) {
 	if o.site.Copies == "" {
 		return
 	}
 	path := filepath.Join(o.site.Cache, name)
-	if existing, _ := os.Readlink(path); existing != target {
+	if existing, _ := os.Readlink(path); existing != target && (mayDangle || paths.Exists(target)) {
 		_ = makeLink(o.site.Cache, name, target) // the program then does without
 	}
 	o.outfit.Watched = append(o.outfit.Watched, box.Versions(path, target)...)

@@ -18,7 +18,7 @@ when_fetching:
   GOPATH: $CACHE/go
   GOMODCACHE: $CACHE/go/pkg/mod
 links: # or `go install` would end up in the cache, where nothing looks
-  go/bin: ${GOPATH:-~/go}/bin
+  go/bin: ${GOPATH:-~/go}/bin/
 everyday:
   - build -o -tags
   - test -run -v -count -race -cover -bench
